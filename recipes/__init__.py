@@ -1,0 +1,1 @@
+"""Rebuild every part of the shipped models from the public data."""

@@ -1,0 +1,32 @@
+"""The ``verlan`` command. Each module declares its options, and imports its work only when it runs."""
+
+import os
+import sys
+
+import typer
+
+from verlan.errors import VerlanError
+
+app = typer.Typer(
+    help="Standard words, tags and trees for French and English as people really type them.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    """Run the command line. What the user can fix is one line on standard error, and exit status 2."""
+    # Work is spread over processes and threads of our own; matrix libraries must not add theirs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="verlan")
+    except VerlanError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _fail(message: str) -> None:
+    print(f"verlan: {message}", file=sys.stderr)
+    sys.exit(2)

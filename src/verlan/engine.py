@@ -1,0 +1,33 @@
+"""What the pipeline asks of an engine, and what it gets back."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from verlan.tree import Bracket, Tree
+
+
+class Request(NamedTuple):
+    """One sentence of standard words, with what is already known about it."""
+
+    words: Sequence[str]
+    tags: Mapping[int, str] | None = None
+    """The tags that some words must have, by position."""
+    brackets: Sequence[Bracket] = ()
+    """Phrases that the tree must hold."""
+
+
+class Analysis(NamedTuple):
+    """A tree over the words of a request, with function labels."""
+
+    tree: Tree
+    confidence: float
+    fallback: str | None = None
+    """What had to be given up to reach a tree."""
+
+
+class Engine(Protocol):
+    """Tags and parses batches. A sentence's result never depends on its neighbours in the batch."""
+
+    def tag(self, requests: Sequence[Request]) -> list[list[str]]: ...
+
+    def parse(self, requests: Sequence[Request]) -> list[Analysis]: ...

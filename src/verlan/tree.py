@@ -1,0 +1,101 @@
+"""Immutable phrase-structure trees, stored flat so that no operation recurses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+ROOT = "ROOT"
+
+_ESCAPES = {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
+
+
+class Bracket(NamedTuple):
+    """A phrase over the leaves ``start <= i < end``. The label keeps its function: ``NP-SUJ``."""
+
+    label: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Tree:
+    """Leaves, one tag for each, and the phrases above them.
+
+    Brackets are in pre-order (a parent before its children, left to right) and never cross. The outer
+    ``ROOT`` is implied. They point at leaves by index, so ``dataclasses.replace(tree, leaves=...)`` swaps
+    words, clusters or tokens under the same structure. Leaves are unescaped: ``(``, not ``-LRB-``.
+    """
+
+    leaves: tuple[str, ...]
+    tags: tuple[str, ...]
+    brackets: tuple[Bracket, ...] = ()
+    offsets: tuple[tuple[int, int], ...] | None = field(default=None, compare=False, repr=False)
+    """The characters of the original text under each leaf, for a tree that the pipeline made."""
+    language: str | None = field(default=None, compare=False, repr=False)
+    """What ``load_language`` takes, for a tree that the pipeline made."""
+
+    def __len__(self) -> int:
+        return len(self.leaves)
+
+    def __str__(self) -> str:
+        before = [""] * len(self.leaves)
+        closed = [0] * len(self.leaves)
+        for label, start, end in self.brackets:
+            before[start] += f"({label} "
+            closed[end - 1] += 1
+        pieces = [
+            f"{opening}({tag} {escape_leaf(leaf)}){')' * count}"
+            for opening, tag, leaf, count in zip(before, self.tags, self.leaves, closed, strict=True)
+        ]
+        return f"({ROOT} {' '.join(pieces)})"
+
+    def parents(self) -> tuple[list[int], list[int]]:
+        """The index in ``brackets`` of the parent of each bracket, and of each leaf; -1 is the root."""
+        of_brackets: list[int] = []
+        of_leaves: list[int] = []
+        ancestors = [-1]
+        for position in range(len(self.leaves)):
+            while len(of_brackets) < len(self.brackets) and self.brackets[len(of_brackets)].start == position:
+                of_brackets.append(ancestors[-1])
+                ancestors.append(len(of_brackets) - 1)
+            of_leaves.append(ancestors[-1])
+            while len(ancestors) > 1 and self.brackets[ancestors[-1]].end == position + 1:
+                ancestors.pop()
+        return of_brackets, of_leaves
+
+
+def preorder(brackets: Iterable[Bracket]) -> tuple[Bracket, ...]:
+    """Sort brackets as a tree stores them. Of two over the same leaves, the earlier one is the parent."""
+    return tuple(sorted(brackets, key=lambda bracket: (bracket.start, -bracket.end)))
+
+
+@lru_cache(maxsize=4096)
+def split_label(label: str) -> tuple[str, str]:
+    """A label's category and function, without Penn indices: ``NP-SBJ-1`` gives ``("NP", "SBJ")``."""
+    if label.startswith("-"):  # -LRB-, -NONE-
+        return label, ""
+    category, *rest = label.replace("=", "-").split("-")
+    return category or label, "-".join(part for part in rest if part and not part.isdigit())
+
+
+def join_label(category: str, function: str) -> str:
+    """The inverse of `split_label`."""
+    return f"{category}-{function}" if function else category
+
+
+def escape_leaf(leaf: str) -> str:
+    """A leaf as bracketed text writes it: round brackets by name, and ``_`` for white space."""
+    if leaf.isalnum():
+        return leaf
+    return "_".join(leaf.replace("(", "-LRB-").replace(")", "-RRB-").split())
+
+
+def unescape_leaf(leaf: str) -> str:
+    """Read ``-LRB-`` and its kin as brackets. An underscore stays: it may have been typed."""
+    if "B-" in leaf:
+        for bracket, name in _ESCAPES.items():
+            leaf = leaf.replace(name, bracket)
+    return leaf
