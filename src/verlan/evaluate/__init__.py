@@ -1,0 +1,1 @@
+"""Scores of trees, tags, tokens and normalised spelling against gold files."""

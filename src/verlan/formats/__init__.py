@@ -1,0 +1,1 @@
+"""Readers and writers of treebanks and of analysed posts."""

@@ -1,0 +1,1 @@
+"""Operations on the trees of a treebank."""
