@@ -8,15 +8,16 @@ from typing import NamedTuple
 from verlan.errors import InputError
 from verlan.formats.files import Source, read_lines, source_name
 from verlan.tree import ROOT, Bracket, Tree, unescape_leaf
+from verlan.treebank.clean import TRACE
 
 WRAPPERS = frozenset({"", ROOT, "TOP", "VROOT", "S1"})
 """Labels that only wrap a tree, and are not one of its phrases."""
 MAX_NODES = 1_000_000
 """In one tree. Nesting has no other limit; this one stops a missing bracket from filling memory."""
 
-# A whole `(TAG leaf)` on one line is the common case, taken in one step. White space is ASCII only: real
-# leaves hold no-break spaces and control characters.
-_PIECE = re.compile(r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|([^\s()]+)", re.ASCII)
+# A whole `(TAG leaf)` on one line is the common case, taken in one step. Any white space may indent, but
+# only a space or a tab ends a leaf: real leaves hold no-break spaces and control characters.
+_PIECE = re.compile(r"\(\s*+([^\s()]++)[ \t]++([^ \t()]++)\s*+\)|\(\s*+([^\s()]*)|(\))|([^\s()]+)")
 _COMMENT = re.compile(r"(#|%%|\*x\*)[^\t]*$")
 _IDENTIFIER = re.compile(r"[^\s(][^\t(]*\t(?=\()")
 
@@ -102,15 +103,11 @@ class _Builder:
     def open_node(self, label: str, line: int, offset: int) -> None:
         self._check_room(line, offset)
         slot = len(self.brackets)
-        if label in WRAPPERS and not self.leaves and not self.brackets:
-            slot = -1
-        elif not label or (label in WRAPPERS and offset == 0):
-            cause = (
-                f"a new tree starts, but the one from line {self.first_line} lacks a closing bracket"
-                if offset == 0
-                else "the phrase has no label"
-            )
+        if label in WRAPPERS and offset == 0 and (self.leaves or self.brackets):
+            cause = f"a new tree starts, but the one from line {self.first_line} lacks a closing bracket"
             raise self._error(cause, line, offset)
+        if label in WRAPPERS:
+            slot = -1
         else:
             self.brackets.append(_UNCLOSED)
         self.open.append(_OpenNode(label, len(self.leaves), slot, line, offset))
@@ -138,6 +135,10 @@ class _Builder:
         if not self.open:
             raise self._error(f"expected a bracketed tree, found {word[:40]!r}", line, offset)
         node = self.open[-1]
+        if self.word == TRACE:  # MASC has `(NP-SBJ -NONE- *-1)`: a trace that lost its own brackets
+            self.word = None
+            self.add_tagged_leaf(TRACE, word, line, offset)
+            return
         if self.word is not None:
             raise self._error(f"({node.label} has more than one word; join them with _", line, offset)
         if node.start < len(self.leaves) or not node.label:
