@@ -12,10 +12,15 @@ TRACE = "-NONE-"
 
 def clean(tree: Tree, *, functions: bool = True) -> Tree | None:
     """The tree without traces, indices or empty phrases; ``None`` if nothing is left."""
-    kept = keep_leaves(tree, [tag != TRACE for tag in tree.tags]) if TRACE in tree.tags else tree
+    kept = without_traces(tree)
     if not kept.leaves:
         return None
     return _relabel(kept, _without_indices) if functions else strip_functions(kept)
+
+
+def without_traces(tree: Tree) -> Tree:
+    """The tree over its other leaves, with its labels as they are."""
+    return keep_leaves(tree, [tag != TRACE for tag in tree.tags]) if TRACE in tree.tags else tree
 
 
 def strip_functions(tree: Tree) -> Tree:
