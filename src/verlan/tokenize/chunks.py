@@ -1,15 +1,29 @@
 """Cuts a chunk, the text between two spaces, into tokens. No context is used, so results are cached."""
 
-from collections.abc import Iterator
+import re
 
-from verlan.tokenize.characters import decode_entities, read_plainly
+from verlan.tokenize.characters import decode_entities, lookup_form, read_plainly
 from verlan.tokenize.patterns import token_pattern
 from verlan.tokenize.tables import Tables
 from verlan.tokenize.words import WordCutter
 
-Piece = tuple[str, str, str | None]
-"""The text, kind and norm of a token. The kind ``quote`` awaits context."""
+Piece = tuple[str, str, str | None, str]
+"""The text, kind, norm and key of a token. The kind ``quote`` awaits context.
 
+The key is what compounds are matched against: a word's plain spelling in lower case, ``0`` for a number,
+`QUOTE` or `EDGE`.
+"""
+EDGE = "|"
+"""The key of what is neither a word, a number nor a quote, and of either end of a line."""
+QUOTE = '"'
+
+_CACHED_CHUNKS = 50_000
+"""About 20 MB at most. Chunks follow Zipf's law, so emptying a full cache costs little."""
+_LONGEST_CACHED = 24
+"""Longer chunks, links above all, seldom come twice."""
+
+_KEYS = {"number": "0", "quote": QUOTE}
+_TELLING = ("word", "meta", "url", "email", "mention", "hashtag", "number", "smiley", "emoji", "punct_run")
 _KINDS = {"listed_smiley": "smiley", "decade": "number"} | dict.fromkeys(
     ("listed_word", "file", "initials"), "word"
 )
@@ -22,81 +36,88 @@ class ChunkCutter:
         self._pattern = token_pattern(tables)
         self._words = WordCutter(tables)
         self._meta = tables.meta
-        self._listed = self._words.split_words | {entry.lower() for entry in tables.meta | tables.smileys}
-
-    def is_plain_word(self, chunk: str) -> bool:
-        """A quick test that most words pass, and that only one token of kind ``word`` can pass."""
-        key = chunk.lower()
-        return chunk.isalpha() and key not in self._listed and key[:2] != "xd" and key < "\u0250" > max(key)
+        self._listed = self._words.split_words | set(map(lookup_form, tables.meta | tables.smileys))
+        self.cache: dict[str, tuple[Piece, ...]] = {}
+        """What `cut` has returned lately, for callers to whom a call is too slow."""
 
     def cut(self, chunk: str) -> tuple[Piece, ...]:
-        """Tokens whose texts, joined, spell `chunk`: what reads as nothing goes with a neighbour."""
-        plain, origins = read_plainly(chunk)
-        found = list(self._scan(plain))
-        pieces = []
-        end = len(chunk)
-        for index in range(len(found) - 1, -1, -1):
-            start = origins[found[index][0]] if index else 0
-            text = chunk[start:end]
-            pieces.append((text, found[index][1], decoded_spelling(text) if "&" in text else None))
-            end = start
-        return tuple(reversed(pieces)) or ((chunk, "symbol", None),)
+        """Tokens whose texts, joined, spell `chunk`."""
+        key = chunk.lower()
+        if chunk.isalpha() and key not in self._listed and _is_latin_word(key):
+            pieces: tuple[Piece, ...] = ((chunk, "word", None, key),)
+        else:
+            pieces = self._cut_by_pattern(chunk)
+        if len(chunk) <= _LONGEST_CACHED:
+            if len(self.cache) >= _CACHED_CHUNKS:
+                self.cache.clear()
+            self.cache[chunk] = pieces
+        return pieces
+
+    def keys(self, text: str) -> list[str]:
+        """The key of each token of `text`."""
+        return [piece[3] for chunk in text.split() for piece in self.cache.get(chunk) or self.cut(chunk)]
 
     def kind_of(self, token: str) -> str:
         """The kind of a token that someone else cut."""
-        kinds = [kind for _, kind, _ in self.cut(token)]
-        if len(set(kinds)) == 1:
-            return kinds[0]
-        if kinds[0] in ("url", "email", "mention", "hashtag"):
-            return kinds[0]
-        # A token with letters is a word; else it is what its most telling part is.
-        telling = (
-            "word",
-            "meta",
-            "url",
-            "email",
-            "mention",
-            "hashtag",
-            "number",
-            "smiley",
-            "emoji",
-            "punct_run",
-        )
-        kind = next((kind for kind in telling if kind in kinds), "symbol" if "symbol" in kinds else "punct")
-        return "word" if kind in telling[:6] else kind
+        pieces = self.cache.get(token) or self.cut(token)
+        first = pieces[0][1]
+        if len(pieces) == 1 or first in ("url", "email", "mention", "hashtag"):
+            return first
+        kinds = {piece[1] for piece in pieces}
+        if len(kinds) == 1:
+            return first
+        if kinds.intersection(_TELLING[:6]):
+            return "word"
+        return next((kind for kind in (*_TELLING, "symbol") if kind in kinds), "punct")
 
-    def _scan(self, plain: str) -> Iterator[tuple[int, str]]:
-        """The start and kind of each token."""
-        position = 0
-        while match := self._pattern.search(plain, position):
-            start, position = match.span()
-            text, group = match[0], match.lastgroup or "symbol"
-            if text in self._meta:
-                yield start, "meta"
-            elif group == "word":
-                word = text.removesuffix(".")
-                position = start + len(word)
-                pieces = self._words.cut(word)
-                if word != text and self._words.keeps_period(pieces[-1]) and pieces[-2:-1] != ["-"]:
-                    pieces[-1] += "."
-                    position += 1
-                elif plain.startswith("'", position) and self._words.is_elision(f"{pieces[-1]}'"):
-                    pieces[-1] += "'"
-                    position += 1
-                for piece in pieces:
-                    yield start, "number" if piece.isdecimal() else "punct" if piece == "-" else "word"
-                    start += len(piece)
-            elif start == 0 and text in ("'", "-") and (clitic := self._detached_clitic(plain)):
-                position = len(clitic)
-                yield start, "word"
-            elif group == "symbol" and text in "·•‣‐―":
-                yield start, "punct"
-            else:
-                yield start, _KINDS.get(group, group)
+    def _cut_by_pattern(self, chunk: str) -> tuple[Piece, ...]:
+        plain, origins = read_plainly(chunk)
+        pieces = []
+        end = len(chunk)
+        # Tokens tile the chunk: what reads as nothing goes with the token before it, or with the first.
+        found = self._scan(plain)
+        while found:
+            place, reading, kind = found.pop()
+            start = origins[place] if found else 0
+            text, end = chunk[start:end], start
+            key = reading.lower() if kind == "word" else _KEYS.get(kind, EDGE)
+            pieces.append((text, kind, decoded_spelling(text) if "&" in text else None, key))
+        return tuple(pieces[::-1]) or ((chunk, "symbol", None, EDGE),)
 
-    def _detached_clitic(self, plain: str) -> str:
-        word = plain.rstrip(".,;:!?")
-        return word if self._words.is_clitic(word) else ""
+    def _scan(self, plain: str) -> list[tuple[int, str, str]]:
+        """The start, text and kind of each token of a plain reading."""
+        found = []
+        position, length = 0, len(plain)
+        while position < length and (match := self._pattern.search(plain, position)):
+            start, text, group = match.start(), match[0], match.lastgroup or "symbol"
+            if group == "word":
+                for text in self._cut_word(match):
+                    kind = "number" if text.isdecimal() else "punct" if text == "-" else "word"
+                    found.append((start, text, "meta" if text in self._meta else kind))
+                    start += len(text)
+                position = start
+                continue
+            if start == 0 and text in ("'", "-") and self._words.is_clitic(clitic := plain.rstrip(".,;:!?")):
+                text, group = clitic, "word"
+            found.append((start, text, "meta" if text in self._meta else _KINDS.get(group, group)))
+            position = start + len(text)
+        return found
+
+    def _cut_word(self, match: re.Match[str]) -> list[str]:
+        """The pieces of a word, the last with the period or apostrophe that follows if that is its own."""
+        pieces = self._words.cut(match[0])
+        following = match.string[match.end() : match.end() + 2]
+        if following[:1] == "." and following != "..":
+            if pieces[-2:-1] != ["-"] and self._words.keeps_period(pieces[-1]):
+                pieces[-1] += "."
+        elif following[:1] == "'" and self._words.is_elision(f"{pieces[-1]}'"):
+            pieces[-1] += "'"
+        return pieces
+
+
+def _is_latin_word(key: str) -> bool:
+    """False for the letters that may be something else: ``xD``, an apostrophe or a sign that is a letter."""
+    return (key.isascii() or max(key) < "\u0250") and key[:2] != "xd"
 
 
 def decoded_spelling(text: str) -> str | None:

@@ -5,6 +5,7 @@ An alternative that can fail after looking ahead looks a bounded way, which keep
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from verlan.tokenize.characters import EMOJI, read_plainly
 from verlan.tokenize.tables import Tables
@@ -16,16 +17,17 @@ _LINK_CHARACTER = rf"""[^\s<>"«»“”„‘()\[\]{{}}|…{EMOJI}.,;:!?'*]"""
 # Punctuation belongs to a link only if more of the link follows; brackets only in pairs.
 _PATH = rf"""(?:[.,;:!?'*]{{0,3}}+(?:{_LINK_CHARACTER}++|\([\w,.'%-]{{1,80}}+\)|\[\w{{0,20}}+\]))*+"""
 # Without a path, endings that are also words ("fini.de", "it.me") are read as a missing space.
-_DOMAINS = "com|org|net|edu|gov|mil|info|biz|io|fr|uk|eu|ch|tv|ly|fm|ru|nl|COM|ORG|NET|FR|qc\\.ca|gc\\.ca"
+_DOMAINS = "com|org|net|edu|gov|mil|info|biz|io|fr|uk|eu|ch|tv|ly|fm|ru|nl|Com|COM|ORG|NET|FR|qc\\.ca|gc\\.ca"
 _URL = rf"""(?:(?i:https?|ftps?|file)://|(?i:www)\d?\.(?=\w)|mailto:(?=\w)){_PATH}
           | (?:[A-Za-z\d][A-Za-z\d-]{{0,62}}+\.){{1,5}}
             (?:[a-z]{{2,3}}(?=/\w)(?<!\.et)(?<!\.and)|(?:{_DOMAINS})(?:\.[a-z]{{2}})?(?![\w'@]))
-            (?:(?::\d{{2,5}})?/{_PATH})?"""
+            (?:(?::\d{{2,5}})?/{_PATH})?
+          | (?:alt|comp|misc|rec|sci|soc)(?:\.[a-z][a-z\d-]++){{2,}}+"""
 _EMAIL = r"\w[\w.+-]{0,63}+@[A-Za-z\d][\w-]{0,62}+(?:\.[A-Za-z\d][\w-]{0,62}+){1,5}"
 
 _SMILEY = rf"""
     (?:(?<!\S)>)?[:;=]['"]?[-^o]?(?:\)++|\(++(?!\w))
-  | [:;=]'?-?(?:(?:D++|[Pp]++|[OoSsXx]|(?<=:)[dbc@$|]|(?<!\d:)(?<![;=])3){_END}(?!['/@-]\w|\.\d)
+  | [:;=]'?-?(?:(?:D++|[Pp]++|[OoSsXx]|(?<=:)[dbc@$|]|(?<!\d:)(?<![;=])3){_END}(?!['/@-]\w|[.,:]\d)
                |(?:/(?!/)|\\|\*(?!\*)|(?<![;])[\]\[])(?!\w))
   | (?<!\S)(?:[()]-?'?[:=]|\(-?;|D:|[xX]-?\)++|[8B]-\))(?![\w()])
   | :[A-Za-z][A-Za-z\d_+-]{{1,30}}+:(?![\d/])
@@ -35,13 +37,27 @@ _SMILEY = rf"""
   | -(?:_{{1,20}}+|\.)-['"]?|>[_.]{{0,20}}+<|>_>|<_<|\*[_.o]\*|;_;|@_@|\._\.|=_=|\\[oOm]/
 """
 _NUMBER = r"""
-    (?:\d-)?\d{3}[-/]\d{3}-\d{4}(?!\d) | \d{3}-\d{4}(?![\d-]) | \d{5}-\d{4}(?!\d)
+    (?:\d-)?\d{3}[-/]\d{3}-\d{4}(?!\d) | (?:\d{3}|\d)-\d{4}(?![\d-]) | \d{5}-\d{4}(?!\d)
   | \d{1,4}-\d\d?-\d{2,4}(?![\d-])
   | (?:(?<!\S)\.)?\d++(?:[.,:/]\d++)++
-  | (?<!\S)\.\d++
+  | (?<!\S)\.\d++ | (?:\d\d)?\d0's\b
+"""
+_INITIALS = r"""
+    [A-Z]\.-[A-Z]\.?(?!\w) | (?:[A-Za-z]\.){2,12}+(?!\w|\.\.) | (?:[A-Za-z]\.){1,12}[A-Za-z](?![\w'])
 """
 _FILE = r"\w[\w-]{0,63}+\.(?i:docx?|xlsx?|pptx?|pdf|txt|html?|php|jpe?g|png|gif|zip|exe|mp[34]|csv|js|py)\b"
-_WORD = rf"{_ALNUM}++(?:(?:['`-]|_++|(?<=[A-Z])&(?=[A-Z])|\*{{1,8}}+(?=[a-zA-Z])){_ALNUM}++)*+"
+_WORD = rf"{_ALNUM}++(?:(?:['`·-]|_++|(?<=[A-Z])&(?=[A-Z])|\*{{1,8}}+(?=[a-zA-Z])){_ALNUM}++)*+"
+
+_SPACE = "[ \xa0\u202f\u2009]"
+# With no nose, ": (" is a smiley only if the bracket is never closed, and a letter is no mouth.
+_SPACED_SMILEY = (
+    rf"[:;](?:(?:{_SPACE}?['-]{_SPACE}|{_SPACE}['-])(?:\)++|\(++|[DPp](?!\.))"
+    rf"|{_SPACE}(?:\)++|\(++(?![^()]{{0,200}}+\))))(?!\w)"
+)
+_SPACED_NUMBER = (
+    rf"[0-9](?<!\d\d)(?:(?<!0)\d{{0,2}}+(?:{_SPACE}\d\d\d(?!\d))++(?:,\d++)?"  # 12 500,50
+    rf"|(?<=0)\d(?:{_SPACE}\d\d){{4}})"  # A telephone number.
+)
 
 
 def token_pattern(tables: Tables) -> re.Pattern[str]:
@@ -60,33 +76,40 @@ def token_pattern(tables: Tables) -> re.Pattern[str]:
         "hashtag": r"\#\d{0,20}+[^\W\d]\w*+",
         "file": _FILE,
         "number": _NUMBER,
-        "initials": rf"(?:[A-Za-z]\.){{2,12}}(?![\w.])|(?:[A-Za-z]\.){{1,12}}[A-Za-z](?![\w'])",
-        "word": rf"{_WORD}(?:\.(?![.]))?",
+        "initials": _INITIALS,
+        "word": f"{_WORD}(?:(?i:{_any_of(tables.bracketed_endings)})[sS]?{_END})?",
         "decade": r"(?<!\w)'\d\ds?(?![\w'])",
         "emoji": EMOJI,
         "quote": r"""``|''|‘'|["'`‘“”„«»‹›]""",
-        "punct_run": r"-{4,}+>?|<?[-=]{1,3}+>++|<--?|[*=_~+\#|^/\\]{2,}+[*=_~+\#|^-]*+",
-        "punct": r"[.!?…]++|,++|-++|<<++|>>++|[;:()\[\]{}–—/¿¡。！？，、]",
+        "punct_run": r"(?:-{4}|[*=_~+\#|^/\\]{2})[*=_~+\#|^/\\-]*+>*+|<?[-=]{1,3}+>++|<--?",
+        "punct": r"[.!?…]++|,++|-++|<<++|>>++|[;:()\[\]{}–—/¿¡·•‣―。！？，、]",
         "symbol": r"\$++|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]++|\S",
     }
     return re.compile("|".join(f"(?P<{name}>{body})" for name, body in alternatives.items()), re.VERBOSE)
 
 
-def spaced_patterns(tables: Tables) -> list[tuple[re.Pattern[str], str]]:
-    """Patterns for tokens that hold spaces, each with the kind of token, to search a line as typed."""
-    space = "[ \xa0\u202f\u2009]"
-    # An opening bracket or a letter after ": " is ordinary text unless a nose, or the line's end, shows.
-    smiley = (
-        rf"[:;](?:(?: ?['-] | ['-])[()DPp/]|(?<![(\d].) \)| \((?![^()]{{0,200}}\)))(?:\)|(?<=\()\()*+(?!\w)"
-    )
-    patterns = [(smiley, "smiley")]
+class Spaced(NamedTuple):
+    """A kind of token that holds a space or depends on what follows one. It is sought in a line as typed."""
+
+    hint: re.Pattern[str]
+    """Quick to search for, and found wherever `pattern` is."""
+    pattern: re.Pattern[str]
+    kind: str
+
+
+def spaced_patterns(tables: Tables) -> list[Spaced]:
+    """Smileys and numbers with inner spaces, and abbreviations such as ``No.`` that need a number."""
+    patterns = []
     if listed := [smiley for smiley in tables.smileys if " " in smiley]:
-        patterns.insert(0, ("|".join(map(re.escape, sorted(listed, key=len, reverse=True))), "smiley"))
+        any_listed = "|".join(map(re.escape, sorted(listed, key=len, reverse=True)))
+        patterns.append((any_listed, any_listed, "smiley"))
+    patterns.append((_SPACED_SMILEY, _SPACED_SMILEY, "smiley"))
     if tables.spaced_numbers:
-        thousands = rf"(?<!0)\d{{0,2}}(?:{space}\d\d\d(?!\d))++(?:,\d++)?"
-        telephone = rf"(?<=0)\d(?:{space}\d\d){{4}}"
-        patterns.append((rf"[0-9](?<!\d\d)(?:{thousands}|{telephone})", "number"))
-    return [(re.compile(pattern), kind) for pattern, kind in patterns]
+        patterns.append((_SPACED_NUMBER, _SPACED_NUMBER, "number"))
+    if tables.abbreviations_before_numbers:
+        stems = _any_of(entry.removesuffix(".") for entry in tables.abbreviations_before_numbers)
+        patterns.append((r"\.\s?\d", rf"\b(?i:{stems})\.(?=\s?\d)", "word"))
+    return [Spaced(re.compile(hint), re.compile(pattern), kind) for hint, pattern, kind in patterns]
 
 
 def _any_of(entries: Iterable[str]) -> str:

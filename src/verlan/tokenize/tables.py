@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -14,6 +15,9 @@ from verlan.languages import Language
 LONGEST_ENTRY = 100
 """In characters. Entries are tried at each token, so their length bounds the time that a token takes."""
 
+_MAY_HOLD_SPACES = ("smileys", "splits", "compounds", "not_compounds", "compound_endings")
+_COMPOUND_ENTRY = r"[^][]+|[^][ ]+ ?\[[^][]+]|\[[^][]+] ?(?:\* )?[^][ ]+"
+
 
 @dataclass(frozen=True)
 class Tables:
@@ -23,6 +27,8 @@ class Tables:
     meta: frozenset[str] = frozenset({"RT"})
     words: frozenset[str] = frozenset()
     compounds: frozenset[str] = frozenset()
+    not_compounds: frozenset[str] = frozenset()
+    compound_endings: frozenset[str] = frozenset()
     abbreviations: frozenset[str] = frozenset()
     abbreviations_before_numbers: frozenset[str] = frozenset()
     titles: frozenset[str] = frozenset()
@@ -32,6 +38,7 @@ class Tables:
     units: frozenset[str] = frozenset()
     split_prefixes: frozenset[str] = frozenset()
     joined_prefixes: frozenset[str] = frozenset()
+    bracketed_endings: frozenset[str] = frozenset()
     clipped_endings: frozenset[str] = frozenset()
     possessive_endings: frozenset[str] = frozenset()
     split_hyphens: bool = False
@@ -76,6 +83,9 @@ def _entries(value: object, key: str, path: Path) -> set[str]:
     for entry in entries:
         if len(entry) > LONGEST_ENTRY:
             raise InputError.at(path, f"{key}: {entry[:20]!r}… is longer than {LONGEST_ENTRY} characters")
-        if " " in entry and key not in ("smileys", "compounds", "splits"):
+        if " " in entry and key not in _MAY_HOLD_SPACES:
             raise InputError.at(path, f"{key}: {entry!r} holds a space; list it under compounds")
+        if key in ("compounds", "not_compounds") and not re.fullmatch(_COMPOUND_ENTRY, entry):
+            forms = "'a b', 'word [a b]', '[a b] word' or '[a b] * word'"
+            raise InputError.at(path, f"{key}: {entry!r} is not written {forms}")
     return entries

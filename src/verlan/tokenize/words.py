@@ -46,6 +46,8 @@ class WordCutter:
     def cut(self, word: str) -> list[str]:
         """Pieces that, joined, spell `word`."""
         key = word.lower().replace("`", "'")
+        if key.isalpha() and key not in self._splits:
+            return [word]
         if len(key) != len(word):  # A dotted capital I is two characters in lower case.
             key = "".join(character.lower()[0] for character in word)
         pieces, start = [], 0
