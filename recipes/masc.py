@@ -17,9 +17,8 @@ from verlan.treebank.clean import category, clean, keep_leaves
 _MARK_UP_TAGS = {"CODE", "SU"}
 _MARK_UP_PHRASES = {"REF", "EQUA"}
 # Most of the text's own brackets are tagged as mark-up.
-_BRACKETS = dict.fromkeys(["(", "<bracket>", "<curly>"], ("(", "-LRB-")) | dict.fromkeys(
-    [")", "<$$bracket>", "<$$curly>"], (")", "-RRB-")
-)
+_BRACKETS = {"<bracket>": "[", "<$$bracket>": "]", "<curly>": "{", "<$$curly>": "}", "(": "(", ")": ")"}
+_BRACKET_TAGS = {"-LSB-": "-LRB-", "-RSB-": "-RRB-"}
 _ESCAPES = {"$$": "/", "RSQUO": "'", "&#39;": "'"}
 
 
@@ -45,12 +44,13 @@ def clean_masc(tree: Tree) -> Tree | None:
     quotes = cycle(["``", "''"])
     leaves, tags = [], []
     for leaf, tag in zip(tree.leaves, tree.tags, strict=True):
-        if tag == "CODE":
-            leaf, tag = _BRACKETS.get(leaf, (leaf, tag))
+        if tag == "CODE" and leaf in _BRACKETS:
+            leaf = _BRACKETS[leaf]
+            tag = "-LRB-" if leaf in "([{" else "-RRB-"
         for escape, character in _ESCAPES.items():
             leaf = leaf.replace(escape, character)
         leaves.append(leaf)
-        tags.append(next(quotes) if tag == '"' else tag)
+        tags.append(next(quotes) if tag == '"' or (leaf, tag) == ('"', "''") else _BRACKET_TAGS.get(tag, tag))
     phrases = tuple(bracket for bracket in tree.brackets if category(bracket.label) not in _MARK_UP_PHRASES)
     tree = replace(tree, leaves=tuple(leaves), tags=tuple(tags), brackets=phrases)
     return clean(keep_leaves(tree, [tag not in _MARK_UP_TAGS for tag in tags]))
