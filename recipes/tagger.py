@@ -1,0 +1,85 @@
+"""Train the tagger of the shipped models. Their lexicon and clusters must be built first."""
+
+import argparse
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+from recipes.sources import credit
+from recipes.ud_tags import tagged_tree, usual_compounds
+from verlan.clusters import Clusters
+from verlan.formats.brackets import read_trees
+from verlan.formats.conllu import read_conllu
+from verlan.formats.posts import read_posts
+from verlan.lexicon import Lexicon
+from verlan.store import Model
+from verlan.tagger import Tagger, TaggerSettings
+from verlan.tagger.model import PART
+from verlan.tree import Tree
+
+INFORMAL = Path(__file__).parent.parent / "treebanks" / "fr-informal"
+UD_FRENCH = ("fqb", "gsd", "parisstories", "rhapsodie")
+SOURCES = {"fr": ("sequoia", "fr-informal", *(f"ud-{name}" for name in UD_FRENCH)), "en": ("ewt", "masc")}
+SETTINGS = {"fr": TaggerSettings(), "en": TaggerSettings()}
+
+
+class Corpora(NamedTuple):
+    """What `Tagger.train` takes as `sentences` and as `auxiliary`."""
+
+    sentences: list[Tree]
+    auxiliary: list[list[Tree]]
+
+
+def training_corpora(data_dir: Path, lang: str) -> Corpora:
+    """The sentences whose conventions the tagger follows, and the corpora that it only learns from."""
+    return {"fr": _french, "en": _english}[lang](data_dir)
+
+
+def training_sentences(data_dir: Path, lang: str) -> list[Tree]:
+    """All the tagged sentences of a language in one list. `training_corpora` trains a better tagger."""
+    sentences, auxiliary = training_corpora(data_dir, lang)
+    return sentences + [tree for corpus in auxiliary for tree in corpus]
+
+
+def _french(data_dir: Path) -> Corpora:
+    trees = list(read_trees(data_dir / "fr/sequoia/train.mrg"))
+    for path in sorted(INFORMAL.glob("*.posts")):
+        trees += (sentence.normalized_tree for post in read_posts(path) for sentence in post.sentences)
+    compounds = usual_compounds(trees)
+    mapped = [
+        [
+            tagged_tree(sentence, compounds)
+            for path in sorted(data_dir.glob(f"fr/ud/fr_{name}-ud-*.conllu.gz"))
+            for sentence in read_conllu(path)
+        ]
+        for name in UD_FRENCH
+    ]
+    return Corpora(trees, mapped)
+
+
+def _english(data_dir: Path) -> Corpora:
+    ewt = [sentence.tree() for sentence in read_conllu(data_dir / "en/ewt/en_ewt-ud-train.conllu.gz")]
+    known = Counter(tag for tree in ewt for tag in tree.tags).keys() - {"_", "XX"}
+    masc = list(read_trees(data_dir / "en/masc/train.mrg.gz"))
+    ewt, masc = ([tree for tree in corpus if known.issuperset(tree.tags)] for corpus in (ewt, masc))
+    return Corpora(ewt, [masc])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_dir", type=Path)
+    parser.add_argument("--lang", choices=SOURCES)
+    options = parser.parse_args()
+    for language in [options.lang] if options.lang else SOURCES:
+        model, settings = Model.open(language), SETTINGS[language]
+        sentences, auxiliary = training_corpora(options.data_dir, language)
+        tagger = Tagger.train(
+            sentences, Lexicon.load(model), Clusters.load(model), settings, auxiliary=auxiliary
+        )
+        model.write(PART, tagger.to_arrays(), settings=asdict(settings), data=credit(*SOURCES[language]))
+        print(f"{language}: {len(tagger.tags)} tags")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,233 @@
+"""The words of a language with their tags and lemmas, kept as one sorted text that is searched in place."""
+
+from __future__ import annotations
+
+import unicodedata
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import accumulate
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+
+from verlan.spelling import canonical
+from verlan.store import Arrays, Model, pack_strings, unpack_strings
+
+PART = "lexicon"
+
+_LINES_IN_BLOCK = 32  # A look-up bisects the first keys of the blocks, then scans one block.
+_LONGEST_ENDING = 6  # Enough to tell "-issons" from "-ssons".
+_SHORTEST_STEM = 2  # A guess never strips a word down to less.
+_FEWEST_WORDS_FOR_GUESS = 4  # An ending shared by fewer words is an irregularity, not a rule.
+_UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x250)}
+
+
+class Entry(NamedTuple):
+    """One reading of a word. `inflection` is any short code without spaces, such as ``3s``."""
+
+    word: str
+    tag: str
+    lemma: str
+    inflection: str = ""
+
+
+def without_accents(word: str) -> str:
+    """A composed word with the diacritics taken off its Latin letters."""
+    return word if word.isascii() else word.translate(_UNACCENTED)
+
+
+class Lexicon:
+    """Tags and lemmas by word. ``Lexicon()`` knows no word.
+
+    The text has one line for each word in lower case without accents. After that key come, in pairs, each
+    spelling that folds to it (empty if it is the key) and the number of its list of readings. Readings give
+    the lemma as an edit of the ending, so a few thousand lists serve half a million words.
+    """
+
+    def __init__(self, arrays: Arrays | None = None) -> None:
+        self._arrays = arrays or _encode({}, {}, {}, ())
+        self._text = self._arrays["text"].tobytes()
+        self._first_keys = self._arrays["first_keys"].tobytes().split(b"\n")[:-1]
+        self._block_starts: list[int] = self._arrays["block_starts"].tolist()
+        self._readings = unpack_strings(self._arrays["readings"])
+        self._arrays = {**self._arrays, "text": np.frombuffer(self._text, np.uint8)}
+
+    @classmethod
+    def load(cls, model: Model) -> Lexicon:
+        """The lexicon of a model; an empty one if it has none."""
+        return cls(model.read(PART) if PART in model else None)
+
+    @classmethod
+    def build(
+        cls, entries: Iterable[Entry], *, examples: Iterable[Entry] = (), name_tags: Collection[str] = ()
+    ) -> Lexicon:
+        """Compile entries; of two lemmas for a word and tag, the earlier wins.
+
+        `examples` are the lemmatised words of a treebank. They correct lemmas but add no word and no tag,
+        since a tagger trained on the same treebank would learn to trust the lexicon blindly.
+        Words with one of the `name_tags` keep their capitals in their lemma.
+        """
+        readings: dict[str, dict[str, None]] = defaultdict(dict)
+        edits: dict[tuple[str, str], str] = {}
+        for word, tag, lemma, inflection in entries:
+            word = canonical(word)
+            edit = _edit(word, canonical(lemma))
+            readings[word][f"{tag} {inflection} {edit}"] = None
+            edits.setdefault((word, tag), edit)
+        guesses = _learn_guesses(edits)
+        plain = cls(_encode(readings, guesses, {}, name_tags))
+        lemmas: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for word, tag, lemma, _ in examples:
+            lemmas[plain._in_lemma_case(canonical(word), tag), tag][canonical(lemma)] += 1
+        exceptions = {
+            f"{tag} {word}": usual
+            for (word, tag), counts in lemmas.items()
+            if (usual := counts.most_common(1)[0][0]) != plain._lemma(word, tag)
+        }
+        return cls({**plain.to_arrays(), "exceptions": _pack_table(exceptions)})
+
+    def to_arrays(self) -> Arrays:
+        """What `Model.write` stores."""
+        return self._arrays
+
+    def __contains__(self, word: str) -> bool:
+        """Whether the word is listed with exactly these capitals and accents."""
+        word = canonical(word)
+        return word in self.spellings(word)
+
+    def __iter__(self) -> Iterator[str]:
+        for line in self._text.decode().split("\n")[1:-1]:
+            key, *fields = line.split("\t")
+            yield from (spelling or key for spelling in fields[::2])
+
+    def spellings(self, word: str) -> dict[str, int]:
+        """The listed words that differ from a canonical word by capitals and accents at most.
+
+        Each comes with the number that `readings` takes.
+        """
+        key = without_accents(word.lower())
+        encoded = key.encode(errors="replace")
+        block = bisect_right(self._first_keys, encoded)
+        if not block:
+            return {}
+        start = self._text.find(b"\n%b\t" % encoded, self._block_starts[block - 1], self._block_starts[block])
+        if start < 0:
+            return {}
+        fields = self._text[start : self._text.index(b"\n", start + 1)].decode().split("\t")
+        if len(fields) == 3:
+            return {fields[1] or key: int(fields[2])}
+        return {fields[i] or key: int(fields[i + 1]) for i in range(1, len(fields), 2)}
+
+    def readings(self, number: int) -> list[list[str]]:
+        """The tag, inflection and lemma edit of each reading in a numbered list."""
+        return [reading.split(" ") for reading in self._readings[number].split("\t")]
+
+    def tags(self, word: str) -> tuple[str, ...]:
+        """The tags of a word as spelled, or failing that of the word in lower case."""
+        word = canonical(word)
+        spellings = self.spellings(word)
+        number = spellings.get(word, spellings.get(word.lower()))
+        return () if number is None else tuple(dict.fromkeys(tag for tag, _, _ in self.readings(number)))
+
+    def lemma(self, word: str, tag: str) -> str:
+        """The dictionary form of a word with this tag, guessed from its ending if it is not listed."""
+        lemma = self._lemma(canonical(word), tag)
+        return lemma if "_" in word.replace("'_", "") and " " not in word else lemma.replace("_", " ")
+
+    def _lemma(self, word: str, tag: str) -> str:
+        word = self._in_lemma_case(word, tag)
+        if exception := self._exceptions.get(f"{tag} {word}"):
+            return exception
+        spellings = self.spellings(word)
+        for spelling in sorted(spellings, key=lambda other: (other != word, other.lower() != word.lower())):
+            for listed_tag, _, edit in self.readings(spellings[spelling]):
+                if listed_tag == tag and (spelling == word or tag not in self._name_tags or word.islower()):
+                    return _apply(edit, spelling)
+        for length in range(min(_LONGEST_ENDING, len(word) - _SHORTEST_STEM), 0, -1):
+            if guess := self._guesses.get(f"{tag} {word[-length:]}"):
+                return _apply(guess, word)
+        return word
+
+    def _in_lemma_case(self, word: str, tag: str) -> str:
+        return word if tag in self._name_tags or not self._first_keys else word.lower()
+
+    @cached_property
+    def _name_tags(self) -> frozenset[str]:
+        return frozenset(unpack_strings(self._arrays["name_tags"]))
+
+    @cached_property
+    def _exceptions(self) -> dict[str, str]:
+        return _unpack_table(self._arrays, "exceptions")
+
+    @cached_property
+    def _guesses(self) -> dict[str, str]:
+        return _unpack_table(self._arrays, "guesses")
+
+
+def _edit(word: str, lemma: str) -> str:
+    """How many letters to strip and what to add: ``3:er`` turns ``parlons`` into ``parler``."""
+    shared = len(commonprefix([word, lemma]))
+    return f"{len(word) - shared}:{lemma[shared:]}"
+
+
+def _apply(edit: str, word: str) -> str:
+    stripped, _, added = edit.partition(":")
+    return word[: len(word) - int(stripped)] + added
+
+
+def _learn_guesses(edits: Mapping[tuple[str, str], str]) -> dict[str, str]:
+    """The usual edit for each tag and ending, wherever it is not that of the next shorter ending."""
+    guesses: dict[str, str] = {}
+    for length in range(1, _LONGEST_ENDING + 1):
+        counts = Counter(
+            (tag, word[-length:], edit)
+            for (word, tag), edit in edits.items()
+            if len(word) >= length + _SHORTEST_STEM
+        )
+        usual: dict[tuple[str, str], str] = {}
+        for (tag, ending, edit), count in counts.most_common():
+            if count >= _FEWEST_WORDS_FOR_GUESS and int(edit.partition(":")[0]) <= length:
+                usual.setdefault((tag, ending), edit)
+        for (tag, ending), edit in usual.items():
+            shorter = (guesses.get(f"{tag} {ending[start:]}") for start in range(1, length))
+            if edit != next(filter(None, shorter), "0:"):
+                guesses[f"{tag} {ending}"] = edit
+    return guesses
+
+
+def _encode(
+    readings: Mapping[str, Iterable[str]],
+    guesses: Mapping[str, str],
+    exceptions: Mapping[str, str],
+    name_tags: Collection[str],
+) -> Arrays:
+    lists = {word: "\t".join(listed) for word, listed in readings.items()}
+    numbers = {listed: number for number, (listed, _) in enumerate(Counter(lists.values()).most_common())}
+    fields: dict[str, str] = defaultdict(str)
+    for word in sorted(lists):
+        key = without_accents(word.lower())
+        fields[key] += f"\t{'' if word == key else word}\t{numbers[lists[word]]}"
+    keys = sorted(fields)
+    lines = [f"\n{key}{fields[key]}".encode() for key in keys]
+    starts = [0, *accumulate(map(len, lines))]
+    return {
+        "text": np.frombuffer(b"".join(lines) + b"\n", np.uint8),
+        "first_keys": pack_strings(keys[::_LINES_IN_BLOCK]),
+        "block_starts": np.array([*starts[:-1:_LINES_IN_BLOCK], starts[-1]], np.int64),
+        "readings": pack_strings(numbers),
+        "guesses": _pack_table(guesses),
+        "exceptions": _pack_table(exceptions),
+        "name_tags": pack_strings(sorted(name_tags)),
+    }
+
+
+def _pack_table(table: Mapping[str, str]) -> np.ndarray:
+    return pack_strings(string for pair in sorted(table.items()) for string in pair)
+
+
+def _unpack_table(arrays: Arrays, name: str) -> dict[str, str]:
+    strings = unpack_strings(arrays[name])
+    return dict(zip(strings[::2], strings[1::2], strict=True))

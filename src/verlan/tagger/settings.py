@@ -1,0 +1,39 @@
+"""What can be chosen when training a tagger."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TaggerSettings:
+    """The defaults were chosen on the development sets of Sequoia and EWT."""
+
+    epochs: int = 10
+    """Passes over the sentences; accuracy is flat beyond this."""
+    most_words: int = 3_500_000
+    """A large treebank gets fewer passes, so that training reads about this many words."""
+    fewest_steps: int = 200
+    """A tiny treebank gets more passes, so that its weights have time to move."""
+    batch_words: int = 256
+    """Small enough for the activations to stay in the processor's cache."""
+    embedding_size: int = 48
+    """With `hidden_size`, sets the time a word takes. A multiple of 8."""
+    hidden_size: int = 96
+    """A multiple of 8."""
+    embedding_count: int = 4
+    """A feature seen less often has weights for its tags but no embedding, which it would only overfit."""
+    context_count: int = 2
+    """A context seen less often is dropped: most are seen once, and they would triple the model."""
+    sparse_rate: float = 0.1
+    """AdaGrad's step for the weights that tie a feature to a tag."""
+    embedding_rate: float = 0.04
+    """AdaGrad's step for embeddings."""
+    dense_rate: float = 0.003
+    """Adam's step for the layers and transitions. All three steps fall linearly to zero."""
+    feature_dropout: float = 0.25
+    """Hiding features at random makes each useful alone, as it must be for an unknown word."""
+    hidden_dropout: float = 0.2
+    """The share of hidden units silenced at each word."""
+    careless_share: float = 0.15
+    """The share of sentences that each pass retypes without capitals, accents or final punctuation."""
+    temperature: float = 1.0
+    """Scores are divided by this after training, so that marginals match how often they are right."""
