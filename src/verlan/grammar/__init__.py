@@ -1,0 +1,1 @@
+"""The papers' engine: a tagger, a product of latent-annotation grammars and a function labeller."""

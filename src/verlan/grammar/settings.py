@@ -1,0 +1,65 @@
+"""The constants of the grammar engine. Those without a source were chosen on the Sequoia and MASC dev sets."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class TerminalSettings:
+    """How a word's substates and tags are estimated, from its coarsest class to the word itself."""
+
+    levels: tuple[str, ...] = ("shape", "signature", "cluster", "lower")
+    """Keys of `terminals.LEVELS`. The SANCL paper's lexical bridge is ``("signature", "bridge")``."""
+    strength: float = 2.0
+    """How many occurrences the estimate of the level before is worth, for substates."""
+    tag_strength: float = 0.3
+    """The same for tags, which a single occurrence says more about."""
+    most_per_word: float = 3.0
+    """A word counts at most this often in its classes, which thus describe the rare words that need them."""
+    smoothing: float = 0.05
+    """The share of a word's substate distribution that is its tag's."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingSettings:
+    """Split-merge training (Petrov et al. 2006)."""
+
+    cycles: int = 4
+    grammars: int = 4
+    """The size of the product. Its grammars differ by their seed."""
+    split_iterations: int = 20
+    merge_iterations: int = 8
+    noise: float = 0.3
+    """Far more than Berkeley's 1%, whose first twenty iterations only amplify it."""
+    merge_share: float = 0.5
+    smoothing: float = 0.01
+    """The share of a substate's rule probabilities that is the mean over its symbol's substates."""
+    least_count: float = 1e-4
+    """Rules expected less often than this in the whole treebank are dropped, which keeps EM fast."""
+    pruning_cycle: int = 2
+    """The parser prunes with the first grammar projected back to this cycle."""
+    terminals: TerminalSettings = TerminalSettings()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParserSettings:
+    """Pruning, and the use made of the tagger."""
+
+    grammars: int | None = None
+    """Use only the first few grammars of the product."""
+    tags: Literal["soft", "unseen", "all", "none"] = "soft"
+    """Weigh tags by the tagger's marginals; impose its tag where training never saw the word with it (the
+    SANCL paper's way); impose all its tags; or do without it."""
+    tagger_weight: float = 1.0
+    lexicon_weight: float = 0.0
+    """With soft tags, the powers of the tagger's probability and of the grammar's own."""
+    least_tag: float = 1e-3
+    """Tags less likely than this, relative to a word's best, are not tried."""
+    beam: float = 1e-5
+    """In a cell, symbols whose prior times inside score is under this share of the best are dropped."""
+    coarse_threshold: float = 2e-5
+    projected_threshold: float = 1e-4
+    fine_threshold: float = 1e-4
+    """The least posterior of an edge after the unsplit grammar, the projected one, and each of the product."""
+    longest: int = 150
+    """Longer sentences are parsed in pieces: time is cubic and memory quadratic in this length."""
