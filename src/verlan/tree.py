@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from verlan.phrase import Phrase
 
 ROOT = "ROOT"
 
@@ -51,6 +54,15 @@ class Tree:
             for opening, tag, leaf, count in zip(before, self.tags, self.leaves, closed, strict=True)
         ]
         return f"({ROOT} {' '.join(pieces)})"
+
+    def phrases(self, label: str | None = None, function: str | None = None) -> list[Phrase]:
+        """The phrases in pre-order, or those of one category (``NP``) or function (``SUJ``).
+
+        A word counts too when its tag is what was asked for, so ``function="SUJ"`` finds ``CLS-SUJ``.
+        """
+        from verlan.phrase import phrases
+
+        return phrases(self, label, function)
 
     def parents(self) -> tuple[list[int], list[int]]:
         """The index in ``brackets`` of the parent of each bracket, and of each leaf; -1 is the root."""

@@ -1,0 +1,213 @@
+"""Function labels (``NP-SUJ``, ``CLO-A_OBJ``, ``PP-TMP``) for finished bare trees."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, repeat
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from verlan.clusters import Clusters
+from verlan.grammar import functions_kernels as kernels
+from verlan.grammar.functions_features import TEMPLATES, WORD_FACTS, word_facts
+from verlan.grammar.functions_kernels import Classifier, Integers
+from verlan.head_rules import head_rules
+from verlan.languages import Language
+from verlan.store import Arrays, Model, pack_strings, unpack_strings
+from verlan.tree import Bracket, Tree, join_label, split_label
+from verlan.treebank.clean import category, strip_functions
+
+PART = "functions"
+
+_CACHED_WORDS = 100_000
+_CLUSTERS = "clusters_"
+# Blank leaves before each tree, so that a feature may look two words back without meeting another tree.
+_GAP = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class FunctionSettings:
+    """How the labeller is trained."""
+
+    epochs: int = 6
+    rate: float = 0.15
+    """AdaGrad's step."""
+    damping: float = 0.3
+    """AdaGrad's first sum of squares. It keeps a feature that was seen once from taking a whole step."""
+    hash_bits: int = 21
+    """More slots no longer help on half a million words."""
+    step: float = 0.04
+    """Weights are rounded to multiples of this, so that they fit a byte and compress well."""
+    max_functions: int = 32
+    """Scoring costs the same for each; those beyond, such as rare stacks of three, are never predicted."""
+    min_count: int = 2
+    """A category takes a function only if the pair was seen this often, which leaves out slips."""
+
+
+class _Batch(NamedTuple):
+    nodes: Integers
+    words: Integers
+    trees: Integers  # [tree, 2]: its range of nodes
+    rows: Integers  # the node of each bracket of the batch, then of each tag
+
+
+class FunctionLabeller:
+    """Chooses the function of each phrase and tag from its words, its family and the functions before it."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+        categories, self._functions = (
+            unpack_strings(arrays["categories"]),
+            unpack_strings(arrays["functions"]),
+        )
+        self._categories = {name: number for number, name in enumerate(categories, kernels.ROOT + 1)}
+        self._classifier = Classifier(
+            arrays["templates"], arrays["allowed"], arrays["weights"].astype(np.float32)
+        )
+        # The part carries the clusters that it learned with, so it outlives a model's reclustering.
+        carried = {key.removeprefix(_CLUSTERS): arrays[key] for key in arrays if key.startswith(_CLUSTERS)}
+        self._clusters = Clusters.from_arrays(carried) if carried else None
+        self._words: dict[str, bytes] = {}
+
+    @classmethod
+    def load(cls, model: Model) -> FunctionLabeller:
+        return cls(model.read(PART))
+
+    def to_arrays(self) -> Arrays:
+        return self._arrays
+
+    @classmethod
+    def train(
+        cls,
+        trees: Sequence[Tree],
+        language: Language,
+        clusters: Clusters | None = None,
+        *,
+        seed: int = 0,
+        settings: FunctionSettings = FunctionSettings(),  # noqa: B008
+    ) -> FunctionLabeller:
+        """Learn from trees with functions. From trees with none, the labeller learns to add none."""
+        labels = [bracket.label for tree in trees for bracket in tree.brackets]
+        labels += [tag for tree in trees for tag in tree.tags]
+        arrays = _inventory(Counter(labels), language, settings)
+        arrays["weights"] = np.zeros((1 << settings.hash_bits) + arrays["allowed"].shape[1], dtype=np.int8)
+        if clusters:
+            arrays |= {_CLUSTERS + key: array for key, array in clusters.to_arrays().items()}
+        labeller = cls(arrays)
+        batch = labeller._batch([strip_functions(tree) for tree in trees])
+        gold = np.zeros(len(batch.nodes), dtype=np.int32)
+        numbers = {label: labeller._gold_function(label) for label in set(labels)}
+        gold[batch.rows] = [numbers[label] for label in labels]
+
+        classifier = labeller._classifier
+        squares = np.full_like(classifier.weights, settings.damping)
+        random = np.random.default_rng(seed)
+        for _ in range(settings.epochs):
+            order = random.permutation(batch.trees)
+            kernels.label(classifier, batch.nodes.copy(), batch.words, order, gold, squares, settings.rate)
+        arrays["weights"] = np.rint(classifier.weights / settings.step).clip(-127, 127).astype(np.int8)
+        return cls(arrays)
+
+    def label(self, trees: Sequence[Tree]) -> list[Tree]:
+        """The trees with functions on their brackets and tags, which must be bare."""
+        nodes, words, ranges, rows = self._batch(trees)
+        kernels.label(
+            self._classifier, nodes, words, ranges, np.zeros(0, np.int32), np.zeros(0, np.float32), 0.0
+        )
+        chosen = nodes[rows, kernels.FUNCTION]
+        brackets = [bracket for tree in trees for bracket in tree.brackets]
+        tags = [tag for tree in trees for tag in tree.tags]
+        labelled = np.flatnonzero(chosen)
+        for row, function in zip(labelled.tolist(), chosen[labelled].tolist(), strict=True):
+            if row < len(brackets):
+                bare, start, end = brackets[row]
+                brackets[row] = Bracket(join_label(bare, self._functions[function]), start, end)
+            else:
+                tags[row - len(brackets)] = join_label(tags[row - len(brackets)], self._functions[function])
+        results = []
+        leaf = bracket = 0
+        for tree in trees:
+            own_tags = tuple(tags[leaf : (leaf := leaf + len(tree.tags))])
+            own_brackets = tuple(brackets[bracket : (bracket := bracket + len(tree.brackets))])
+            results.append(Tree(tree.leaves, own_tags, own_brackets, tree.offsets, tree.language))
+        return results
+
+    def _gold_function(self, label: str) -> int:
+        function = _function(label)
+        if function not in self._functions:
+            return kernels.UNLEARNED
+        number = self._functions.index(function)
+        return (
+            number
+            if self._classifier.allowed[self._categories[category(label)], number]
+            else kernels.UNLEARNED
+        )
+
+    def _batch(self, trees: Sequence[Tree]) -> _Batch:
+        brackets = [bracket for tree in trees for bracket in tree.brackets]
+        lengths = np.array([len(tree.tags) for tree in trees], dtype=np.int64)
+        ends = np.cumsum(lengths + _GAP)
+        shift = np.repeat(ends - lengths, [len(tree.brackets) for tree in trees] or 0)
+        leaves = np.arange(lengths.sum()) + np.repeat(_GAP * np.arange(1, len(trees) + 1), lengths)
+        labels = chain(map(itemgetter(0), brackets), chain.from_iterable(tree.tags for tree in trees))
+        categories = np.fromiter(map(self._categories.get, labels, repeat(kernels.UNKNOWN)), np.int32)
+        starts, stops = (np.fromiter(map(itemgetter(side), brackets), np.int64) + shift for side in (1, 2))
+
+        # Node 0, the roots, the brackets and the tags: a stable sort by first leaf puts them in pre-order.
+        starts = np.concatenate([[0], ends - lengths, starts, leaves])
+        rows = np.empty(len(starts), dtype=np.int32)
+        rows[np.argsort(starts, kind="stable")] = np.arange(len(starts))
+        nodes = np.zeros((len(starts), kernels.COLUMNS), dtype=np.int32)
+        roots, rows_below = rows[1 : len(trees) + 1], rows[len(trees) + 1 :]
+        nodes[roots, kernels.CATEGORY], nodes[rows_below, kernels.CATEGORY] = kernels.ROOT, categories
+        nodes[rows, kernels.START] = starts
+        nodes[rows, kernels.END] = np.concatenate([[0], ends, stops, leaves + 1])
+        kernels.link(nodes, self._arrays["ranks"])
+
+        words = np.zeros((len(leaves) + _GAP * (len(trees) + 1), WORD_FACTS + 1), dtype=np.int32)
+        known = self._words.get
+        facts = b"".join([known(leaf) or self._meet(leaf) for tree in trees for leaf in tree.leaves])
+        words[leaves, :WORD_FACTS] = np.frombuffer(facts, dtype=np.int32).reshape(-1, WORD_FACTS)
+        words[leaves, WORD_FACTS] = categories[len(brackets) :]
+        bounds = np.append(roots, np.int32(len(nodes)))
+        return _Batch(nodes, words, np.column_stack([bounds[:-1], bounds[1:]]), rows_below)
+
+    def _meet(self, word: str) -> bytes:
+        if len(self._words) >= _CACHED_WORDS:
+            self._words.clear()
+        facts = self._words[word] = np.array(word_facts(word, self._clusters), dtype=np.int32).tobytes()
+        return facts
+
+
+def _function(label: str) -> str:
+    """A compound tag's functions belong to its parts, and are not the tag's own."""
+    bare = category(label)
+    return split_label(label)[1] if label.startswith(f"{bare}-") else ""
+
+
+def _inventory(labels: Counter[str], language: Language, settings: FunctionSettings) -> dict[str, np.ndarray]:
+    """The categories, the functions that each may take, and the ranks that find heads among them."""
+    categories = sorted({category(label) for label in labels})
+    pairs: Counter[tuple[str, str]] = Counter()
+    totals: Counter[str] = Counter()
+    for label, count in labels.items():
+        if function := _function(label):
+            pairs[category(label), function] += count
+            totals[function] += count
+    functions = ["", *(function for function, _ in totals.most_common(settings.max_functions - 1))]
+    rows = ["", "", *categories]  # UNKNOWN and ROOT come first
+    allowed = [
+        [not function or pairs[row, function] >= settings.min_count for function in functions] for row in rows
+    ]
+    rules = head_rules(language.name)
+    return {
+        "categories": pack_strings(categories),
+        "functions": pack_strings(functions),
+        "allowed": np.array(allowed),
+        "ranks": np.array([[rules.rank(parent, child) for child in rows] for parent in rows], dtype=np.int32),
+        "templates": TEMPLATES,
+    }

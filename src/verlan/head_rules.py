@@ -1,0 +1,84 @@
+"""Rules that say which child heads a phrase, read from a language's ``heads.toml``."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from verlan.errors import InputError
+
+_BUILT_IN = Path(__file__).parent / "languages"
+_FILE = "heads.toml"
+_DIRECTIONS = ("first", "last")
+_ANY_CHILD, _PUNCTUATION = 1 << 20, 1 << 21
+
+
+@dataclass(frozen=True)
+class HeadRules:
+    """A rank for each child category under each parent category."""
+
+    ranks: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    punctuation: frozenset[str] = frozenset()
+
+    def rank(self, parent: str, child: str) -> int:
+        """The child of lowest rank is the head: the first of them if the rank is even, else the last."""
+        if child in self.punctuation:
+            return _PUNCTUATION
+        if parent in self.ranks:
+            return self.ranks[parent].get(child, _ANY_CHILD)
+        # With no rule: most schemes name a phrase after its head (NP, NN), and clauses after none.
+        if not child[:1].isalpha() or child.startswith(("PUN", "PON")):
+            return _PUNCTUATION
+        if child.startswith("V") and parent.startswith("S"):
+            return 0
+        return 2 if child[0] == parent[:1] else _ANY_CHILD
+
+    def choose(self, parent: str, children: Sequence[str]) -> int:
+        """The position of the head among the categories of a phrase's children."""
+        ranks = [self.rank(parent, child) for child in children]
+        best = min(ranks)
+        return len(ranks) - 1 - ranks[::-1].index(best) if best % 2 else ranks.index(best)
+
+
+@lru_cache(maxsize=16)
+def head_rules(language: str | Path) -> HeadRules:
+    """The rules of a built-in language by its code, or of any by its folder; defaults if it has none."""
+    built_in = _BUILT_IN / language / _FILE
+    path = built_in if built_in.is_file() else Path(language) / _FILE
+    if not path.is_file():
+        return HeadRules()
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise InputError.at(path, str(error)) from None
+    rules, punctuation = table.pop("rules", {}), table.pop("punctuation", [])
+    if table or not isinstance(rules, dict) or not all(map(_is_strings, [punctuation, *rules.values()])):
+        raise InputError.at(path, "expected only `punctuation` and [rules], each entry a list of strings")
+    ranks: dict[str, dict[str, int]] = {parent: {} for parent in rules}
+    for parent, steps in rules.items():
+        for number, step in enumerate(steps):
+            direction, *children = step.split() or [""]
+            if direction not in _DIRECTIONS:
+                raise InputError.at(path, f"a step of {parent} must start with first or last: {step!r}")
+            for child in children:
+                ranks[parent].setdefault(child, 2 * number + _DIRECTIONS.index(direction))
+    return HeadRules(ranks, frozenset(punctuation))
+
+
+def fitting_head_rules(categories: Iterable[str]) -> HeadRules:
+    """For a tree of no stated language: the built-in rules that name most of its categories."""
+    present = set(categories)
+    return max(_built_in_rules(), key=lambda candidate: len(present & candidate[1]))[0]
+
+
+@lru_cache(maxsize=1)
+def _built_in_rules() -> list[tuple[HeadRules, frozenset[str]]]:
+    every = [HeadRules(), *(head_rules(path.parent) for path in sorted(_BUILT_IN.glob(f"*/{_FILE}")))]
+    return [(rules, rules.punctuation.union(rules.ranks, *rules.ranks.values())) for rules in every]
+
+
+def _is_strings(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)

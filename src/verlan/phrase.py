@@ -1,0 +1,164 @@
+"""Views of a tree's phrases, with their heads, relatives and characters."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from verlan.head_rules import fitting_head_rules, head_rules
+from verlan.tree import ROOT, Bracket, Tree, split_label
+
+
+class Nodes:
+    """The root, phrases and tags of a tree, numbered in pre-order from the root, which is 0."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        tags = (Bracket(tag, position, position + 1) for position, tag in enumerate(tree.tags))
+        self.brackets = sorted(
+            [Bracket(ROOT, 0, len(tree)), *tree.brackets, *tags], key=lambda node: node.start
+        )
+        self.parents = [-1]
+        self.children: list[list[int]] = [[] for _ in self.brackets]
+        for node in range(1, len(self.brackets)):
+            parent = node - 1
+            while self.brackets[parent].end <= self.brackets[node].start:
+                parent = self.parents[parent]
+            self.parents.append(parent)
+            self.children[parent].append(node)
+
+    @cached_property
+    def head_children(self) -> list[int]:
+        """The child that heads each node; a tag is its own head."""
+        categories = [split_label(bracket.label)[0] for bracket in self.brackets]
+        rules = head_rules(self.tree.language) if self.tree.language else fitting_head_rules(categories)
+        # A contraction such as CLS+V counts as its last word, unless the rules name it, as they do P+D.
+        named = {child for ranks in rules.ranks.values() for child in ranks if "+" in child}
+        categories = [name if name in named else name.rpartition("+")[2] for name in categories]
+        return [
+            children[rules.choose(categories[node], [categories[child] for child in children])]
+            if children
+            else node
+            for node, children in enumerate(self.children)
+        ]
+
+    @cached_property
+    def head_tags(self) -> list[int]:
+        """The tag at the end of each node's chain of heads."""
+        heads = list(self.head_children)
+        for node in reversed(range(len(heads))):
+            heads[node] = heads[heads[node]]
+        return heads
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Phrase:
+    """A phrase of a tree, or one word under its tag. ``str()`` gives its brackets."""
+
+    nodes: Nodes
+    index: int
+
+    @property
+    def label(self) -> str:
+        """The category or tag, without its function: ``NP``."""
+        return split_label(self.nodes.brackets[self.index].label)[0]
+
+    @property
+    def function(self) -> str:
+        """``SUJ`` for ``NP-SUJ``; empty if there is none."""
+        return split_label(self.nodes.brackets[self.index].label)[1]
+
+    @property
+    def start(self) -> int:
+        """The index of the first leaf."""
+        return self.nodes.brackets[self.index].start
+
+    @property
+    def end(self) -> int:
+        """The index after the last leaf."""
+        return self.nodes.brackets[self.index].end
+
+    @property
+    def leaves(self) -> tuple[str, ...]:
+        return self.nodes.tree.leaves[self.start : self.end]
+
+    @property
+    def span(self) -> tuple[int, int] | None:
+        """Where the phrase starts and ends in the original text; ``None`` for a tree without offsets."""
+        offsets = self.nodes.tree.offsets
+        return (offsets[self.start][0], offsets[self.end - 1][1]) if offsets else None
+
+    @property
+    def text(self) -> str:
+        """The leaves, with a space wherever the original text has a gap, or everywhere without offsets."""
+        tree = self.nodes.tree
+        return "".join(
+            " " * (position > self.start and _follows_space(tree, position)) + tree.leaves[position]
+            for position in range(self.start, self.end)
+        )
+
+    @property
+    def head(self) -> Phrase:
+        """The head word, under its tag."""
+        return Phrase(self.nodes, self.nodes.head_tags[self.index])
+
+    @property
+    def parent(self) -> Phrase | None:
+        """The phrase just above; ``None`` at the top of the tree."""
+        parent = self.nodes.parents[self.index]
+        return Phrase(self.nodes, parent) if parent > 0 else None
+
+    @property
+    def children(self) -> tuple[Phrase, ...]:
+        """The phrases and words just below; none for a word."""
+        return tuple(Phrase(self.nodes, child) for child in self.nodes.children[self.index])
+
+    def __str__(self) -> str:
+        tree, nodes = self.nodes.tree, self.nodes
+        last = self.index
+        while nodes.children[last]:
+            last = nodes.children[last][-1]
+        brackets = tuple(
+            Bracket(label, start - self.start, end - self.start)
+            for node, (label, start, end) in enumerate(nodes.brackets[self.index : last], self.index)
+            if node and nodes.children[node]
+        )
+        whole = str(Tree(self.leaves, tree.tags[self.start : self.end], brackets))
+        return whole.removeprefix(f"({ROOT} ")[:-1] if self.index else whole
+
+    def __repr__(self) -> str:
+        return f"<Phrase {self.nodes.brackets[self.index].label} {self.text!r}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Phrase) and self.index == other.index and self.nodes.tree is other.nodes.tree
+
+    def __hash__(self) -> int:
+        return hash((id(self.nodes.tree), self.index))
+
+
+def phrases(tree: Tree, label: str | None = None, function: str | None = None) -> list[Phrase]:
+    """See `Tree.phrases`."""
+    nodes = Nodes(tree)
+    every = (Phrase(nodes, index) for index in range(1, len(nodes.brackets)))
+    if label is None and function is None:
+        return [phrase for phrase in every if nodes.children[phrase.index]]
+    category, attached = split_label(label or "")
+    wanted = set(f"{attached}-{function or ''}".split("-")) - {""}
+    return [
+        phrase
+        for phrase in every
+        if category in ("", phrase.label)
+        and wanted.issubset(phrase.function.split("-"))
+        and not (function == "" and phrase.function)
+    ]
+
+
+def _follows_space(tree: Tree, position: int) -> bool:
+    if not tree.offsets:
+        return True
+    gap = tree.offsets[position][0] - tree.offsets[position - 1][1]
+    if gap >= 0:
+        return gap > 0
+    # Two standard words read from the same token: "a lot" from "alot", "qu'il" from "qil".
+    before, leaf = tree.leaves[position - 1 : position + 1]
+    return not (before.endswith("'") or leaf.startswith(("'", "-")) or leaf == "n't")
