@@ -30,17 +30,23 @@ class ClusterSettings:
     its best cluster directly, for a fraction of the cost."""
     exchange_passes: int = 4
     """Times that every word may move to a better cluster. Later passes move few words."""
-    prior: float = 0.0
+    size_prior: float = 2.0
+    """The weight of the logarithm of a cluster's number of words, when a word chooses its cluster. A word
+    seen twice then joins the nouns rather than a closed class that fits by chance. At 0, mutual information
+    alone decides."""
 
     def __post_init__(self) -> None:
         if not 2 <= self.clusters <= MAX_CLUSTERS:
-            raise InputError(f"the number of clusters must be from 2 to {MAX_CLUSTERS:,}, not {self.clusters}")
+            raise InputError(
+                f"the number of clusters must be from 2 to {MAX_CLUSTERS:,}, not {self.clusters}"
+            )
         if min(self.min_count, self.max_words) < 1:
             raise InputError("the least count and the largest vocabulary must be at least 1")
 
 
 def brown_clusters(
-    sentences: Iterable[Sequence[str]], settings: ClusterSettings = ClusterSettings()  # noqa: B008
+    sentences: Iterable[Sequence[str]],
+    settings: ClusterSettings = ClusterSettings(),  # noqa: B008
 ) -> Clusters:
     """Cluster the words of tokenised sentences, which are read once. The same input gives the same result."""
     # Looking words up, which every run of the tagger does, must not wait for SciPy and Numba.
@@ -55,7 +61,13 @@ def brown_clusters(
     )
     if not words:
         raise InputError(f"nothing to cluster: no word occurs {settings.min_count} times or more")
-    cluster_of = partition(matrix, settings.clusters, settings.merged_words, settings.exchange_passes, settings.prior)
+    cluster_of = partition(
+        matrix,
+        clusters=settings.clusters,
+        merged_words=settings.merged_words,
+        exchange_passes=settings.exchange_passes,
+        size_prior=settings.size_prior,
+    )
     counts = matrix.sum(axis=1)[FIRST_WORD:].tolist()
     return Clusters(
         dict(zip(words, bit_paths(matrix, cluster_of), strict=True)), dict(zip(words, counts, strict=True))

@@ -24,7 +24,9 @@ def greedy_merges(matrix: Any, *, words: int, window: int, until: int) -> list[l
     return merges.tolist()
 
 
-def partition(matrix: Any, clusters: int, merged_words: int, exchange_passes: int, prior: float = 0) -> Integers:
+def partition(
+    matrix: Any, *, clusters: int, merged_words: int, exchange_passes: int, size_prior: float
+) -> Integers:
     """The cluster of each row of a bigram matrix. `BOUNDARY` and `RARE` keep their own."""
     words = min(max(merged_words, clusters), matrix.shape[0] - FIRST_WORD)
     clusters = min(clusters, words)
@@ -36,7 +38,7 @@ def partition(matrix: Any, clusters: int, merged_words: int, exchange_passes: in
     neighbours = Neighbours.of(matrix)
     table = Table.of(pool(matrix, cluster_of, FIRST_WORD + clusters).toarray())
     for first in [FIRST_WORD + words] + [FIRST_WORD] * exchange_passes:
-        kernels.exchange(neighbours, table, cluster_of, first, prior * np.log(np.bincount(cluster_of)))
+        kernels.exchange(neighbours, table, cluster_of, first, size_prior * np.log(np.bincount(cluster_of)))
     return cluster_of
 
 

@@ -62,7 +62,9 @@ class Losses(NamedTuple):
 
     @classmethod
     def of(cls, size: int) -> Losses:
-        return cls(np.zeros((size, size)), np.zeros((size, size)), np.full(size, np.inf), np.zeros(size, bool))
+        return cls(
+            np.zeros((size, size)), np.zeros((size, size)), np.full(size, np.inf), np.zeros(size, bool)
+        )
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -103,7 +105,9 @@ def _add_to_cell(table: Table, losses: Losses, left: int, right: int, change: in
     old = np.int64(table.cells[0, left, right])
     for side, cluster, context in ((0, left, right), (1, right, left)):
         if losses.is_open[cluster]:
-            _add_change(losses.shared[cluster], table.cells[1 - side, context], old, old + change, table.n_log_n)
+            _add_change(
+                losses.shared[cluster], table.cells[1 - side, context], old, old + change, table.n_log_n
+            )
             losses.floor[cluster] = -np.inf
     table.cells[0, left, right] = table.cells[1, right, left] = old + change
 
@@ -215,7 +219,9 @@ def exchange(neighbours: Neighbours, table: Table, cluster_of: Integers, first: 
             continue
         _add_word(table, profile, repeats, best, np.int64(-1))
         for other in range(size):
-            gains[other] = prior[other] - 2 * (_f(logs, table.mass[other] + mass) - _f(logs, table.mass[other]))
+            gains[other] = prior[other] - 2 * (
+                _f(logs, table.mass[other] + mass) - _f(logs, table.mass[other])
+            )
         for other in range(size):
             out, back = np.int64(profile[0, other]), np.int64(profile[1, other])
             for side, count in ((1, out), (0, back)):

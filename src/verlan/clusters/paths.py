@@ -83,7 +83,9 @@ class Clusters:
             if not line.strip():
                 continue
             if not (row := _split_row(line)):
-                raise InputError.at(paths_file, "expected bits, a word and a count, with tabs between", number)
+                raise InputError.at(
+                    paths_file, "expected bits, a word and a count, with tabs between", number
+                )
             bits, word, count = row
             if paths.setdefault(word, bits) != bits:
                 raise InputError.at(paths_file, f"{word!r} already has the path {paths[word]}", number)
