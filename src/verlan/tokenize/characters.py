@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 EMOJI = "\U0001f600"
 """Stands for any emoji grapheme in a plain reading."""
 
-_ENTITY = re.compile(r"&(?:amp;){0,3}(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,30});")
+_ENTITY = re.compile(
+    r"&(?:(?:amp;){0,3}(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|amp|lt|gt|quot|apos|nbsp)"
+    r"|[A-Za-z][A-Za-z0-9]{1,30});"
+)
 _ALREADY_PLAIN = re.compile(r"[ -%'-~À-ɏ«»“”„…€°–—’]*")
 _PLAIN = str.maketrans("’ʼ´‐‑＠＃", "'''--@#")
 
@@ -54,8 +57,6 @@ def _base(unit: str) -> str:
 
 def _decode(entity: str) -> str:
     decoded = unescape("&" + entity[1:].replace("amp;", ""))
-    if decoded == "&":
-        return decoded
     # `unescape` also decodes a prefix of an unknown name, as in "&notes;".
     return decoded if len(decoded) == 1 else entity
 

@@ -22,8 +22,11 @@ _CACHED_CHUNKS = 50_000
 _LONGEST_CACHED = 24
 """Longer chunks, links above all, seldom come twice."""
 
+_COMMON = re.compile(r"([@#]|[A-Za-z]{1,2}['’])?([A-Za-zÀ-ÖØ-öø-ÿ][0-9A-Za-zÀ-ÖØ-öø-ÿ]*+)([.!?…]++|[,:)])?")
+_SIGNS = {"@": "mention", "#": "hashtag"}
 _KEYS = {"number": "0", "quote": QUOTE}
-_TELLING = ("word", "meta", "url", "email", "mention", "hashtag", "number", "smiley", "emoji", "punct_run")
+_LOCKED = ("url", "email", "mention", "hashtag")
+_MOST_TELLING_FIRST = ("number", "smiley", "emoji", "punct_run", "symbol")
 _KINDS = {"listed_smiley": "smiley", "decade": "number"} | dict.fromkeys(
     ("listed_word", "file", "initials"), "word"
 )
@@ -36,7 +39,8 @@ class ChunkCutter:
         self._pattern = token_pattern(tables)
         self._words = WordCutter(tables)
         self._meta = tables.meta
-        self._listed = self._words.split_words | set(map(lookup_form, tables.meta | tables.smileys))
+        listed = tables.meta | tables.smileys | tables.words | tables.abbreviations | tables.titles
+        self._listed = self._words.split_words | set(map(lookup_form, listed))
         self.cache: dict[str, tuple[Piece, ...]] = {}
         """What `cut` has returned lately, for callers to whom a call is too slow."""
 
@@ -46,7 +50,7 @@ class ChunkCutter:
         if chunk.isalpha() and key not in self._listed and _is_latin_word(key):
             pieces: tuple[Piece, ...] = ((chunk, "word", None, key),)
         else:
-            pieces = self._cut_by_pattern(chunk)
+            pieces = self._cut_common(chunk, key) or self.cut_by_pattern(chunk)
         if len(chunk) <= _LONGEST_CACHED:
             if len(self.cache) >= _CACHED_CHUNKS:
                 self.cache.clear()
@@ -61,16 +65,38 @@ class ChunkCutter:
         """The kind of a token that someone else cut."""
         pieces = self.cache.get(token) or self.cut(token)
         first = pieces[0][1]
-        if len(pieces) == 1 or first in ("url", "email", "mention", "hashtag"):
+        if len(pieces) == 1 or first in _LOCKED:
             return first
         kinds = {piece[1] for piece in pieces}
         if len(kinds) == 1:
             return first
-        if kinds.intersection(_TELLING[:6]):
+        if kinds.intersection(("word", "meta", *_LOCKED)):
             return "word"
-        return next((kind for kind in (*_TELLING, "symbol") if kind in kinds), "punct")
+        return next((kind for kind in _MOST_TELLING_FIRST if kind in kinds), "punct")
 
-    def _cut_by_pattern(self, chunk: str) -> tuple[Piece, ...]:
+    def _cut_common(self, chunk: str, key: str) -> tuple[Piece, ...]:
+        """A short cut for the shapes of most chunks that are not plain words; empty for any other."""
+        match = _COMMON.fullmatch(chunk)
+        if not match or key in self._listed:
+            return ()
+        sign, word, marks = match.groups("")
+        key = word.lower()
+        ending: tuple[Piece, ...] = ((marks, "punct", None, EDGE),) if marks else ()
+        if sign in _SIGNS:
+            return ((sign + word, _SIGNS[sign], None, EDGE), *ending)
+        if key in self._listed or key == "x" or not (word.isalpha() and _is_latin_word(key)):
+            return ()
+        if marks[:1] == "." and self._words.keeps_period(word):
+            return ()
+        if not sign:
+            return ((word, "word", None, key), *ending)
+        elision = sign[:-1].lower() + "'"
+        if not self._words.is_elision(elision) or elision + key in self._listed:
+            return ()
+        return ((sign, "word", None, elision), (word, "word", None, key), *ending)
+
+    def cut_by_pattern(self, chunk: str) -> tuple[Piece, ...]:
+        """What `cut` returns, without its short cuts."""
         plain, origins = read_plainly(chunk)
         pieces = []
         end = len(chunk)
@@ -97,11 +123,19 @@ class ChunkCutter:
                     start += len(text)
                 position = start
                 continue
-            if start == 0 and text in ("'", "-") and self._words.is_clitic(clitic := plain.rstrip(".,;:!?")):
+            if text in ("'", "-") and (clitic := self._detached_clitic(plain, start, found)):
                 text, group = clitic, "word"
             found.append((start, text, "meta" if text in self._meta else _KINDS.get(group, group)))
             position = start + len(text)
         return found
+
+    def _detached_clitic(self, plain: str, start: int, found: list[tuple[int, str, str]]) -> str:
+        """A clitic after a space or after a token that is no word, as in ``@zoe's``."""
+        if found and found[-1][2] in ("punct", "quote") and found[-1][1] not in ")]":
+            return ""
+        clitic = self._words.clitic_at(plain, start)
+        is_whole = found or not plain[len(clitic) :].strip(".,;:!?")
+        return clitic if is_whole else ""
 
     def _cut_word(self, match: re.Match[str]) -> list[str]:
         """The pieces of a word, the last with the period or apostrophe that follows if that is its own."""

@@ -1,4 +1,4 @@
-"""Decisions on tokens that need the rest of the line: what joins across a space, and which way quotes face."""
+"""Decisions that need the rest of the line: what joins across a space, and which way quotes face."""
 
 import re
 from collections.abc import Iterable

@@ -27,14 +27,14 @@ _EMAIL = r"\w[\w.+-]{0,63}+@[A-Za-z\d][\w-]{0,62}+(?:\.[A-Za-z\d][\w-]{0,62}+){1
 
 _SMILEY = rf"""
     (?:(?<!\S)>)?[:;=]['"]?[-^o]?(?:\)++|\(++(?!\w))
-  | [:;=]'?-?(?:(?:D++|[Pp]++|[OoSsXx]|(?<=:)[dbc@$|]|(?<!\d:)(?<![;=])3){_END}(?!['/@-]\w|[.,:]\d)
+  | [:;=]'?-?(?:(?:D++|[Pp]++|[OoXx]|(?<!')[Ss]|(?<=:)[dbc@$|]|(?<!\d:)(?<![;=])3){_END}(?!['/@-]\w|[.,:]\d)
                |(?:/(?!/)|\\|\*(?!\*)|(?<![;])[\]\[])(?!\w))
-  | (?<!\S)(?:[()]-?'?[:=]|\(-?;|D:|[xX]-?\)++|[8B]-\))(?![\w()])
+  | (?<!\S)(?:[()]-?'?[:=]|\(-?;|[xX]-?\)++|[8B]-\))(?![\w()])
   | :[A-Za-z][A-Za-z\d_+-]{{1,30}}+:(?![\d/])
   | </?3++(?![\d%]|[.,]\d)
   | \^[_.o-]{{0,20}}+\^++(?:['"](?!\w))?
   | (?<!\w)(?:[xX]'?D++|xd++|[oO0]_{{1,20}}+[oO0]|o\.O|O\.[oO]|T[_.]T|[uUxXvVeéè]_[uUxXvVeéè]){_END}(?<!0_0\d)
-  | -(?:_{{1,20}}+|\.)-['"]?|>[_.]{{0,20}}+<|>_>|<_<|\*[_.o]\*|;_;|@_@|\._\.|=_=|\\[oOm]/
+  | -(?:_{{1,20}}+|\.)-['"]?|>[_.]{{0,20}}+<|>_>|<_<|\*(?:_{{1,20}}+|[.o])\*|\^_-|;_;|@_@|\._\.|=_=|\\[oOm]/
 """
 _NUMBER = r"""
     (?:\d-)?\d{3}[-/]\d{3}-\d{4}(?!\d) | (?:\d{3}|\d)-\d{4}(?![\d-]) | \d{5}-\d{4}(?!\d)
@@ -45,6 +45,7 @@ _NUMBER = r"""
 _INITIALS = r"""
     [A-Z]\.-[A-Z]\.?(?!\w) | (?:[A-Za-z]\.){2,12}+(?!\w|\.\.) | (?:[A-Za-z]\.){1,12}[A-Za-z](?![\w'])
 """
+_RULING = r"(?:[*=_~+|^/\\]|\#(?!\w))"
 _FILE = r"\w[\w-]{0,63}+\.(?i:docx?|xlsx?|pptx?|pdf|txt|html?|php|jpe?g|png|gif|zip|exe|mp[34]|csv|js|py)\b"
 _WORD = rf"{_ALNUM}++(?:(?:['`·-]|_++|(?<=[A-Z])&(?=[A-Z])|\*{{1,8}}+(?=[a-zA-Z])){_ALNUM}++)*+"
 
@@ -67,21 +68,21 @@ def token_pattern(tables: Tables) -> re.Pattern[str]:
     word = re.compile(rf"{_WORD}\.?")
     unusual = [entry for entry in listed if not word.fullmatch(read_plainly(entry)[0])]
     alternatives = {
-        "url": _URL,
+        "url": rf"(?=[\w-]{{1,63}}+[.:])(?:{_URL})",
         "email": _EMAIL,
         "listed_smiley": _any_of(smiley for smiley in tables.smileys if " " not in smiley),
         "listed_word": f"(?i:{_any_of(unusual)})",
-        "smiley": _SMILEY,
-        "mention": r"@\w++(?:@[\w-]{1,63}+(?:\.[\w-]++)++)?",
+        "smiley": rf"(?=[-:;=()<>^*@.\\]|.[-_.:')Dd])(?:{_SMILEY})",
+        "mention": r"@\w++(?:@[\w-]{1,63}+(?:\.[\w-]++)++)?|(?<![\w/])/?[ru]/[A-Za-z]\w{2,}+",
         "hashtag": r"\#\d{0,20}+[^\W\d]\w*+",
         "file": _FILE,
-        "number": _NUMBER,
-        "initials": _INITIALS,
-        "word": f"{_WORD}(?:(?i:{_any_of(tables.bracketed_endings)})[sS]?{_END})?",
+        "number": rf"(?=[\d.])(?:{_NUMBER})",
+        "initials": rf"(?=.\.)(?:{_INITIALS})",
+        "word": f"{_WORD}(?:(?i:{_any_of(tables.attached_endings)})[sS]?{_END})?",
         "decade": r"(?<!\w)'\d\ds?(?![\w'])",
         "emoji": EMOJI,
         "quote": r"""``|''|‘'|["'`‘“”„«»‹›]""",
-        "punct_run": r"(?:-{4}|[*=_~+\#|^/\\]{2})[*=_~+\#|^/\\-]*+>*+|<?[-=]{1,3}+>++|<--?",
+        "punct_run": rf"(?:-{{4}}|{_RULING}{{2}})(?:{_RULING}|-)*+>*+|<?[-=]{{1,3}}+>++|<--?",
         "punct": r"[.!?…]++|,++|-++|<<++|>>++|[;:()\[\]{}–—/¿¡·•‣―。！？，、]",
         "symbol": r"\$++|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]++|\S",
     }

@@ -4,6 +4,7 @@ Rules propose places and give each its odds; a model's weights, if there are any
 """
 
 import unicodedata
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -16,6 +17,8 @@ from verlan.tokenize.weights import Example, FitSettings, Weights, fit
 
 _SURE, _LIKELY, _UNLIKELY, _RARE = 4.0, 1.0, -2.0, -4.0
 """The log odds that rules give."""
+_UNPUNCTUATED_THRESHOLD = 0.5
+"""A cut inside a name or a headline breaks a phrase, where a missed end only makes a long sentence."""
 _FEWEST_OPENINGS = 2
 """A capitalised word may open a sentence after no punctuation if it opened this many in training."""
 _OPENER = "opener "
@@ -48,20 +51,17 @@ class SentenceSplitter:
         starts = [0]
         for place in self._places(tokens):
             odds = _prior(tokens, starts[-1], place)
-            if self._weights:
+            if self._weights and not (odds == _SURE and _is_plain_end(tokens, place)):
                 odds += sum(map(self._weights.get, _features(tokens, starts[-1], place), repeat(0.0)))
-            if odds > 0:
+            if odds > (_UNPUNCTUATED_THRESHOLD if place[2] == "none" else 0.0):
                 starts.append(place[1])
         return starts
 
     def examples(self, tokens: list[Token], offsets: set[int]) -> Iterator[Example]:
         """One for each place proposed in a line whose sentences start at the characters `offsets`."""
-        first = 0
-        scanned = 0
+        starts = [index for index, token in enumerate(tokens) if not index or token.start in offsets]
         for place in self._places(tokens):
-            first = max((i for i in range(scanned, place[1]) if tokens[i].start in offsets), default=first)
-            scanned = place[1]
-            first = min(first, place[0])
+            first = starts[bisect_right(starts, place[0]) - 1]
             # A sentence that the treebank opens with a link or a smiley is still a new sentence.
             outcome = any(token.start in offsets for token in tokens[place[0] + 1 : place[1] + 1])
             yield Example(_features(tokens, first, place), outcome, _prior(tokens, first, place))
@@ -95,8 +95,10 @@ class SentenceSplitter:
 
     def _ending(self, token: Token) -> str:
         """The class of a token that can end a sentence; empty for any other."""
-        kind, text = token.kind, token.norm or token.text
+        kind, text = token.kind, token.text
         if kind == "punct":
+            if token.norm or not text.isascii():
+                text = lookup_form(text).strip() or text
             return "..." if text.strip(".") == "" and text != "." else _ENDINGS.get(text[-1], "")
         if kind == "word":
             return "abbreviation" if text[-1] == "." and text.lower() not in self._titles else ""
@@ -147,11 +149,18 @@ def _prior(tokens: list[Token], first: int, place: Place) -> float:
         return _RARE
     following = tokens[start]
     fresh = following.text[0].isupper() or following.kind == "open_quote"
-    if ending in ".!?":
+    if ending in (".", "!", "?"):
         is_list_number = end == first + 1 and tokens[first].kind == "number"
         is_quoted = tokens[start - 1].kind == "close_quote" or tokens[start - 1].text in _CLOSERS
         return _UNLIKELY if is_list_number or (is_quoted and not fresh) else _SURE
     return _LIKELY if fresh and ending in ("...", "smiley") else _UNLIKELY
+
+
+def _is_plain_end(tokens: list[Token], place: Place) -> bool:
+    """Most ends are a full word, its mark, a space and a capital, and are not worth weighing."""
+    end, start, _ = place
+    word, following = tokens[end - 1].text, tokens[start].text
+    return start == end + 1 and len(word) > 3 and word.islower() and following[0].isupper()
 
 
 def _features(tokens: list[Token], first: int, place: Place) -> list[str]:

@@ -38,7 +38,7 @@ class Tables:
     units: frozenset[str] = frozenset()
     split_prefixes: frozenset[str] = frozenset()
     joined_prefixes: frozenset[str] = frozenset()
-    bracketed_endings: frozenset[str] = frozenset()
+    attached_endings: frozenset[str] = frozenset()
     clipped_endings: frozenset[str] = frozenset()
     possessive_endings: frozenset[str] = frozenset()
     split_hyphens: bool = False

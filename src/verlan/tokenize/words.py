@@ -40,8 +40,13 @@ class WordCutter:
     def is_elision(self, word: str) -> bool:
         return word.lower() in self._elisions
 
-    def is_clitic(self, word: str) -> bool:
-        return word.lower() in self._clitics
+    def clitic_at(self, text: str, start: int) -> str:
+        """The clitic that stands at `start` and ends a word; empty if there is none."""
+        for clitic in self._clitics:
+            end = start + len(clitic)
+            if text[start:end].lower() == clitic and not text[end : end + 1].isalnum():
+                return text[start:end]
+        return ""
 
     def cut(self, word: str) -> list[str]:
         """Pieces that, joined, spell `word`."""
@@ -51,7 +56,7 @@ class WordCutter:
         if len(key) != len(word):  # A dotted capital I is two characters in lower case.
             key = "".join(character.lower()[0] for character in word)
         pieces, start = [], 0
-        for piece in self._cut_key(key):
+        for piece in filter(None, self._cut_key(key)):
             pieces.append(word[start : start + len(piece)])
             start += len(piece)
         return pieces
@@ -84,15 +89,12 @@ class WordCutter:
             return [f"{first}-", "-".join(rest)]
         if not self._split_hyphens:
             return [key]
-        pieces: list[str] = []
-        prefix = ""
-        for part in (first, *rest[:-1]):
-            if not prefix and f"{part}-" in self._joined_prefixes:
-                prefix = f"{part}-"
-            else:
-                pieces += [*self._cut_part(prefix + part), "-"]
-                prefix = ""
-        return [*pieces, *self._cut_part(prefix + rest[-1])]
+        if f"{first}-" in self._joined_prefixes:
+            first += "-" + rest.pop(0)
+        pieces = list(self._cut_part(first))
+        for part in rest:
+            pieces += ["-", *self._cut_part(part)]
+        return pieces
 
     def _cut_part(self, key: str) -> list[str]:
         if key in self._whole:

@@ -1,0 +1,59 @@
+import pytest
+
+from verlan.languages import load_language
+from verlan.tokenize import Tokenizer
+from verlan.tokenize.training import train_tokenizer
+
+
+def sentences_of(tokenizer, text):
+    return [text[one.tokens[0].start : one.tokens[-1].end] for one in tokenizer(text).sentences]
+
+
+@pytest.mark.parametrize("learned", [True, False])
+@pytest.mark.parametrize(
+    ("code", "marked"),
+    [
+        ("fr", "Il pleut. ¦Tu viens ? ¦Non !"),
+        ("fr", "trop bien. ¦tu viens ? ¦moi oui"),
+        ("fr", "M. Martin est là. ¦Il attend."),
+        ("fr", "Génial ! :) 😴 ¦On y va."),
+        ("fr", "À lire. https://example.org #livre @zoe"),
+        ("fr", "Quel match. ¦#Paris a gagné"),
+        ("fr", "« Il pleut. » ¦Elle sort."),
+        ("fr", "bof... pas terrible"),
+        ("fr", "un\n\n¦deux\r\n¦trois\u2028¦quatre"),
+        ("fr", "parce\n¦que"),
+        ("fr", ":) ... Il pleut"),
+        ("fr", "Il pleut.\u200b ¦Elle sort&#33; ¦Lui aussi"),
+        ("en", "Mr. Smith met J. Jones. ¦They talked."),
+        ("en", '"Really?" she asked.'),
+        ("en", "1. Open the box."),
+        ("en", "wow RT @zoe: The rain stopped"),
+        ("en", "@zoe Thanks for that"),
+        ("en", "so B A D I S it"),
+    ],
+)
+def test_sentences(tokenizers, code, marked, learned):
+    tokenizer = tokenizers[code] if learned else Tokenizer(load_language(code))
+    assert sentences_of(tokenizer, marked.replace("¦", "")) == [one.strip() for one in marked.split("¦")]
+
+
+@pytest.mark.parametrize("text", ["", " ", "\n\xa0\t\n"])
+def test_blank_text_has_no_sentence(tokenizers, text):
+    assert tokenizers["fr"](text).sentences == []
+
+
+def test_training_learns_unpunctuated_ends():
+    language, text = load_language("en"), "see you soon Thanks again"
+    learned = train_tokenizer(language, texts=[(text, {0, 13})] * 20)
+    assert sentences_of(Tokenizer(language), text) == [text]
+    assert sentences_of(Tokenizer(language, learned=learned), text) == ["see you soon", "Thanks again"]
+
+
+def test_training_learns_compounds_their_endings_and_their_contexts():
+    language = load_language("fr")
+    words = [["il", "vit", "au_bord_de", "Paris"]] + [["il", "part", "sur_ce", "."], ["sur", "ce", "mur"]] * 5
+    tokenizer = Tokenizer(language, learned=train_tokenizer(language, words=words))
+    assert tokenizer.cut("au bord du lac") == ["au bord du", "lac"]
+    assert tokenizer.cut("elle part sur ce") == ["elle", "part", "sur ce"]
+    assert tokenizer.cut("sur ce mur") == ["sur", "ce", "mur"]
