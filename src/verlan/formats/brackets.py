@@ -23,11 +23,10 @@ _IDENTIFIER = re.compile(r"[^\s(][^\t(]*\t(?=\()")
 
 
 class Entry(NamedTuple):
-    """A tree, or ``None`` for a failed parse, and the first and last lines it was read from."""
+    """A tree, or ``None`` for a failed parse, and the line it starts on."""
 
     tree: Tree | None
     line: int
-    last_line: int
 
 
 def read_trees(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[Tree]:
@@ -48,9 +47,14 @@ def parse_tree(text: str, *, source: str = "<tree>", line: int = 1) -> Tree:
     return entries[0].tree
 
 
-def parse_entries(lines: Iterable[str], source: str, *, first_line: int = 1) -> Iterator[Entry]:
-    """Every tree in some lines, and every ``(())``. Comments and ``--ids`` prefixes are passed over."""
-    builder = _Builder(source)
+def parse_entries(
+    lines: Iterable[str], source: str, *, first_line: int = 1, wrappers: bool = False
+) -> Iterator[Entry]:
+    """Every tree in some lines, and every ``(())``. Comments and ``--ids`` prefixes are passed over.
+
+    With `wrappers`, the outer ``ROOT`` or unlabelled bracket is kept as a phrase, which is how EVALB sees it.
+    """
+    builder = _Builder(source, wrappers)
     for number, line in enumerate(lines, first_line):
         position = 0
         if not builder.open and not line.startswith("("):
@@ -71,7 +75,7 @@ def parse_entries(lines: Iterable[str], source: str, *, first_line: int = 1) -> 
             else:
                 builder.add_bare_word(piece[5], number, piece.start())
             if not builder.open:
-                yield Entry(builder.finish(), builder.first_line, number)
+                yield Entry(builder.finish(), builder.first_line)
     if builder.open:
         node = builder.open[0]
         cause = f"the tree lacks {len(builder.open)} closing bracket(s) at the end of the input"
@@ -90,8 +94,9 @@ class _OpenNode(NamedTuple):
 class _Builder:
     """The tree being read. Open nodes are a stack, so depth costs no recursion."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, keep_wrappers: bool) -> None:
         self.source = source
+        self.keep_wrappers = keep_wrappers
         self.first_line = 0
         self.open: list[_OpenNode] = []
         self.leaves: list[str] = []
@@ -103,10 +108,10 @@ class _Builder:
     def open_node(self, label: str, line: int, offset: int) -> None:
         self._check_room(line, offset)
         slot = len(self.brackets)
-        if label in WRAPPERS and offset == 0 and (self.leaves or self.brackets):
+        if label in WRAPPERS and offset == 0 and self.leaves:
             cause = f"a new tree starts, but the one from line {self.first_line} lacks a closing bracket"
             raise self._error(cause, line, offset)
-        if label in WRAPPERS:
+        if label in WRAPPERS and not self.keep_wrappers:
             slot = -1
         else:
             self.brackets.append(_UNCLOSED)
@@ -122,7 +127,7 @@ class _Builder:
                 self.brackets.pop()
             self.add_tagged_leaf(node.label, word, line, offset)
         elif node.slot >= 0:
-            if node.start == len(self.leaves):
+            if node.start == len(self.leaves) and node.label not in WRAPPERS:
                 raise self._error(f"({node.label} has no word or phrase under it", node.line, node.offset)
             self.brackets[node.slot] = Bracket(intern(node.label), node.start, len(self.leaves))
 

@@ -9,8 +9,9 @@ import re
 import shutil
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -26,9 +27,20 @@ _COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
+@dataclass(frozen=True)
+class StartedFile:
+    """A file already read in part or whole. It stands for its path, since a pipe cannot be opened twice."""
+
+    path: Source
+    lines: Iterable[str]
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+
 def source_name(path: Source) -> str:
     """How messages name a file."""
-    return "<stdin>" if path == STANDARD_STREAM else str(path)
+    return "<stdin>" if os.fspath(path) == STANDARD_STREAM else os.fspath(path)
 
 
 def content_suffix(path: Source) -> str:
@@ -64,6 +76,9 @@ def open_text(
 
 def read_lines(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[str]:
     """The lines of a file without their ends. Only LF, CRLF and CR end a line."""
+    if isinstance(path, StartedFile):
+        yield from path.lines
+        return
     # Decoding runs a block ahead of the lines, so bad bytes are carried through to be placed exactly.
     with open_text(path, encoding=encoding, errors="surrogateescape") as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
@@ -115,6 +130,11 @@ def atomic_output(path: Source) -> Iterator[TextIO]:
         raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def one_line(text: str) -> str:
+    """Text fit for one field of one line: each run of white space is one space."""
+    return " ".join(text.split())
 
 
 def _not_text(encoding: str) -> str:

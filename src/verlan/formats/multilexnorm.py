@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from verlan.errors import InputError
-from verlan.formats.files import Source, read_blocks, source_name
+from verlan.formats.files import Source, one_line, read_blocks, source_name
 
 
 class Pair(NamedTuple):
@@ -34,8 +34,4 @@ def read(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[list[Pair]]:
 
 def write(pairs: Iterable[tuple[str, str]]) -> str:
     """One post as a block of lines, with the blank line that ends it."""
-    return "".join(f"{_one_line(typed)}\t{_one_line(standard)}\n" for typed, standard in pairs) + "\n"
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
+    return "".join(f"{one_line(typed)}\t{one_line(standard)}\n" for typed, standard in pairs) + "\n"
