@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from verlan.cli import convert, evaluate
 from verlan.errors import VerlanError
 
 app = typer.Typer(
@@ -13,6 +14,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command("eval")(evaluate.evaluate)
+app.command("convert")(convert.convert)
 
 
 def main() -> None:

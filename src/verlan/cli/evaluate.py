@@ -1,0 +1,142 @@
+"""``verlan eval``."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from verlan.errors import InputError
+
+if TYPE_CHECKING:
+    from verlan.evaluate.prediction import Analyser
+    from verlan.evaluate.report import Figures, Report
+
+_HEADINGS = {
+    "sentences": "Sentences",
+    "tokens": "Tokens",
+    "failed": "Failed",
+    "gold": "Gold",
+    "predicted": "Predicted",
+    "wrong_before": "Wrong before",
+    "wrong_after": "Wrong after",
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "err": "ERR",
+    "f1_with_functions": "F1 with functions",
+    "function_f1": "Function F1",
+    "exact_match": "Exact match",
+    "average_crossing": "Average crossing",
+    "no_crossing": "No crossing",
+    "tag_accuracy": "Tag accuracy",
+    "unknown_tag_accuracy": "Unknown-word tags",
+    "oov_rate": "OOV rate",
+}
+_PER_FILE = {"sentences", "tokens", "failed", "precision", "recall", "f1", "err", "tag_accuracy", "oov_rate"}
+_PER_FILE |= {"f1_with_functions"}
+
+
+def evaluate(
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="GOLD... [PREDICTED]",
+            help="Gold files or folders. Without --model, the last one holds the predictions.",
+        ),
+    ],
+    model: Annotated[
+        str | None, typer.Option(help="Run this model (fr, en or a folder) on the gold tokens.")
+    ] = None,
+    lang: Annotated[
+        str | None, typer.Option(help="Whose conventions to follow. Default: the model's, or the gold tags'.")
+    ] = None,
+    functions: Annotated[bool, typer.Option("--functions", help="Also score function labels.")] = False,
+    by_label: Annotated[bool, typer.Option("--by-label", help="Add a row for each label and tag.")] = False,
+    params: Annotated[Path | None, typer.Option(help="Follow an EVALB parameter file instead.")] = None,
+    spmrl: Annotated[
+        bool | None,
+        typer.Option(help="Read --params as evalb_spmrl does. Default: only if the file deletes VROOT."),
+    ] = None,
+    normalize: Annotated[bool, typer.Option(help="Let the model normalise spelling first.")] = True,
+    train: Annotated[
+        list[Path] | None, typer.Option(help="A training treebank, to tell unknown words. Repeatable.")
+    ] = None,
+    encoding: Annotated[str, typer.Option(help="Of every file read.", show_default="UTF-8")] = "utf-8-sig",
+    as_json: Annotated[bool, typer.Option("--json", help="Write every figure as one JSON object.")] = False,
+) -> None:
+    """Score trees, tags or normalised spelling against gold files."""
+    import verlan
+    from verlan.evaluate.conventions import Conventions
+    from verlan.evaluate.files import EvaluationSettings, score_files, training_vocabulary
+    from verlan.languages import load_language
+
+    if model is None and len(files) < 2:
+        raise InputError("give a file of predictions after the gold files, or a --model to run")
+    if model is None and not normalize:
+        raise InputError("--no-normalize needs --model")
+    if params is None and spmrl is not None:
+        raise InputError("--spmrl and --no-spmrl need --params")
+    predicted: Path | Analyser
+    if model is None:
+        *files, predicted = files
+    else:
+        from verlan.store import Model
+
+        lang = lang or Model.open(model).language
+        predicted = verlan.load(model, normalize=normalize)
+    settings = EvaluationSettings(
+        language=load_language(lang).name if lang else None,
+        conventions=Conventions.read(params, spmrl=spmrl) if params else None,
+        functions=functions,
+        by_label=by_label,
+        vocabulary=training_vocabulary(train, encoding=encoding) if train else None,
+        encoding=encoding,
+    )
+    report = score_files(files, predicted, settings)
+    if as_json:
+        print(json.dumps(report.to_json(), indent=1))
+    else:
+        _show(report)
+    for note in report.notes:
+        typer.echo(note, err=True)
+
+
+def _show(report: "Report") -> None:
+    columns = {"All": report.total}
+    if report.cutoff:
+        columns[f"Length <= {report.cutoff['length']}"] = report.cutoff
+    summary = {
+        heading: {column: figures[name] for column, figures in columns.items() if name in figures}
+        for name, heading in _HEADINGS.items()
+        if name in report.total
+    }
+    _print_table("Measure", summary, {column: column for column in columns})
+    if len(report.files) > 1:
+        print()
+        _print_table("File", report.files, {name: _HEADINGS[name] for name in _HEADINGS if name in _PER_FILE})
+    for kind, rows in report.by_label.items():
+        print()
+        _print_table(kind.capitalize(), rows, _HEADINGS)
+
+
+def _print_table(title: str, rows: Mapping[str, "Figures"], headings: Mapping[str, str]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    from verlan.formats.pretty import plain
+
+    names = [name for name in headings if any(name in figures for figures in rows.values())]
+    columns = [Column(headings[name], justify="right") for name in names]
+    table = Table(title, *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+    for label, figures in rows.items():
+        table.add_row(plain(label), *(_number(figures.get(name)) for name in names))
+    # Wider than any table: a narrow terminal wraps the lines, where Rich would cut digits off.
+    Console(width=10_000, highlight=False).print(table)
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else str(value) if isinstance(value, int) else f"{value:.2f}"

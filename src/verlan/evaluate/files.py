@@ -1,0 +1,156 @@
+"""Score gold files against a parser's output, or against a model run on their tokens."""
+
+from bisect import bisect_right
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, islice
+from pathlib import Path
+
+from verlan.errors import InputError
+from verlan.evaluate.conventions import Conventions
+from verlan.evaluate.normalization import token_errors
+from verlan.evaluate.pairing import Pair, annotated_files, pair, read_gold, read_predicted, twins
+from verlan.evaluate.prediction import Analyser, predict_spellings, predict_trees
+from verlan.evaluate.report import Report, spelling_report, tree_report
+from verlan.formats import multilexnorm, read_documents, read_treebank
+from verlan.formats.detect import detect
+from verlan.formats.files import Source, source_name
+from verlan.formats.scheme import language_of_tags
+from verlan.formats.universal import UPOS
+from verlan.languages import load_language
+from verlan.spelling import canonical
+from verlan.tree import Tree
+from verlan.treebank.clean import without_traces
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluationSettings:
+    language: str | None = None
+    """Whose conventions to follow. With none, the language whose tags gold has."""
+    conventions: Conventions | None = None
+    """In the place of the language's."""
+    functions: bool = False
+    by_label: bool = False
+    vocabulary: Container[str] | None = None
+    """The canonical training words. With none, the model's."""
+    encoding: str = "utf-8-sig"
+
+
+def score_files(gold: Sequence[Path], predicted: Path | Analyser, settings: EvaluationSettings) -> Report:
+    """`gold` holds files or folders. `predicted` is one file for all of them, a folder of twins, or a model."""
+    paths = annotated_files(gold)
+    files = [detect(path, encoding=settings.encoding) for path in paths]
+    batches: list[tuple[list[tuple[str, Source]], Path | Analyser]] = [(files, predicted)]
+    if isinstance(predicted, Path) and predicted.is_dir():
+        batches = [([file], twin) for file, twin in zip(files, twins(paths, predicted), strict=True)]
+    spelling = [source_name(path) for format, path in files if format == "multilexnorm"]
+    if not spelling:
+        return _score_trees(batches, settings)
+    if len(spelling) < len(files):
+        raise InputError.at(spelling[0], "a MultiLexNorm file is scored apart from treebanks")
+    return spelling_report(
+        {
+            name: token_errors(rows)
+            for batch in batches
+            for name, rows in _spellings(*batch, settings.encoding)
+        }
+    )
+
+
+def training_vocabulary(paths: Sequence[Path], *, encoding: str = "utf-8-sig") -> frozenset[str]:
+    """The canonical words of some treebanks."""
+    trees = (tree for path in annotated_files(paths) for tree in read_treebank(path, encoding=encoding))
+    return frozenset(map(canonical, {leaf for tree in trees for leaf in without_traces(tree).leaves}))
+
+
+def _score_trees(
+    batches: Sequence[tuple[Sequence[tuple[str, Source]], Path | Analyser]], settings: EvaluationSettings
+) -> Report:
+    wrappers = settings.conventions is not None and settings.conventions.program != "verlan"
+    vocabulary = settings.vocabulary
+    pairs: dict[str, list[Pair]] = {}
+    gold_count = 0
+    for files, predicted in batches:
+        gold = {source_name(path): read_gold(path, format, wrappers=wrappers) for format, path in files}
+        pairs |= _pairs(gold, predicted, wrappers=wrappers, encoding=settings.encoding)
+        gold_count += sum(map(len, gold.values()))
+        if vocabulary is None and not isinstance(predicted, Path):
+            vocabulary = predicted.vocabulary or None
+    trees = [one.gold for file in pairs.values() for one in file]
+    language = settings.language or language_of_tags(tag for tree in trees for tag in tree.tags)
+    conventions = settings.conventions or (
+        Conventions.of(load_language(language)) if language else Conventions()
+    )
+    report = tree_report(
+        pairs, conventions, functions=settings.functions, by_label=settings.by_label, vocabulary=vocabulary
+    )
+    if len(trees) < gold_count:
+        report.notes.append(f"Sentence ends differ: {gold_count:,} gold trees are scored as {len(trees):,}.")
+    if wrappers:
+        report.notes.append(f"The parameter file is read as {conventions.program} reads it.")
+    elif "f1" in report.total and not language and not settings.conventions:
+        report.notes.append("The tags are of no known language, so every token and bracket counts.")
+    return report
+
+
+def _pairs(
+    gold: dict[str, list[Tree]], predicted: Path | Analyser, *, wrappers: bool, encoding: str
+) -> dict[str, list[Pair]]:
+    """Each gold file's share of the predictions."""
+    trees = [tree for file in gold.values() for tree in file]
+    if not isinstance(predicted, Path):
+        return {name: _predict(predicted, file, wrappers=wrappers) for name, file in gold.items()}
+    found = read_predicted(
+        predicted, len(trees), wrappers=wrappers, universal=_is_universal(trees), encoding=encoding
+    )
+    names, ends = list(gold), list(accumulate(map(len, gold.values())))
+    pairs: dict[str, list[Pair]] = {name: [] for name in names}
+    for one in pair(trees, found, source_name(predicted)):
+        pairs[names[bisect_right(ends, one.position)]].append(one)
+    return pairs
+
+
+def _predict(nlp: Analyser, gold: Sequence[Tree], *, wrappers: bool) -> list[Pair]:
+    found = predict_trees(nlp, gold, universal=_is_universal(gold), wrappers=wrappers)
+    return [Pair(*both, at) for at, both in enumerate(zip(gold, found, strict=True))]
+
+
+def _is_universal(trees: Sequence[Tree]) -> bool:
+    return all(not tree.brackets and UPOS.issuperset(tree.tags) for tree in trees)
+
+
+def _spellings(
+    files: Sequence[tuple[str, Source]], predicted: Path | Analyser, encoding: str
+) -> Iterator[tuple[str, list[tuple[str, str, str]]]]:
+    """For each gold file, the typed, gold and predicted spelling of every token."""
+    gold = {source_name(path): list(multilexnorm.read(path)) for _, path in files}
+    posts = [[typed for typed, _ in post] for file in gold.values() for post in file]
+    if isinstance(predicted, Path):
+        spellings = _read_spellings(predicted, posts, encoding)
+    else:
+        spellings = predict_spellings(predicted, posts)
+    remaining = (spelling for post in spellings for spelling in post)
+    for name, file in gold.items():
+        tokens = [token for post in file for token in post]
+        if not tokens:
+            raise InputError.at(name, "the file has no posts")
+        yield (
+            name,
+            [(*token, found) for token, found in zip(tokens, islice(remaining, len(tokens)), strict=True)],
+        )
+
+
+def _read_spellings(path: Path, posts: Sequence[Sequence[str]], encoding: str) -> list[list[str]]:
+    documents = list(read_documents(path, encoding=encoding))
+    if len(documents) != len(posts):
+        raise InputError.at(source_name(path), f"{len(documents):,} posts for {len(posts):,} in gold")
+    spellings = []
+    for number, (document, typed) in enumerate(zip(documents, posts, strict=True), 1):
+        tokens = [token for sentence in document.sentences for token in sentence.tokens]
+        if document.normalized is None:
+            raise InputError.at(source_name(path), f"post {number:,} has no standard spelling")
+        if [canonical(token.text).lower() for token in tokens] != [canonical(text).lower() for text in typed]:
+            cause = f"post {number:,} does not have the tokens of gold; normalise with --tokenized"
+            raise InputError.at(source_name(path), cause)
+        spellings.append([token.norm or "" for token in tokens])
+    return spellings

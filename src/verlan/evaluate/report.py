@@ -1,0 +1,131 @@
+"""The figures that ``verlan eval`` shows, by name, for each gold file and for all of them."""
+
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from verlan.evaluate.conventions import Conventions
+from verlan.evaluate.normalization import TokenErrors
+from verlan.evaluate.pairing import Pair
+from verlan.evaluate.parseval import score_trees
+from verlan.evaluate.scores import LabelCounts, Scores
+
+Figures = dict[str, float]
+
+
+@dataclass
+class Report:
+    """Counts are integers and rates are in percent. A measure that does not apply is absent."""
+
+    total: Figures
+    files: dict[str, Figures]
+    by_label: dict[str, dict[str, Figures]] = field(default_factory=dict)
+    """Under ``brackets``, ``functions`` and ``tags``."""
+    cutoff: Figures | None = None
+    """For the sentences up to EVALB's cut-off, which is its ``length``."""
+    notes: list[str] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        optional = {"by_label": self.by_label, "cutoff": self.cutoff}
+        present = {name: value for name, value in optional.items() if value}
+        return {**self.total, "files": self.files, **present, "notes": self.notes}
+
+
+def tree_report(
+    files: Mapping[str, Sequence[Pair]],
+    conventions: Conventions,
+    *,
+    functions: bool = False,
+    by_label: bool = False,
+    vocabulary: Container[str] | None = None,
+) -> Report:
+    """Bracket and tag scores. Bracket scores are left out if either side has only tags."""
+    everything = [pair for pairs in files.values() for pair in pairs]
+    parsed = [pair.predicted for pair in everything if pair.predicted]
+    brackets = any(pair.gold.brackets for pair in everything) and (
+        not parsed or any(tree.brackets for tree in parsed)
+    )
+
+    def score(pairs: Sequence[Pair]) -> tuple[Scores, Scores]:
+        gold, predicted = [pair.gold for pair in pairs], [pair.predicted for pair in pairs]
+        bare = score_trees(gold, predicted, conventions, vocabulary=vocabulary)
+        return bare, score_trees(gold, predicted, conventions, functions=True) if functions else Scores()
+
+    def figures(bare: Scores, with_functions: Scores) -> Figures:
+        result: Figures = {"sentences": bare.sentences, "tokens": bare.tokens, "failed": bare.failed}
+        if brackets and bare.brackets.gold:
+            result |= {name: getattr(bare, name) for name in _BRACKET_MEASURES}
+            if functions:
+                result |= {"f1_with_functions": with_functions.f1, "function_f1": with_functions.function_f1}
+        result["tag_accuracy"] = bare.tag_accuracy
+        if vocabulary is not None:
+            result["oov_rate"] = bare.oov_rate
+        if bare.unknown_tokens:
+            result["unknown_tag_accuracy"] = bare.unknown_tag_accuracy
+        return result
+
+    scores = {name: score(pairs) for name, pairs in files.items()}
+    bare, with_functions = (sum(parts, Scores()) for parts in zip(*scores.values(), strict=True))
+    rows = {name: figures(*both) for name, both in scores.items()}
+    report = Report(figures(bare, with_functions), rows, notes=_notes(bare))
+    if by_label:
+        counts = {"brackets": bare.brackets, "functions": with_functions.functions} if brackets else {}
+        counts["tags"] = bare.tags
+        report.by_label = {name: _by_label(labels) for name, labels in counts.items() if labels.by_label}
+    if conventions.cutoff is not None:
+        short = [pair for pair in everything if _length(pair, conventions) <= conventions.cutoff]
+        report.cutoff = {"length": conventions.cutoff, **figures(*score(short))}
+    return report
+
+
+def spelling_report(files: Mapping[str, TokenErrors]) -> Report:
+    """MultiLexNorm's scores."""
+
+    def figures(errors: TokenErrors) -> Figures:
+        counts = {
+            name: getattr(errors, name) for name in ("tokens", "wrong_before", "wrong_after", "accuracy")
+        }
+        return counts | {
+            "precision": errors.changes.precision,
+            "recall": errors.changes.recall,
+            "err": errors.err,
+        }
+
+    total = sum(files.values(), TokenErrors())
+    return Report(figures(total), {name: figures(errors) for name, errors in files.items()})
+
+
+_BRACKET_MEASURES = (
+    "precision",
+    "recall",
+    "f1",
+    "exact_match",
+    "average_crossing",
+    "no_crossing",
+    "two_or_less_crossing",
+)
+
+
+def _length(pair: Pair, conventions: Conventions) -> int:
+    return sum(tag not in conventions.lengthless_tags for tag in pair.gold.tags)
+
+
+def _by_label(counts: LabelCounts) -> dict[str, Figures]:
+    return {
+        label: {
+            **matches._asdict(),
+            "precision": matches.precision,
+            "recall": matches.recall,
+            "f1": matches.f1,
+        }
+        for label, matches in counts.by_label.items()
+    }
+
+
+def _notes(scores: Scores) -> list[str]:
+    notes = {
+        "have no parse; their brackets and tags count as missed": scores.failed,
+        "are cut into different tokens, and are scored by character spans": scores.retokenized,
+        "differ in their characters; check that the files match line for line": scores.different_text,
+    }
+    return [f"{count:,} of {scores.sentences:,} sentences {note}." for note, count in notes.items() if count]
