@@ -57,7 +57,7 @@ def learn_compounds(sentences: Iterable[Sequence[str]], tables: Tables) -> Weigh
         return [" ".join([*parts[:-1], last]) for last in endings.get(parts[-1], [parts[-1]])]
 
     lines = []
-    names = set()
+    names: set[str] = set()
     for sentence in sentences:
         keys: list[str] = []
         joined = set()

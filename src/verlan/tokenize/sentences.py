@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import repeat
+from itertools import pairwise, repeat
 
 from verlan.document import Token
 from verlan.tokenize.characters import lookup_form
@@ -21,7 +21,10 @@ _UNPUNCTUATED_THRESHOLD = 0.5
 """A cut inside a name or a headline breaks a phrase, where a missed end only makes a long sentence."""
 _FEWEST_OPENINGS = 2
 """A capitalised word may open a sentence after no punctuation if it opened this many in training."""
-_OPENER = "opener "
+_FEWEST_INNER = 100
+"""A word seen this often and never last ("and", "the") ends no sentence, which saves weighing it."""
+_OPENER, _INNER = "opener ", "inner "
+"""The two lists are kept among the weights, under these prefixes."""
 
 _DECORATIONS = frozenset({"smiley", "emoji", "url", "hashtag"})
 _CONTENT = frozenset({"word", "number", "email"})
@@ -40,6 +43,7 @@ class SentenceSplitter:
         self._titles = frozenset(map(lookup_form, tables.titles))
         self._weights = weights
         openers = [name.removeprefix(_OPENER) for name in weights if name.startswith(_OPENER)]
+        self._inner = frozenset(name.removeprefix(_INNER) for name in weights if name.startswith(_INNER))
         self._openers = frozenset(
             spelling
             for word in openers
@@ -67,12 +71,6 @@ class SentenceSplitter:
             yield Example(_features(tokens, first, place), outcome, _prior(tokens, first, place))
 
     def _places(self, tokens: list[Token]) -> list[Place]:
-        openers = self._openers
-        notable = [
-            index
-            for index, token in enumerate(tokens)
-            if token.kind != "word" or token.text in openers or token.text[-1] == "."
-        ]
         # Every sentence holds a word, so decorations at either end of a line are never cut off.
         first, last = 0, len(tokens) - 1
         while first < last and tokens[first].kind not in _CONTENT:
@@ -81,10 +79,12 @@ class SentenceSplitter:
             last -= 1
         places = []
         settled = first
-        for index in notable:
-            token = tokens[index]
-            if settled < index <= last and token.text in openers:
-                if _may_precede_opener(tokens[index - 1]):
+        openers = self._openers
+        for index, token in enumerate(tokens[: last + 1]):
+            if token.kind == "word" and token.text not in openers and "." not in token.text:
+                continue
+            if settled < index and token.text in openers:
+                if tokens[index - 1].text not in self._inner and _may_precede_opener(tokens[index - 1]):
                     places.append((index - 1, index, "none"))
             elif settled <= index < last and (ending := self._ending(token)):
                 settled, ending = self._skip_trailers(tokens, index + 1, ending)
@@ -122,18 +122,29 @@ class SentenceSplitter:
 
 def learn_sentences(lines: Sequence[tuple[list[Token], set[int]]], tables: Tables) -> Weights:
     """Weights from lines of tokens, each with the characters at which its sentences start."""
-    openers = dict.fromkeys(_openers(lines), 0.0)
-    splitter = SentenceSplitter(tables, openers)
+    word_lists = dict.fromkeys(_word_lists(lines), 0.0)
+    splitter = SentenceSplitter(tables, word_lists)
     examples = [example for tokens, offsets in lines for example in splitter.examples(tokens, offsets)]
-    return fit(examples, FitSettings(penalty=1.0)) | openers
+    return fit(examples, FitSettings(penalty=1.0)) | word_lists
 
 
-def _openers(lines: Iterable[tuple[list[Token], set[int]]]) -> list[str]:
-    words = (token for tokens, offsets in lines for token in tokens if token.start in offsets)
-    counts = Counter(
-        word.text for word in words if word.kind == "word" and word.text[0].isupper() and word.text[-1] != "."
+def _word_lists(lines: Iterable[tuple[list[Token], set[int]]]) -> list[str]:
+    """Words that may open a sentence after no punctuation, and words that never come just before one."""
+    opening: Counter[str] = Counter()
+    inner: Counter[str] = Counter()
+    final = set()
+    for tokens, offsets in lines:
+        opening.update(token.text for token in tokens if token.start in offsets and token.kind == "word")
+        for token, following in pairwise(tokens):
+            if following.start in offsets:
+                final.add(token.text)
+            elif token.kind == "word":
+                inner[token.text] += 1
+    openers = [word for word, count in opening.items() if count >= _FEWEST_OPENINGS]
+    return sorted(
+        [_OPENER + word for word in openers if word[0].isupper() and word[-1] != "."]
+        + [_INNER + word for word, count in inner.items() if count >= _FEWEST_INNER and word not in final]
     )
-    return sorted(_OPENER + word for word, count in counts.items() if count >= _FEWEST_OPENINGS)
 
 
 def _may_precede_opener(token: Token) -> bool:
