@@ -1,0 +1,268 @@
+"""Builds the "normalizer" part of the shipped models: ``python -m recipes.normalizer DATA_DIR [--lang fr]``."""
+
+import argparse
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from recipes.normalizer_dictionaries import Dictionary
+from recipes.normalizer_ngrams import build_ngrams, encode_lines
+from recipes.normalizer_noise import Labelled, NoiseModel
+from recipes.normalizer_ranker import Examples, RankerSettings, train
+from recipes.normalizer_sources import SOURCES, Corpus, Post, runs
+from recipes.normalizer_words import WordSettings, build_words, cut_line, zipf_table
+from recipes.sources import credit
+from verlan.formats.files import read_lines
+from verlan.languages import load_language
+from verlan.normalize import Normalizer
+from verlan.normalize.candidates import STRETCHED, Candidates
+from verlan.normalize.lattice import ORDERS, NGrams
+from verlan.normalize.normalizer import PART, built_in_rules, tables_digest
+from verlan.normalize.orthography import Orthography, bare, lookup_key, squeezed
+from verlan.normalize.vocabulary import STANDARD, Vocabulary
+from verlan.store import SHIPPED, Model, pack_strings
+from verlan.tokenize import Tokenizer
+
+STORED_SPELLINGS = 40_000
+"""Spellings whose edges are worked out in advance: with them, about 2% of a tweet's tokens are new."""
+FOLDS = 5
+"""A post is described with the pairs of the other folds, as new text will be."""
+FOREIGN_POSTS = 500
+
+
+class Text(NamedTuple):
+    """A corpus, as lines and as pieces. Its first `corpus.examples` lines are held out."""
+
+    corpus: Corpus
+    lines: list[str]
+    pieces: list[list[str]]
+
+
+class Recipe:
+    """The stages of one language, in the order `build` runs them."""
+
+    def __init__(self, data: Path, code: str) -> None:
+        self.data, self.code, self.sources = data, code, SOURCES[code]
+        self.language = load_language(code)
+        self.orthography, self.rules = Orthography.of(self.language), built_in_rules(self.language)
+        self.tokenizer = Tokenizer(self.language)
+
+    def build(self) -> dict[str, Any]:
+        texts, dictionary = self.read_texts(), self.sources.dictionary(self.data)
+        arrays = self.words(texts, dictionary)
+        held_out, final = self.ngrams(arrays, texts, dictionary)
+        arrays |= self.ranker(arrays | held_out, texts) | final
+        return arrays | self.stored(arrays, texts)
+
+    def read_texts(self) -> list[Text]:
+        texts = []
+        for corpus in self.sources.corpora:
+            lines = corpus.lines(self.data / self.code / "raw")
+            pieces = [cut_line(line, self.orthography) for line in lines]
+            texts.append(Text(corpus, lines[: corpus.examples], pieces))
+        return texts
+
+    def words(self, texts: list[Text], dictionary: Dictionary) -> dict[str, Any]:
+        lines = (line for text in texts for line in text.pieces)
+        return build_words(self.code, self.sources.foreign, dictionary, self.rules, self.orthography, lines)
+
+    def ngrams(
+        self, arrays: dict[str, Any], texts: list[Text], dictionary: Dictionary
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The models without the lines that the ranker learns from, and with them."""
+        vocabulary = Vocabulary(arrays, self.orthography)
+        errors = self._plain_errors(vocabulary, {p for text in texts for line in text.pieces for p in line})
+
+        def careful(lines: Iterable[list[str]]) -> np.ndarray:
+            return encode_lines(filter(errors.isdisjoint, lines), vocabulary)
+
+        rest = careful(line for text in texts for line in text.pieces[text.corpus.examples :])
+        held = careful(line for text in texts for line in text.pieces[: text.corpus.examples])
+        posts = self.sources.annotated(self.data, self.tokenizer) + self.sources.edited(
+            self.data, self.tokenizer
+        )
+        standard = (" ".join(t.typed if t.standard is None else t.standard for t in post) for post in posts)
+        annotated = careful(cut_line(line, self.orthography) for line in standard)
+        everything = np.concatenate((rest, held[1:], annotated[1:]))
+        first, second = (
+            build_ngrams(text, vocabulary, dictionary.classes, self.orthography)
+            for text in (rest, everything)
+        )
+        return first, second
+
+    def _plain_errors(self, vocabulary: Vocabulary, spellings: Iterable[str]) -> set[str]:
+        """Spellings that give a careless line away. Such a line hides errors that look like words, too."""
+        unaccented = {bare(word) for word in vocabulary.words if word.isalpha()}
+        lone = {prefix for prefix in self.orthography.prefixes if len(prefix) == 1}
+        return {
+            spelling
+            for spelling in spellings
+            if self.rules.is_sure((key := spelling.lower(),))
+            or spelling in lone
+            or (
+                spelling.islower()
+                and key not in vocabulary.numbers
+                and bare(key) in unaccented
+                and key.isalpha()
+            )
+        }
+
+    def ranker(self, arrays: dict[str, Any], texts: list[Text]) -> dict[str, Any]:
+        vocabulary = Vocabulary(arrays, self.orthography)
+        ngrams = NGrams.from_arrays(arrays | {"stream_weights": np.zeros(len(ORDERS))})
+        examples = Examples(ngrams, np.random.default_rng(0))
+        annotated = [
+            self._vetted(post, vocabulary) for post in self.sources.annotated(self.data, self.tokenizer)
+        ]
+        for fold in range(FOLDS):
+            others = [post for number, post in enumerate(annotated) if number % FOLDS != fold]
+            candidates = Candidates(self.orthography, self.rules, vocabulary, _pairs(others, vocabulary))
+            weight = self.sources.annotated_weight
+            examples.add(annotated[fold::FOLDS], examples.builder(candidates), candidates, weight)
+
+        seen = _pairs(annotated, vocabulary)
+        candidates = Candidates(self.orthography, self.rules, vocabulary, seen)
+        builder = examples.builder(candidates)
+        edited = [self._trusting_rules(post) for post in self.sources.edited(self.data, self.tokenizer)]
+        for posts in (self.noisy_posts(candidates, texts), edited, self._foreign_posts()):
+            examples.add(posts, builder, candidates, 1)
+        pairs = [(f"{typed}\t{text}", count) for typed in sorted(seen) for text, count in seen[typed].items()]
+        return train(examples) | {
+            "seen_pairs": pack_strings(pair for pair, _ in pairs),
+            "seen_counts": np.array([count for _, count in pairs], dtype=np.int32),
+        }
+
+    def noisy_posts(self, candidates: Candidates, texts: list[Text]) -> list[Post]:
+        """The held-out lines, misspelt. In a careless line only the words outside the dictionary are labelled."""
+        vocabulary = candidates.vocabulary
+        social = Counter(
+            p.lower() for text in texts if text.corpus.social for line in text.pieces for p in line
+        )
+        noise = NoiseModel(self.code, candidates, social, seed=0)
+        posts = []
+        for corpus, lines, _ in texts:
+            for line in lines:
+                tokens = [token for sentence in self.tokenizer(line).sentences for token in sentence.tokens][
+                    :60
+                ]
+                keys = [lookup_key(token.text) for token in tokens]
+                unsure = {
+                    place
+                    for place, key in enumerate(keys)
+                    if not corpus.edited and self._may_be_wrong(key, candidates)
+                }
+                if unsure:
+                    unsure |= {
+                        place for place, key in enumerate(keys) if vocabulary.facts(key).status & STANDARD
+                    }
+                posts.append(noise(tokens, unsure))
+        return posts
+
+    def _may_be_wrong(self, key: str, candidates: Candidates) -> bool:
+        vocabulary = candidates.vocabulary
+        if self.rules.is_sure((key,)) or STRETCHED.search(key) and key.isalpha():
+            return True
+        if (key,) in self.rules.readings and (len(key) == 1 or key not in vocabulary.numbers):
+            return key.isalpha() and key not in self.orthography.vowels + "à"
+        if not key.isalpha() or vocabulary.facts(key).status:
+            return False
+        return any(
+            squeezed(bare(text)).startswith(squeezed(bare(key)))
+            and len(text) - len(key) < 3
+            and len(key) > 3
+            or bare(text) == bare(key)
+            for text in candidates((key,))
+        )
+
+    def _vetted(self, post: Post, vocabulary: Vocabulary) -> Post:
+        """Without the labels that rewrite a correct word (``colour``), or that write a slur."""
+        result = []
+        for token in post:
+            key, standard = lookup_key(token.typed), token.standard or ""
+            correct = (
+                len(key) > 4 and vocabulary.facts(key).status & STANDARD and (key,) not in self.rules.readings
+            )
+            reworded = correct and standard not in (key, "") and not self.orthography.homophones
+            result.append(
+                token._replace(standard=None) if reworded or self.orthography.has_slur(standard) else token
+            )
+        return result
+
+    def _trusting_rules(self, post: Post) -> Post:
+        """Treebanks mark only some errors: no label is taken from them against a sure rule."""
+        keys = [lookup_key(token.typed) for token in post]
+        return [
+            token._replace(standard=None)
+            if token.typed.islower()
+            and any(self.rules.is_sure(tuple(keys[place : place + n])) for n in (1, 2))
+            else token
+            for place, token in enumerate(post)
+        ]
+
+    def _foreign_posts(self) -> list[Post]:
+        """Posts in another language, to be left alone."""
+        lines = islice(read_lines(self.data / self.sources.foreign_corpus), 0, 10 * FOREIGN_POSTS, 10)
+        documents = (
+            self.tokenizer(line.lower() if number % 2 else line) for number, line in enumerate(lines)
+        )
+        return [
+            [
+                Labelled(t.text, t.kind, lookup_key(t.text))
+                for sentence in document.sentences
+                for t in sentence.tokens
+            ]
+            for document in documents
+        ]
+
+    def stored(self, arrays: dict[str, Any], texts: list[Text]) -> dict[str, Any]:
+        """The edges of the spellings that posts are likeliest to hold. Only those in wordfreq's list are named."""
+        zipf = zipf_table(self.code)
+        social = Counter(
+            p.lower() for text in texts if text.corpus.social for line in text.pieces for p in line
+        )
+        weights = {word: 10**value + 300 * social[word] for word, value in zipf.items()}
+        frequent = sorted(weights, key=lambda word: -weights[word])[:STORED_SPELLINGS]
+        normalizer = Normalizer(self.language, self.tokenizer, arrays)
+        ruled = [phrase[0] for phrase in self.rules.readings]
+        keys = sorted({*frequent, *ruled, *normalizer.vocabulary.words[:3000]})
+        digest = np.frombuffer(tables_digest(self.language), dtype=np.uint8)
+        return normalizer.entries.to_arrays(keys) | {"tables_digest": digest}
+
+
+def _pairs(posts: Sequence[Post], vocabulary: Vocabulary) -> dict[str, dict[str, int]]:
+    """How often each spelling was read each way, for those that were ever changed or are no common word."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for post in posts:
+        for typed, standard in runs(post):
+            if " " not in typed and "_" not in typed:
+                counts[typed][standard] += 1
+    return {
+        typed: dict(readings.most_common())
+        for typed, readings in counts.items()
+        if set(readings) != {typed} or (typed.isalpha() and not vocabulary.facts(typed).status & STANDARD)
+    }
+
+
+def write(code: str, arrays: dict[str, Any]) -> None:
+    settings = {"words": asdict(WordSettings()), "ranker": asdict(RankerSettings())}
+    Model.create(SHIPPED / code, code).write(
+        PART, arrays, settings=settings, data=credit(*SOURCES[code].credits)
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--lang", choices=sorted(SOURCES), action="append")
+    arguments = parser.parse_args()
+    for code in arguments.lang or sorted(SOURCES):
+        write(code, Recipe(arguments.data, code).build())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,208 @@
+"""Trains the ranker and the weights of the n-gram streams: each choice, given its true neighbours."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from recipes.normalizer_noise import Labelled
+from verlan.document import Document, Sentence, Token
+from verlan.normalize.batch import Lattice, LatticeBuilder
+from verlan.normalize.candidates import Candidates
+from verlan.normalize.entries import Entries, EntrySettings
+from verlan.normalize.lattice import SPAN, STEPS, WEIGHTS, NGrams, costs_in_context
+from verlan.normalize.orthography import lookup_key
+from verlan.normalize.ranker import BUCKETS, Described, Ranker
+from verlan.normalize.rules import Rules
+from verlan.normalize.situation import ABROAD, SITUATIONS
+
+
+@dataclass(frozen=True)
+class RankerSettings:
+    hidden: int = 40
+    epochs: int = 5
+    batch: int = 384
+    rate: float = 0.008
+    decay: float = 0.02
+    hashed_dropout: float = 0.25
+    """Real errors are more varied than synthetic ones, so the network must manage without the exact pair."""
+    plain_share: float = 0.4
+    """Most choices are to keep a common word. This share of them is used, weighted up."""
+
+
+class Choices(NamedTuple):
+    """The edges of the positions to learn from, position after position."""
+
+    sizes: NDArray[np.int64]
+    weights: NDArray[np.float32]
+    situations: NDArray[np.float32]
+    readings: NDArray[np.int64]
+    """For each edge, its number among the described readings; 0 for keeping the token."""
+    costs: NDArray[np.float32]
+    right: NDArray[np.bool_]
+
+
+@dataclass
+class Examples:
+    """Turns labelled posts into choices. It stands in for the ranker, to collect what the ranker would see."""
+
+    ngrams: NGrams
+    rng: np.random.Generator
+    settings: RankerSettings = field(default_factory=RankerSettings)
+    measures: list[NDArray[np.float32]] = field(default_factory=list)
+    hashed: list[list[int]] = field(default_factory=list)
+    choices: list[Choices] = field(default_factory=list)
+
+    def __call__(self, described: list[Described]) -> NDArray[np.float64]:
+        numbers = np.zeros((len(described), SITUATIONS))
+        numbers[:, ABROAD] = (len(self.hashed) + 1 + np.arange(len(described))) / STEPS
+        self.measures.append(np.array([reading.measures for reading in described], dtype=np.float32))
+        self.hashed += [reading.hashed for reading in described]
+        return numbers
+
+    def builder(self, candidates: Candidates) -> LatticeBuilder:
+        everything = EntrySettings(remembered=1 << 20, hopeless=-np.inf)
+        costs = [0.0] * len(candidates.vocabulary.words)
+        return LatticeBuilder(Entries(candidates, self, costs, Rules(), settings=everything))  # type: ignore[arg-type]
+
+    def add(
+        self,
+        posts: Sequence[Sequence[Labelled]],
+        builder: LatticeBuilder,
+        candidates: Candidates,
+        weight: float,
+    ) -> None:
+        documents = [Document("", [Sentence([Token(t.typed, 0, 0, t.kind) for t in post])]) for post in posts]
+        lattice = builder(documents, pretokenized=True)
+        standards: list[str | None] = [None]
+        for post in posts:
+            standards += [*(token.standard for token in post), None]
+        path, right = _answers(lattice, standards, candidates)
+        first, sizes = lattice.first, np.diff(lattice.first)
+        known = np.add.reduceat(right, first[:-1]) > 0
+        plain = right[first[:-1]] & (weight <= 1)
+        share = np.where(plain, self.settings.plain_share, 1)
+        used = known & (sizes > 1) & (self.rng.random(len(sizes)) < share)
+        costs = costs_in_context(self.ngrams, lattice.edges, first, path, np.flatnonzero(used))
+        gains = (np.repeat(costs[first[:-1]], sizes, axis=0) - costs).astype(np.float32) / STEPS
+        rows = np.repeat(used, sizes)
+        weights = (weight / share[used]).astype(np.float32)
+        readings = lattice.edges[rows, WEIGHTS + ABROAD].astype(np.int64)
+        self.choices.append(
+            Choices(sizes[used], weights, lattice.situations[used], readings, gains[rows], right[rows])
+        )
+
+
+def _answers(
+    lattice: Lattice, standards: list[str | None], candidates: Candidates
+) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """The true path, and which edges are right. When the right reading is missing, keeping the token is right."""
+    pieces = candidates.orthography.pieces
+    first, spans = lattice.first.tolist(), lattice.edges[:, SPAN].tolist()
+    path = lattice.first[:-1].copy()
+    right = np.zeros(len(spans), dtype=bool)
+    covered = 0
+    for place, (position, standard) in enumerate(zip(lattice.positions, standards, strict=True)):
+        if place < covered:
+            path[place] = -1
+            continue
+        if not standard or len(position.labels) == 1:
+            continue
+        for number, label in enumerate(position.labels):
+            edge = first[place] + number
+            end = place + spans[edge]
+            if standards[end] == "" or None in standards[place:end]:
+                continue
+            text = lookup_key(label.partition("\t")[2]) if number else position.key
+            wanted = " ".join(filter(None, standards[place:end]))
+            if text == wanted or pieces(text) == pieces(wanted):
+                right[edge], path[place], covered = True, edge, end
+        if (
+            covered <= place
+            and standards[place + 1] != ""
+            and position.key not in candidates.vocabulary.numbers
+        ):
+            right[first[place]] = True
+    return path, right
+
+
+def train(examples: Examples) -> dict[str, NDArray[Any]]:
+    """AdamW on the likelihood of the right edges of each position."""
+    settings, rng = examples.settings, examples.rng
+    data = Choices(*map(np.concatenate, zip(*examples.choices, strict=True)))
+    measures = np.concatenate([np.zeros_like(examples.measures[0][:1]), *examples.measures])
+    hashed = np.array([[0] * len(examples.hashed[0]), *examples.hashed], dtype=np.int32)
+    starts = np.cumsum(data.sizes) - data.sizes
+    shapes = [(measures.shape[1], settings.hidden), (BUCKETS, settings.hidden), (settings.hidden,)]
+    shapes += [(settings.hidden, SITUATIONS), (data.costs.shape[1],)]
+    scales = (0.2, 0, 0, 0.05, 0)
+    parameters = [
+        (scale * rng.standard_normal(shape)).astype(np.float32)
+        for shape, scale in zip(shapes, scales, strict=True)
+    ]
+    parameters[-1] += 0.3
+    means, squares = ([np.zeros_like(parameter) for parameter in parameters] for _ in range(2))
+    steps = settings.epochs * (len(starts) // settings.batch)
+    order = np.concatenate([rng.permutation(len(starts)) for _ in range(settings.epochs)])
+    for step in range(steps):
+        batch = order[step * settings.batch : (step + 1) * settings.batch]
+        gradients = _gradients(parameters, data, starts, batch, measures, hashed, examples)
+        if step >= 0.85 * steps:
+            # The decoder takes the streams' weights in tenths: fix them, and let the network settle.
+            parameters[-1] = np.rint(parameters[-1] * STEPS) / STEPS
+            gradients.pop()
+        rate = settings.rate * min(1, (step + 1) / 50) * (1 - step / steps)
+        for parameter, gradient, mean, square in zip(parameters, gradients, means, squares, strict=False):
+            mean += 0.1 * (gradient - mean)
+            square += 0.005 * (gradient * gradient - square)
+            parameter *= 1 - rate * settings.decay
+            parameter -= rate * mean / (np.sqrt(square) + 1e-5)
+    arrays = {
+        name: values.astype(np.float16) for name, values in zip(Ranker._fields, parameters, strict=False)
+    }
+    return arrays | {"stream_weights": np.rint(parameters[-1] * STEPS).astype(np.int32)}
+
+
+def _gradients(
+    parameters: list[NDArray[np.float32]],
+    data: Choices,
+    starts: NDArray[np.int64],
+    batch: NDArray[np.int64],
+    measures: NDArray[np.float32],
+    hashed: NDArray[np.int32],
+    examples: Examples,
+) -> list[NDArray[np.float32]]:
+    measure_weights, hashed_weights, bias, output_weights, stream_weights = parameters
+    sizes = data.sizes[batch]
+    first = np.cumsum(sizes) - sizes
+    owner = np.repeat(np.arange(len(batch)), sizes)
+    rows = starts[batch][owner] + np.arange(len(owner)) - first[owner]
+    readings, gains = data.readings[rows], data.costs[rows]
+    situations = data.situations[batch][owner] * (readings > 0)[:, None]
+    inputs, buckets = measures[readings], hashed[readings]
+    dropout = examples.settings.hashed_dropout
+    present = (examples.rng.random((len(batch), buckets.shape[1])) >= dropout)[owner] / np.float32(
+        1 - dropout
+    )
+    pointers = np.arange(0, buckets.size + 1, buckets.shape[1])
+    chosen = sparse.csr_array(
+        (present.ravel().astype(np.float32), buckets.ravel(), pointers), (len(rows), BUCKETS)
+    )
+    hidden = np.maximum(inputs @ measure_weights + chosen @ hashed_weights + bias, 0)
+    scores = ((hidden @ output_weights) * situations).sum(axis=1) + gains @ stream_weights
+    odds = np.exp(np.maximum(scores - np.maximum.reduceat(scores, first)[owner], -50))
+    right = odds * data.right[rows]
+    error = odds / np.add.reduceat(odds, first)[owner] - right / np.add.reduceat(right, first)[owner]
+    error *= data.weights[batch][owner] / len(batch)
+    at_output = situations * error[:, None]
+    at_hidden = (at_output @ output_weights.T) * (hidden > 0)
+    return [
+        inputs.T @ at_hidden,
+        chosen.T @ at_hidden,
+        at_hidden.sum(axis=0),
+        hidden.T @ at_output,
+        error @ gains,
+    ]

@@ -1,0 +1,188 @@
+"""What a typed word may stand for, before any context is seen."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+
+from rapidfuzz.distance import OSA
+
+from verlan.normalize.orthography import Orthography, bare, squeezed
+from verlan.normalize.rules import Phrase, Rules
+from verlan.normalize.vocabulary import CONSONANT_KEY, SOUND_KEY, SPELLING_KEY, Facts, Vocabulary
+
+STRETCHED = re.compile(r"(.)\1\1")
+_WORD = re.compile(r"[^\W_]+(?:['\-][^\W_]+)*")
+
+
+class Source(IntEnum):
+    """The ways a reading is found, as bit numbers."""
+
+    RULE = 0
+    SEEN = 1
+    ACCENT = 2
+    REPEAT = 3
+    SOUND = 4
+    CONSONANTS = 5
+    EDIT = 6
+    PREFIX = 7
+    SPLIT = 8
+    JOIN = 9
+
+
+Readings = dict[str, int]
+"""Standard spellings, each with the bits of its `Source`s."""
+
+
+@dataclass(frozen=True)
+class CandidateSettings:
+    longest_word: int = 24
+    """Letters, once repeats are squeezed. Longer strings are keyboard noise or run-on phrases."""
+    common: float = 3.6
+    """From this Zipf frequency a dictionary word is only mistaken for its homophones."""
+    most_by_sound: int = 7
+    """A French verb has about this many forms that sound alike."""
+    most_by_edit: int = 4
+    most_after_prefix: int = 3
+    split_rank: int = 6000
+    """Words run together are frequent ones; rarer halves mostly cut names in two."""
+
+
+class Candidates:
+    """Proposes readings from rules, pairs seen in training, spelling, sound, edits and splits."""
+
+    def __init__(
+        self,
+        orthography: Orthography,
+        rules: Rules,
+        vocabulary: Vocabulary,
+        seen: Mapping[str, Mapping[str, int]],
+        settings: CandidateSettings = CandidateSettings(),  # noqa: B008
+    ) -> None:
+        self.orthography, self.rules, self.vocabulary = orthography, rules, vocabulary
+        self.seen, self.settings = seen, settings
+
+    def __call__(self, phrase: Phrase) -> Readings:
+        """The readings of one token or of a run, other than itself. None of them holds a slur."""
+        typed = " ".join(phrase)
+        if phrase in self.rules.keep or self.orthography.has_slur(squeezed(typed)):
+            return {}
+        found: Readings = {}
+        _add(found, list(self.rules.readings.get(phrase, ())), Source.RULE)
+        _add(found, list(self.seen.get(typed, ())), Source.SEEN)
+        if len(phrase) > 1:
+            if "".join(phrase) in self.vocabulary.numbers:
+                _add(found, ["".join(phrase)], Source.JOIN)
+        elif not self.rules.is_sure(phrase) and _WORD.fullmatch(typed):
+            self._guess(typed, self.vocabulary.facts(typed), found)
+        found.pop(typed, None)
+        return {text: sources for text, sources in found.items() if not self.orthography.has_slur(text)}
+
+    def _guess(self, typed: str, facts: Facts, found: Readings) -> None:
+        letters = bare(typed)
+        loose = squeezed(letters)
+        digits = sum(map(str.isdigit, typed))
+        if not 1 < len(letters) > 2 * digits or len(loose) > self.settings.longest_word:
+            return
+        common = facts.status and facts.frequency >= self.settings.common
+        near = self._words([SPELLING_KEY + loose])
+        for word in near:
+            if bare(word) == letters:
+                _add(found, [word], Source.ACCENT)
+            elif not common and squeezed(bare(word)) == loose:
+                _add(found, [word], Source.REPEAT)
+        calm = squeezed(typed) if STRETCHED.search(typed) else typed
+        if calm != typed:
+            _add(found, list(self.rules.readings.get((calm,), ())), Source.REPEAT)
+        if self.orthography.homophones or not common:
+            _add(found, self._by_sound(calm)[: self.settings.most_by_sound], Source.SOUND)
+        if common or digits:
+            return
+        _add(found, self._with_prefix(calm), Source.PREFIX)
+        if facts.status:
+            return
+        _add(found, self._by_edit(loose), Source.EDIT)
+        _add(found, self._splits(typed), Source.SPLIT)
+        consonants = self.orthography.consonants(loose)
+        if len(consonants) >= max(2, len(loose) - 1):
+            _add(found, self._words([CONSONANT_KEY + consonants])[:3], Source.CONSONANTS)
+
+    def _words(self, keys: list[str]) -> list[str]:
+        """The words indexed under any of the keys, most frequent first."""
+        index, words = self.vocabulary.index, self.vocabulary.words
+        return [words[number] for number in sorted({number for key in keys for number in index[key]})]
+
+    def _by_sound(self, typed: str) -> list[str]:
+        return self._words([SOUND_KEY + sounds for sounds in self.orthography.pronunciations(typed)])
+
+    def _by_edit(self, loose: str) -> list[str]:
+        """Words one edit away, or two from a long word: both sides meet by deleting a letter."""
+        if len(loose) < 3:
+            return []
+        reach = 1 if len(loose) < 7 else 2
+        words = self._words([SPELLING_KEY + key for key in (loose, *deletions(loose))])
+        distances = {word: OSA.distance(loose, squeezed(bare(word))) for word in words[:16]}
+        close = sorted((word for word in distances if distances[word] <= reach), key=distances.__getitem__)
+        return close[: self.settings.most_by_edit]
+
+    def _with_prefix(self, typed: str) -> list[str]:
+        """A clitic run into the next word, which may itself be misspelt: ``lamour``, ``jvé``."""
+        readings = []
+        for length in (1, 2):
+            forms, rest = self.orthography.prefixes.get(typed[:length]), typed[length:].lstrip("'")
+            if not forms or len(rest) < 2:
+                continue
+            words = [rest] if rest in self.vocabulary.numbers and not self.rules.is_sure((rest,)) else []
+            words += self.rules.readings.get((rest,), ())
+            words += self._by_sound(rest)
+            for word in list(dict.fromkeys(words))[: self.settings.most_after_prefix]:
+                elides = bare(word)[:1] in self.orthography.vowels + "h"
+                readings.append(self.orthography.join([forms[0] if elides else forms[-1], word]))
+        return readings
+
+    def _splits(self, typed: str) -> list[str]:
+        numbers, limit = self.vocabulary.numbers, self.settings.split_rank
+        ranked = [
+            (numbers[typed[:cut]] + numbers[typed[cut:]], f"{typed[:cut]} {typed[cut:]}")
+            for cut in range(1, len(typed) - 1)
+            if numbers.get(typed[:cut], limit) < limit and numbers.get(typed[cut:], limit) < limit
+        ]
+        return [min(ranked)[1]] if ranked else []
+
+
+def deletions(letters: str) -> list[str]:
+    """The strings that lack one of the letters."""
+    return [letters[:place] + letters[place + 1 :] for place in range(len(letters))]
+
+
+def change_kind(typed: str, text: str, sources: int, facts: Facts) -> str:
+    """The name that `Change.kind` gives to reading `typed` as `text`."""
+    text = text.lower().replace("_", " ")
+    if bare(typed) == bare(text):
+        if text.count("'") != typed.count("'"):
+            return "apostrophe"
+        if text.count(" ") != typed.count(" "):
+            return "split" if text.count(" ") > typed.count(" ") else "join"
+        return "accent"
+    if squeezed(bare(typed)) == squeezed(bare(text)):
+        return "stretching" if len(typed) > len(text) else "typo"
+    if " " in typed:
+        return "phrase"
+    if STRETCHED.search(typed):
+        return "stretching"
+    if facts.status and len(typed) > 1 and len(text) - len(typed) < 3:
+        return "homophone"
+    if " " in text or "'" in text:
+        return "contraction"
+    if sources >> Source.SOUND & 1:
+        return "phonetic"
+    if len(text) - len(typed) > 1 or sources >> Source.CONSONANTS & 1:
+        return "abbreviation"
+    return "typo" if sources >> Source.EDIT & 1 else "phonetic"
+
+
+def _add(found: Readings, texts: list[str], source: Source) -> None:
+    for text in texts:
+        found[text] = found.get(text, 0) | 1 << source

@@ -1,0 +1,182 @@
+"""The lattice edges of each token: stored for frequent spellings, worked out and remembered for the others."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verlan.normalize.candidates import Candidates, Readings, Source, change_kind
+from verlan.normalize.lattice import EDGE_SIZE, MOST_WORDS, STEPS, WEIGHTS
+from verlan.normalize.orthography import lookup_key
+from verlan.normalize.ranker import Ranker, describe
+from verlan.normalize.rules import LONGEST_SIDE, Phrase, Rules
+from verlan.normalize.situation import (
+    ACRONYM,
+    ALWAYS,
+    CASUAL,
+    FOREIGN,
+    LOCKED,
+    NOISE,
+    OPENS,
+    SITUATIONS,
+    SUSPECT,
+    UNKNOWN,
+    WORD,
+)
+from verlan.normalize.vocabulary import NUMBER, STANDARD, STOP, SYMBOL
+from verlan.store import Arrays, pack_strings, unpack_strings
+
+EDGE_BYTES = 4 * EDGE_SIZE
+_STRONG = sum(1 << source for source in (Source.ACCENT, Source.REPEAT, Source.SOUND, Source.PREFIX))
+
+
+@dataclass(frozen=True)
+class EntrySettings:
+    remembered: int = 50_000
+    """Spellings in each cache: about 20 MB, and nineteen tokens in twenty of a large corpus."""
+    hopeless: float = -9.0
+    """Context seldom makes up for lower log odds than these, and each edge costs time."""
+    certain: int = 1000
+    """Log odds that no context outweighs: those of a user's rule."""
+
+
+class Entry(NamedTuple):
+    """The edges of one token or run. For one token, the first edge keeps it as typed."""
+
+    flags: int
+    edges: bytes
+    labels: Sequence[str]
+    """For each edge, the kind of change, a tab, and the standard spelling."""
+
+
+def pack_edge(span: int, words: list[int], weights: Sequence[int] = (0,) * SITUATIONS) -> bytes:
+    words = words[:MOST_WORDS]
+    return array("i", [span, len(words), *words, *[0] * (MOST_WORDS - len(words)), *weights]).tobytes()
+
+
+class Entries:
+    """Users' rules come first, then the stored table, then candidates scored on the spot."""
+
+    def __init__(
+        self,
+        candidates: Candidates,
+        ranker: Ranker | None,
+        word_costs: Sequence[float],
+        own: Rules,
+        stored: Arrays | None = None,
+        settings: EntrySettings = EntrySettings(),  # noqa: B008
+    ) -> None:
+        self.candidates, self.own, self.settings = candidates, own, settings
+        self._ranker, self._word_costs = ranker, word_costs
+        self._rows: dict[str, int] = {}
+        if stored is not None:
+            self._rows = {key: row for row, key in enumerate(unpack_strings(stored["entry_keys"]))}
+            self._flags = stored["entry_flags"].tolist()
+            self._starts = [0, *np.cumsum(stored["entry_sizes"]).tolist()]
+            edges = stored["entry_edges"].T.astype(np.int32, order="C")
+            edges[:, :WEIGHTS] &= 0xFFFF
+            self._edges = edges.tobytes()
+            self._labels = unpack_strings(stored["entry_labels"])
+        self.of_run = lru_cache(settings.remembered)(self._of_run)
+
+    def to_arrays(self, keys: Sequence[str]) -> dict[str, NDArray[Any]]:
+        """The table that spares a model's users the work on these spellings."""
+        entries = [self.of_token(key) for key in keys]
+        edges = np.frombuffer(b"".join(entry.edges for entry in entries), dtype=np.int32)
+        return {
+            "entry_keys": pack_strings(keys),
+            "entry_flags": np.array([entry.flags for entry in entries], dtype=np.uint16),
+            "entry_sizes": np.array([len(entry.labels) for entry in entries], dtype=np.uint8),
+            "entry_edges": edges.reshape(-1, EDGE_SIZE).T.astype(np.int16, order="C"),
+            "entry_labels": pack_strings(label for entry in entries for label in entry.labels),
+        }
+
+    def of_token(self, key: str) -> Entry:
+        phrase = (key,)
+        if phrase in self.own.keep:
+            return self.locked(key)
+        row = self._rows.get(key)
+        if row is not None and phrase not in self.own.readings:
+            start, end = self._starts[row], self._starts[row + 1]
+            edges = self._edges[start * EDGE_BYTES : end * EDGE_BYTES]
+            return Entry(self._flags[row], edges, self._labels[start:end])
+        changes = self._of_run(phrase)
+        kept = pack_edge(1, self.candidates.vocabulary.encode(key))
+        return Entry(changes.flags, kept + changes.edges, ["", *changes.labels])
+
+    def locked(self, key: str) -> Entry:
+        """A token that stays as typed: no longer edge can pay for skipping it."""
+        weights = [self.settings.certain * STEPS * LONGEST_SIDE**2] + [0] * (SITUATIONS - 1)
+        return Entry(WORD | LOCKED, pack_edge(1, self.candidates.vocabulary.encode(key), weights), [""])
+
+    def _of_run(self, phrase: Phrase) -> Entry:
+        """The edges that change a token, or a run of tokens as a whole."""
+        if phrase in self.own.readings:
+            odds = 0 if phrase in self.own.optional else self.settings.certain * len(phrase) ** 2
+            return self._by_rule(phrase, self.own.readings[phrase], {ALWAYS: odds * STEPS})
+        readings = self.candidates(phrase)
+        if self._ranker is None:
+            sure = list(readings)[:1] if self.candidates.rules.is_sure(phrase) else []
+            odds = 5 * STEPS * len(phrase) ** 2
+            return self._by_rule(phrase, sure, {ALWAYS: odds, ACRONYM: -2 * odds})
+        flags = self.flags(phrase[0], readings)
+        if not readings:
+            return self._by_piece(phrase[0], flags) if len(phrase) == 1 else Entry(flags, b"", [])
+        described = describe(phrase, readings, self.candidates)
+        weights = np.rint(self._ranker(described) * STEPS).astype(np.int32).tolist()
+        vocabulary, typed = self.candidates.vocabulary, " ".join(phrase)
+        kept_cost = self._cost([word for key in phrase for word in vocabulary.encode(key)])
+        edges, labels = [], []
+        for (text, sources), reading, weight in zip(readings.items(), described, weights, strict=True):
+            at_best = weight[ALWAYS] + max(0, weight[CASUAL]) + max(0, weight[NOISE]) / 2
+            if at_best / STEPS + kept_cost - self._cost(reading.words) > self.settings.hopeless:
+                edges.append(pack_edge(len(phrase), reading.words, weight))
+                labels.append(f"{change_kind(typed, text, sources, vocabulary.facts(typed))}\t{text}")
+        return Entry(flags, b"".join(edges), labels)
+
+    def _cost(self, words: list[int]) -> float:
+        return sum(self._word_costs[word] for word in words)
+
+    def _by_rule(self, phrase: Phrase, texts: Sequence[str], weights: dict[int, int]) -> Entry:
+        row = [weights.get(situation, 0) for situation in range(SITUATIONS)]
+        encode = self.candidates.vocabulary.encode
+        edges = b"".join(pack_edge(len(phrase), encode(lookup_key(text)), row) for text in texts)
+        return Entry(self.flags(phrase[0], {}), edges, [f"rule\t{text}" for text in texts])
+
+    def _by_piece(self, key: str, flags: int) -> Entry:
+        """A token of several words, such as ``a_peu_près``: change any one of them."""
+        orthography, encode = self.candidates.orthography, self.candidates.vocabulary.encode
+        pieces = orthography.pieces(key)
+        edges, labels = [], []
+        for place, piece in enumerate(pieces if 1 < len(pieces) <= MOST_WORDS else ()):
+            entry = self.of_token(piece)
+            rows = np.frombuffer(entry.edges, dtype=np.int32).reshape(-1, EDGE_SIZE)
+            for label, weights in zip(entry.labels[1:], rows[1:, WEIGHTS:].tolist(), strict=True):
+                kind, text = label.split("\t")
+                text = orthography.join([*pieces[:place], text, *pieces[place + 1 :]])
+                edges.append(pack_edge(1, encode(text.lower()), weights))
+                labels.append(f"{kind}\t{text}")
+        return Entry(flags, b"".join(edges), labels)
+
+    def flags(self, key: str, readings: Readings) -> int:
+        """What a spelling says of its post, whatever its capitals."""
+        vocabulary = self.candidates.vocabulary
+        words = vocabulary.encode(key)
+        if not any(map(str.isalpha, key)):
+            return OPENS * (words[0] in (STOP, SYMBOL) or key in ('"', ":", "-", "--", "("))
+        if len(words) > 1 or words[0] == NUMBER:
+            return WORD
+        facts = vocabulary.facts(key)
+        flags = WORD | UNKNOWN * (not facts.status & STANDARD)
+        if self.candidates.rules.is_sure((key,)):
+            return flags | SUSPECT
+        if facts.foreign_frequency > facts.frequency + 0.7:
+            return flags | FOREIGN
+        close = any(sources & (_STRONG | 1 << Source.RULE) for sources in readings.values())
+        return flags | SUSPECT * (close and not facts.status)

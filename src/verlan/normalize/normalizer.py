@@ -1,0 +1,237 @@
+"""Reads noisy tokens as standard words, choosing among their readings in context."""
+
+from __future__ import annotations
+
+import hashlib
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verlan.document import Change, Document
+from verlan.languages import Language, load_language
+from verlan.normalize.batch import Lattice, LatticeBuilder, Placed
+from verlan.normalize.candidates import Candidates
+from verlan.normalize.casing import case_of_change, case_of_kept
+from verlan.normalize.entries import Entries
+from verlan.normalize.lattice import ORDERS, SPAN, STEPS, WEIGHTS, NGrams, best_path, costs_in_context
+from verlan.normalize.orthography import Orthography
+from verlan.normalize.ranker import Ranker
+from verlan.normalize.rewrite import Rewrite, align, normalized_text, write_words
+from verlan.normalize.rules import Rules
+from verlan.normalize.situation import CLITIC, LACKS_CAPITAL, LOCKED, UPPER
+from verlan.normalize.vocabulary import PLACEHOLDERS, HashedTable, Vocabulary, pack_table
+from verlan.store import Arrays, Model, pack_strings, unpack_strings
+from verlan.tokenize import Tokenizer
+
+PART = "normalizer"
+
+
+@dataclass(frozen=True)
+class NormalizerSettings:
+    caution: float = 0.3
+    """Log odds held against every change: harming correct text is worse than missing a correction."""
+    batch_tokens: int = 8000
+    """Posts are decoded in groups of about this size, whose arrays stay in the processor's cache."""
+    case_confidence: float = 0.9
+    """Capitals follow a fixed rule, not the model: a name has them in at least this share of its uses."""
+
+
+class Normalizer:
+    """Sets the standard spelling and the words of tokenised documents."""
+
+    def __init__(
+        self,
+        language: Language,
+        tokenizer: Tokenizer,
+        arrays: Arrays | None = None,
+        *,
+        rules: Sequence[Path] = (),
+        keep: Iterable[str] = (),
+        settings: NormalizerSettings = NormalizerSettings(),  # noqa: B008
+    ) -> None:
+        """Without `arrays`, only the rules that need no context apply."""
+        self.tokenizer, self.settings = tokenizer, settings
+        self.orthography = Orthography.of(language)
+        ranker = None if arrays is None else Ranker.from_arrays(arrays)
+        arrays = _untrained() if arrays is None else arrays
+        self.vocabulary = Vocabulary(arrays, self.orthography)
+        self._ngrams = NGrams.from_arrays(arrays)
+        self._cut = lru_cache(1 << 14)(tokenizer.cut)
+        candidates = Candidates(self.orthography, built_in_rules(language), self.vocabulary, _seen(arrays))
+        own = _as_tokenized(Rules.read(rules, keep=keep), tokenizer)
+        fresh = "entry_keys" in arrays and arrays["tables_digest"].tobytes() == tables_digest(language)
+        word_costs = (arrays["word_costs"] / STEPS).tolist()
+        self.entries = Entries(candidates, ranker, word_costs, own, arrays if fresh else None)
+        self._builder = LatticeBuilder(self.entries)
+
+    @classmethod
+    def load(
+        cls, model: Model, tokenizer: Tokenizer, *, rules: Sequence[Path] = (), keep: Iterable[str] = ()
+    ) -> Normalizer:
+        """A model's normaliser. `rules` are users' rule files and `keep` their words never to touch."""
+        arrays = model.read(PART) if PART in model else None
+        return cls(load_language(model.language), tokenizer, arrays, rules=rules, keep=keep)
+
+    def __call__(self, documents: Sequence[Document], *, pretokenized: bool = False) -> None:
+        """Set `Token.norm`, `Token.change`, `Sentence.words` and `Document.normalized`."""
+        for group in _groups(documents, self.settings.batch_tokens):
+            lattice = self._builder(group, pretokenized=pretokenized)
+            rewrites = self._decode(lattice, pretokenized=pretokenized)
+            for number, placed in enumerate(lattice.placed):
+                write_words(placed.sentence, rewrites.get(number, ()))
+            changed = {id(lattice.placed[number].sentence) for number in rewrites}
+            for document in group:
+                touched = any(id(sentence) in changed for sentence in document.sentences)
+                document.normalized = (
+                    normalized_text(document, self.orthography) if touched else document.text
+                )
+
+    def _decode(self, lattice: Lattice, *, pretokenized: bool) -> dict[int, list[Rewrite]]:
+        """The rewrites of each sentence that has any, by its number in the lattice."""
+        edges, first, flags = lattice.edges, lattice.first, lattice.flags
+        situations = np.repeat(lattice.situations, np.diff(first), axis=0)
+        odds = np.einsum("es,es->e", edges[:, WEIGHTS:], situations) - self.settings.caution * STEPS
+        odds[first[:-1]] += self.settings.caution * STEPS
+        priors = np.rint(odds * STEPS).astype(np.int64)
+        path = best_path(self._ngrams, edges, first, priors)
+        changed = path > first[:-1]
+        costs = costs_in_context(self._ngrams, edges, first, path, np.flatnonzero(changed))
+        scores = (priors - costs @ self._ngrams.weights) / STEPS**2
+        confidences = _shares(scores, first)[path]
+
+        special = UPPER | LACKS_CAPITAL | CLITIC * pretokenized
+        notable = np.flatnonzero(changed | (path >= 0) & (flags & special != 0) & (flags & LOCKED == 0))
+        starts = [placed.start for placed in lattice.placed]
+        rewrites: dict[int, list[Rewrite]] = {}
+        for position, choice, span, situation, confidence in zip(
+            notable.tolist(),
+            (path - first[:-1])[notable].tolist(),
+            edges[path[notable], SPAN].tolist(),
+            lattice.situations[notable].tolist(),
+            confidences[notable].round(3).tolist(),
+            strict=True,
+        ):
+            number = bisect_right(starts, position) - 1
+            placed = lattice.placed[number]
+            run = range(placed.bounds[position - placed.start], placed.bounds[position - placed.start + span])
+            if choice:
+                kind, text = lattice.positions[position].labels[choice].split("\t")
+                found = self._changed(placed, run, span, text, Change(kind, confidence), situation)
+            else:
+                found = self._kept(lattice, position, placed, run, situation, pretokenized=pretokenized)
+            if found:
+                rewrites.setdefault(number, []).extend(found)
+        return rewrites
+
+    def _changed(
+        self, placed: Placed, run: range, span: int, text: str, change: Change, situation: list[float]
+    ) -> list[Rewrite]:
+        tokens = placed.sentence.tokens
+        typed = (
+            "".join(token.text for token in tokens[run.start : run.stop])
+            if span == 1
+            else tokens[run.start].text
+        )
+        text = case_of_change(text, typed, situation, self.vocabulary)
+        if len(run) > span == 1:
+            words = self._cut(text.replace("_", " "))
+            text = " ".join(words) if len(words) == len(run) else text
+        return align(run, tokens, text, change, self._cut)
+
+    def _kept(
+        self,
+        lattice: Lattice,
+        position: int,
+        placed: Placed,
+        run: range,
+        situation: list[float],
+        *,
+        pretokenized: bool,
+    ) -> list[Rewrite]:
+        after_determiner = lattice.positions[position - 1].key in self.orthography.determiners
+        rewrites = []
+        for place in run:
+            typed = placed.sentence.tokens[place].text
+            norm = case_of_kept(typed, situation, self.vocabulary, after_determiner=after_determiner)
+            words = self._cut(norm) if pretokenized and lattice.positions[position].flags & CLITIC else [norm]
+            if words != [typed]:
+                change = Change("case", self.settings.case_confidence) if norm != typed else None
+                rewrites.append(Rewrite(range(place, place + 1), norm, words, change))
+        return rewrites
+
+
+def built_in_rules(language: Language) -> Rules:
+    """The rules of a language: every ``rules*.txt`` in its folder."""
+    return Rules.read(sorted(language.folder.glob("rules*.txt")))
+
+
+def tables_digest(language: Language) -> bytes:
+    """Stored edges are used only with the rules and the table that they were worked out from."""
+    paths = [*sorted(language.folder.glob("rules*.txt")), *language.folder.glob("normalize.toml")]
+    return hashlib.sha256(b"".join(path.read_bytes().replace(b"\r", b"") for path in paths)).digest()
+
+
+def _seen(arrays: Arrays) -> dict[str, dict[str, int]]:
+    seen: dict[str, dict[str, int]] = {}
+    for pair, count in zip(unpack_strings(arrays["seen_pairs"]), arrays["seen_counts"].tolist(), strict=True):
+        typed, standard = pair.split("\t")
+        seen.setdefault(typed, {})[standard] = count
+    return seen
+
+
+def _as_tokenized(rules: Rules, tokenizer: Tokenizer) -> Rules:
+    """Users write ``j'ia`` as one word where the tokenizer sees two, so their rules get both forms."""
+    for phrase in [*rules.readings, *rules.keep]:
+        text = " ".join(phrase)
+        if text.isalpha():
+            continue
+        tokens = tuple(word.lower().replace(" ", "_") for word in tokenizer.cut(text))
+        if not tokens or tokens == phrase:
+            continue
+        if phrase in rules.readings:
+            rules.readings.setdefault(tokens, rules.readings[phrase])
+        for marked in (rules.keep, rules.optional):
+            if phrase in marked:
+                marked.add(tokens)
+    return rules
+
+
+def _untrained() -> dict[str, NDArray[Any]]:
+    nothing = np.zeros(0, dtype=np.int64)
+    return {
+        "words": pack_strings(PLACEHOLDERS),
+        "word_costs": np.zeros(len(PLACEHOLDERS)),
+        "symbols": np.zeros((len(PLACEHOLDERS), len(ORDERS), 2)),
+        "stream_weights": np.zeros(len(ORDERS)),
+        "seen_pairs": pack_strings(()),
+        "seen_counts": nothing,
+        **HashedTable.pack("index", ()),
+        **HashedTable.pack("facts", ()),
+        **pack_table("ngram", nothing, np.zeros((0, 2), dtype=np.uint8)),
+    }
+
+
+def _shares(scores: NDArray[np.float64], first: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The softmax of the edges of each position."""
+    sizes = np.diff(first)
+    weights = np.exp(scores - np.repeat(np.maximum.reduceat(scores, first[:-1]), sizes))
+    return weights / np.repeat(np.add.reduceat(weights, first[:-1]), sizes)
+
+
+def _groups(documents: Iterable[Document], size: int) -> Iterator[list[Document]]:
+    group: list[Document] = []
+    tokens = 0
+    for document in documents:
+        group.append(document)
+        tokens += 1 + sum(len(sentence.tokens) for sentence in document.sentences)
+        if tokens >= size:
+            yield group
+            group, tokens = [], 0
+    if group:
+        yield group

@@ -1,0 +1,115 @@
+"""How likely a reading is before its neighbours are seen: features, and a network of one hidden layer."""
+
+from __future__ import annotations
+
+from math import log1p
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import OSA, LCSseq, Postfix, Prefix
+
+from verlan.normalize.candidates import STRETCHED, Candidates, Readings, Source
+from verlan.normalize.orthography import bare, lookup_key
+from verlan.normalize.rules import Phrase
+from verlan.normalize.vocabulary import NAME, SLANG, STANDARD, fingerprint
+from verlan.store import Arrays
+
+BUCKETS = 1 << 13
+"""Rows shared by the hashed features: a few thousand edits and pairs recur, the rest is noise."""
+
+_SOURCE_BITS = [[bits >> source & 1 for source in Source] for bits in range(1 << len(Source))]
+
+
+class Described(NamedTuple):
+    """One reading as the language model and the network see it."""
+
+    words: list[int]
+    measures: list[float]
+    hashed: list[int]
+
+
+def describe(phrase: Phrase, readings: Readings, candidates: Candidates) -> list[Described]:
+    """The features of each reading of a run of tokens."""
+    vocabulary, rules = candidates.vocabulary, candidates.rules
+    typed = " ".join(phrase)
+    letters, facts = bare(typed), vocabulary.facts(typed)
+    seen = candidates.seen.get(typed, {})
+    times_seen = sum(seen.values())
+    listed = rules.readings.get(phrase, ())
+    kept = [word for key in phrase for word in vocabulary.encode(key)]
+    all_sources = 0
+    for sources in readings.values():
+        all_sources |= sources
+    shared = [
+        *_SOURCE_BITS[all_sources],
+        *(bool(facts.status & status) for status in (STANDARD, NAME, SLANG)),
+        facts.frequency / 4,
+        facts.foreign_frequency / 4,
+        max(0.0, facts.foreign_frequency - facts.frequency),
+        typed in vocabulary.numbers,
+        rules.is_sure(phrase),
+        len(phrase) > 1,
+        min(len(typed), 12) / 6,
+        1 / len(typed),
+        typed.isalpha(),
+        typed.isascii(),
+        STRETCHED.search(typed) is not None,
+        log1p(times_seen),
+        seen.get(typed, 0) / (times_seen + 0.5),
+        log1p(len(readings)),
+    ]
+    described = []
+    for place, (text, sources) in enumerate(readings.items()):
+        key = lookup_key(text).replace("_", " ")
+        words, plain = vocabulary.encode(key), bare(key)
+        rarest = vocabulary.facts(vocabulary.words[max(words)])
+        start = Prefix.similarity(typed, key)
+        end = Postfix.similarity(typed[start:], key[start:])
+        edit = f"{typed[start : len(typed) - end]}>{key[start : len(key) - end]}{end == 0}"
+        common = LCSseq.similarity(letters, plain)
+        measures = [
+            *shared,
+            *_SOURCE_BITS[sources],
+            bool(listed) and text == listed[0],
+            seen.get(text, 0) / (times_seen + 0.5),
+            log1p(seen.get(text, 0)),
+            *(bool(rarest.status & status) for status in (STANDARD, NAME, SLANG)),
+            rarest.frequency / 4,
+            (rarest.frequency - facts.frequency) / 2,
+            min(len(words) - len(kept), 2),
+            min(OSA.distance(typed, key), 6) / 2,
+            min(OSA.distance(letters, plain), 6) / 2,
+            min(len(letters) - common, 4) / 2,
+            min(len(plain) - common, 4) / 2,
+            letters[:1] == plain[:1],
+            start / len(typed),
+            end / len(typed),
+            1 / (1 + place),
+        ]
+        names = (edit, f"{typed[start - 1 : start]}:{edit}", f"{typed}={key}", f"{typed[-2:]}~{key[-2:]}")
+        described.append(Described(words, measures, [fingerprint(name) % BUCKETS for name in names]))
+    return described
+
+
+class Ranker(NamedTuple):
+    """Gives each reading one weight for each number of a token's situation (see ``situation.py``)."""
+
+    measure_weights: NDArray[np.float32]
+    hashed_weights: NDArray[np.float32]
+    hidden_bias: NDArray[np.float32]
+    output_weights: NDArray[np.float32]
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Ranker:
+        return cls(*(arrays[name].astype(np.float32) for name in cls._fields))
+
+    def hidden(self, measures: NDArray[np.float32], hashed: NDArray[np.int32]) -> NDArray[np.float32]:
+        total = measures @ self.measure_weights + self.hashed_weights[hashed].sum(axis=1) + self.hidden_bias
+        return np.maximum(total, 0)
+
+    def __call__(self, described: list[Described]) -> NDArray[np.float32]:
+        """Log odds against keeping the run as typed: [readings, situation]."""
+        measures = np.array([reading.measures for reading in described], dtype=np.float32)
+        hashed = np.array([reading.hashed for reading in described], dtype=np.int32)
+        return self.hidden(measures, hashed) @ self.output_weights

@@ -1,0 +1,97 @@
+"""Writes chosen readings into a document: each token's `norm`, the words, and the post in ordinary spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from verlan.document import Change, Document, Sentence, Token, Word
+from verlan.normalize.orthography import Orthography
+
+
+class Rewrite(NamedTuple):
+    """A run of tokens, and the ordinary spelling and the words that it stands for."""
+
+    tokens: range
+    norm: str
+    words: Sequence[str]
+    change: Change | None
+
+
+def keep_as_typed(document: Document) -> None:
+    """Fill the fields that the normaliser fills, changing nothing: one word for each token."""
+    for sentence in document.sentences:
+        write_words(sentence, ())
+    document.normalized = document.text
+
+
+def write_words(sentence: Sentence, rewrites: Sequence[Rewrite]) -> None:
+    """Set the norms, changes and words of a sentence. `rewrites` are in order and do not overlap."""
+    tokens = sentence.tokens
+    for token in tokens:
+        token.norm, token.change = token.text, None
+    words = [Word(token.text, range(place, place + 1)) for place, token in enumerate(tokens)]
+    for run, norm, texts, change in reversed(rewrites):
+        words[run.start : run.stop] = [Word(text, run) for text in texts]
+        for place in run:
+            tokens[place].norm = ""
+        tokens[run.start].norm, tokens[run.start].change = norm, change
+    sentence.words = words
+
+
+def align(
+    run: range,
+    tokens: Sequence[Token],
+    text: str,
+    change: Change,
+    cut: Callable[[str], list[str]],
+) -> list[Rewrite]:
+    """Link `run` to `text`: token by token if it has one item for each, else as a whole.
+
+    In `text`, ``_`` joins the words of one item.
+    """
+    items = text.split(" ")
+    if len(run) == 1 or len(items) != len(run):
+        norm = text.replace("_", " ")
+        compound = len(run) == 1 and any(gap in tokens[run.start].text for gap in "_ \u00a0")
+        return [Rewrite(run, norm, [norm] if compound else cut(norm) or [norm], change)]
+    rewrites = []
+    for place, item in zip(run, items, strict=True):
+        norm = item.replace("_", " ")
+        if norm != tokens[place].text:
+            several = " " in norm or "'" in norm[2:-1]
+            words = (cut(norm) if several else None) or [norm]
+            rewrites.append(Rewrite(range(place, place + 1), norm, words, change))
+    return rewrites
+
+
+def normalized_text(document: Document, orthography: Orthography) -> str:
+    """The post with each change in place. Only the spaces next to a change may differ."""
+    text, parts = document.text, []
+    end, previous = 0, None
+    for sentence in document.sentences:
+        for token in sentence.tokens:
+            if token.norm == "" and previous is not None:
+                end = token.end
+                continue
+            gap, norm = text[end : token.start], token.norm or token.text
+            if previous is not None and (token.change or previous.change) and len(gap) < 2:
+                gap = _gap(previous, token, gap, orthography)
+            parts += (gap, norm)
+            end, previous = token.end, token
+    return "".join(parts) + text[end:]
+
+
+def _gap(before: Token, after: Token, typed: str, orthography: Orthography) -> str:
+    left, right = before.norm or "", after.norm or ""
+    if before.kind not in ("word", "number") or after.kind not in ("word", "number") or typed not in " ":
+        return typed
+    wanted = orthography.gap(left, right)
+    if not wanted:
+        return wanted
+    cut_from_one_word = before.text[-1] in "'’" or (before.text[-1].isalpha() and after.text[0].isalpha())
+    return (
+        wanted
+        if cut_from_one_word and left.lower() + right.lower() != (before.text + after.text).lower()
+        else typed
+    )

@@ -1,0 +1,84 @@
+"""Rewrite rules, with the n-to-m meaning of Seddah et al. (2012, section 5.1), and the files that hold them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from verlan.errors import InputError
+from verlan.formats.files import read_lines
+from verlan.normalize.orthography import lookup_key
+
+LONGEST_SIDE = 8
+"""Words on one side of a rule. Real rules have up to four."""
+
+_ARROW = re.compile(r"\s*(?:[-=]>|→)\s*|\s*\t\s*")
+_COMMENT = re.compile(r"(?:^|\s)#+(?:\s|$).*")
+_KEEP = "keep:"
+
+Phrase = tuple[str, ...]
+
+
+@dataclass
+class Rules:
+    """What runs of tokens may stand for, and the words never to touch. Keys are `lookup_key`s."""
+
+    readings: dict[Phrase, tuple[str, ...]] = field(default_factory=dict)
+    """The standard spellings of a run, likeliest first."""
+    optional: set[Phrase] = field(default_factory=set)
+    """The runs that may also be right as typed."""
+    keep: set[Phrase] = field(default_factory=set)
+
+    @classmethod
+    def read(cls, paths: Iterable[Path], *, keep: Iterable[str] = ()) -> Rules:
+        """Read rule files in order. Lines about the same run add up."""
+        rules = cls(keep={_phrase(words) for words in keep if words.strip()})
+        for path in paths:
+            for number, line in enumerate(read_lines(path), 1):
+                try:
+                    rules.add(line)
+                except ValueError as error:
+                    raise InputError.at(path, str(error), number) from None
+        return rules
+
+    def add(self, line: str) -> None:
+        """Add one line of a rule file."""
+        line = (_COMMENT.sub("", line) if "#" in line else line).strip()
+        if not line.strip(",;"):
+            return
+        if line.lower().startswith(_KEEP):
+            self.keep.update(map(_phrase, _items(line[len(_KEEP) :], ",")))
+            return
+        sides = _ARROW.split(line)
+        if len(sides) != 2:
+            raise ValueError("expected `typed -> standard`, with one arrow or tab, or `keep: word, word`")
+        spellings = _items(sides[1], "|")
+        for typed in _items(sides[0], ","):
+            phrase = _phrase(typed)
+            changes = [spelling for spelling in spellings if spelling not in (typed, "=")]
+            if len(changes) < len(spellings):
+                self.optional.add(phrase)
+            if changes:
+                self.readings[phrase] = tuple(dict.fromkeys((*self.readings.get(phrase, ()), *changes)))
+            else:
+                self.keep.add(phrase)
+
+    def is_sure(self, phrase: Phrase) -> bool:
+        """Whether a rule says that this run is never right as typed."""
+        return phrase in self.readings and phrase not in self.optional
+
+
+def _items(side: str, separator: str) -> list[str]:
+    items = [" ".join(item.split()) for item in side.split(separator)]
+    items = [item for item in items if item.strip("_ ")]
+    if not items:
+        raise ValueError("one side of this rule is empty")
+    if any(item.count(" ") + item.count("_") >= LONGEST_SIDE for item in items):
+        raise ValueError(f"one side of this rule has more than {LONGEST_SIDE} words")
+    return items
+
+
+def _phrase(typed: str) -> Phrase:
+    return tuple(map(lookup_key, typed.split()))

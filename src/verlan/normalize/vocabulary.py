@@ -1,0 +1,113 @@
+"""The words a model knows, what it knows of other spellings, and an index from loose keys to words."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verlan.normalize.orthography import Orthography, bare
+from verlan.store import Arrays, unpack_strings
+
+BOUNDARY, ENTITY, NUMBER, STOP, SYMBOL = range(5)
+_ENDINGS = ("", "s", "e", "é", "r", "t", "x", "g", "d", "y")
+PLACEHOLDERS = (
+    *("<boundary>", "<entity>", "<number>", "<stop>", "<symbol>"),
+    *(f"<{onset}{ending}>" for onset in "cv" for ending in _ENDINGS),
+)
+"""The first words of every vocabulary. Unknown words are told apart by their first and last letters."""
+
+STANDARD, NAME, SLANG = 1, 2, 4
+SPELLING_KEY, SOUND_KEY, CONSONANT_KEY = "=", "/", "."
+
+
+def fingerprint(text: str) -> int:
+    """A 32-bit hash that is the same in every process."""
+    return crc32(text.encode(errors="replace"))
+
+
+def pack_table(name: str, keys: NDArray[Any], values: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    """Hashes and their values in key order. Gaps, a byte plane at a time, compress to half."""
+    order = np.argsort(keys, kind="stable")
+    gaps = np.diff(keys[order], prepend=0).astype("<u4")
+    return {f"{name}_gaps": gaps.view(np.uint8).reshape(-1, 4).T.copy(), f"{name}_values": values[order]}
+
+
+def table_keys(arrays: Arrays, name: str) -> NDArray[np.uint32]:
+    """The sorted hashes that `pack_table` stored."""
+    return np.cumsum(np.stack(list(arrays[f"{name}_gaps"]), axis=1).view("<u4"), dtype=np.uint32)
+
+
+class HashedTable:
+    """Strings to 16-bit numbers, several for a string. It stores hashes only, so it loads at once."""
+
+    def __init__(self, arrays: Arrays, name: str) -> None:
+        self._keys = table_keys(arrays, name).data
+        self._values = arrays[f"{name}_values"].data
+
+    @staticmethod
+    def pack(name: str, items: Iterable[tuple[str, int]]) -> dict[str, NDArray[Any]]:
+        rows = np.array([(fingerprint(key), value) for key, value in items], dtype=np.int64).reshape(-1, 2)
+        return pack_table(name, rows[:, 0], rows[:, 1].astype(np.uint16))
+
+    def __getitem__(self, key: str) -> list[int]:
+        keys, wanted = self._keys, fingerprint(key)
+        start = end = bisect_left(keys, wanted)
+        while end < len(keys) and keys[end] == wanted:
+            end += 1
+        return self._values[start:end].tolist() if end > start else []
+
+
+class Facts(NamedTuple):
+    """What is known of a spelling. Frequencies are on the Zipf scale: log10 of uses in 10^9 words."""
+
+    status: int
+    """A sum of `STANDARD` (in a dictionary), `NAME` and `SLANG`."""
+    frequency: float
+    foreign_frequency: float
+
+    def packed(self) -> int:
+        return self.status << 10 | round(self.frequency * 4) << 5 | round(self.foreign_frequency * 4)
+
+
+class Vocabulary:
+    """Words are numbered by falling frequency, after the placeholders."""
+
+    def __init__(self, arrays: Arrays, orthography: Orthography) -> None:
+        self.spellings = unpack_strings(arrays["words"])
+        """Each word with the capitals it usually has."""
+        self.words = "\n".join(self.spellings).lower().split("\n")
+        self.numbers = {word: number for number, word in enumerate(self.words)}
+        self.index = HashedTable(arrays, "index")
+        self._facts = HashedTable(arrays, "facts")
+        self._orthography = orthography
+
+    def facts(self, key: str) -> Facts:
+        value = max(self._facts[key], default=0)
+        return Facts(value >> 10, (value >> 5 & 31) / 4, (value & 31) / 4)
+
+    def cased(self, key: str) -> str:
+        """A word with the capitals of a name, if it is one."""
+        number = self.numbers.get(key)
+        return key if number is None else self.spellings[number]
+
+    def encode(self, key: str) -> list[int]:
+        """A lower-case text as words of the language model."""
+        if key in self.numbers:
+            return [self.numbers[key]]
+        return [self.number(piece) for piece in self._orthography.pieces(key)]
+
+    def number(self, piece: str) -> int:
+        """The word, or the placeholder, that the language model sees for a piece."""
+        if piece in self.numbers:
+            return self.numbers[piece]
+        if piece[0].isdigit():
+            return NUMBER
+        if not piece[0].isalpha():
+            return STOP if piece[0] in ".!?" else SYMBOL
+        onset = "v" if bare(piece[0]) in self._orthography.vowels else "c"
+        return self.numbers[f"<{onset}{piece[-1] if piece[-1] in _ENDINGS else ''}>"]
