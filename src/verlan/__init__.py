@@ -1,17 +1,33 @@
 """Standard words, tags and phrase-structure trees for French and English as people really type them."""
 
+from typing import TYPE_CHECKING, Any
+
 from verlan.document import Document, Sentence, Token, Word
 from verlan.errors import InputError, ModelError, VerlanError
 from verlan.tree import Bracket, Tree
+
+if TYPE_CHECKING:
+    from verlan.pipeline import Pipeline, load
 
 __all__ = [
     "Bracket",
     "Document",
     "InputError",
     "ModelError",
+    "Pipeline",
     "Sentence",
     "Token",
     "Tree",
     "VerlanError",
     "Word",
+    "load",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    # The pipeline brings NumPy in, which `verlan --help` has no use for.
+    if name in ("Pipeline", "load"):
+        from verlan import pipeline
+
+        return getattr(pipeline, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -5,7 +5,9 @@ import unicodedata
 _TYPOGRAPHY = str.maketrans(
     {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "“": '"', "”": '"', "„": '"', "«": '"', "»": '"'}
     | {"…": "...", "‐": "-", "‑": "-", "–": "--", "—": "--", "œ": "oe", "Œ": "Oe"}
-    | dict.fromkeys("\u00ad\u200b\u2060\ufeff")
+    | dict.fromkeys(
+        "\u00ad\u200b\u200c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
+    )
 )
 
 

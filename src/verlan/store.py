@@ -74,8 +74,18 @@ class Model:
         """The settings that a part was saved with."""
         return self._card(part).get("settings", {})
 
+    def check(self) -> None:
+        """Refuse the model now if any of its parts is missing or damaged."""
+        for part in self.manifest["parts"]:
+            self._content(part)
+
     def read(self, part: str) -> Arrays:
-        """The arrays of one part. Kernels index them unchecked, so a changed file is refused."""
+        """The arrays of one part."""
+        with np.load(io.BytesIO(self._content(part)), allow_pickle=False) as archive:
+            return dict(archive)
+
+    def _content(self, part: str) -> bytes:
+        """Kernels index arrays unchecked, so a file that has changed is refused."""
         card, path = self._card(part), self.folder / f"{part}.npz"
         try:
             content = path.read_bytes()
@@ -83,8 +93,7 @@ class Model:
             raise ModelError(f"{path}: this part of the model cannot be read ({error.strerror})") from None
         if hashlib.sha256(content).hexdigest() != card["sha256"]:
             raise ModelError(f"{path}: this part of the model is damaged or truncated; copy it again")
-        with np.load(io.BytesIO(content), allow_pickle=False) as archive:
-            return dict(archive)
+        return content
 
     def write(
         self,

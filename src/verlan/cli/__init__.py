@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from verlan.cli import convert, evaluate
+from verlan.cli import convert, evaluate, train
 from verlan.errors import VerlanError
 
 app = typer.Typer(
@@ -14,6 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command("train")(train.train)
 app.command("eval")(evaluate.evaluate)
 app.command("convert")(convert.convert)
 

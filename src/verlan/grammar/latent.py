@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from verlan.grammar.backbone import Backbone
 from verlan.grammar.inside_outside import Weights
 from verlan.grammar.lanes import LANES, padded
+from verlan.store import Arrays
 
 Integers = NDArray[Any]
 Floats = NDArray[np.float32]
@@ -108,6 +109,19 @@ class LatentGrammar:
         leaves = np.zeros((len(leaf_tags), LANES), np.float32)
         leaves[:, 0] = leaf_counts
         return cls(rules, leaves, leaf_tags + backbone.first_tag, np.zeros((0, len(sizes), LANES), np.int64))
+
+    def to_arrays(self) -> Arrays:
+        return {
+            **vars(self.rules),
+            "leaves": self.leaves,
+            "symbols": self.leaf_symbols,
+            "lineage": self.lineage,
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> LatentGrammar:
+        rules = RuleTable(*(arrays[field.name] for field in fields(RuleTable)))
+        return cls(rules, arrays["leaves"], arrays["symbols"], arrays["lineage"])
 
     @property
     def sizes(self) -> Integers:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+MOST_CYCLES = 7
+"""A symbol may double at each cycle, and a rule's offsets are 16-bit."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class TerminalSettings:
@@ -10,7 +13,7 @@ class TerminalSettings:
 
     levels: tuple[str, ...] = ("shape", "signature", "cluster", "lower")
     """Keys of `terminals.LEVELS`. The SANCL paper's lexical bridge is ``("signature", "bridge")``."""
-    strength: float = 2.0
+    strength: float = 5.0
     """How many occurrences the estimate of the level before is worth, for substates."""
     tag_strength: float = 0.3
     """The same for tags, which a single occurrence says more about."""
@@ -32,7 +35,7 @@ class TrainingSettings:
     noise: float = 0.3
     """Far more than Berkeley's 1%, whose first twenty iterations only amplify it."""
     merge_share: float = 0.5
-    smoothing: float = 0.01
+    smoothing: float = 0.03
     """The share of a substate's rule probabilities that is the mean over its symbol's substates."""
     least_count: float = 1e-4
     """Rules expected less often than this in the whole treebank are dropped, which keeps EM fast."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from verlan.grammar.backbone import Backbone
 from verlan.grammar.inside_outside import Statistics, expect, new_chart
 from verlan.grammar.latent import LatentGrammar, stride_of
-from verlan.grammar.product import Member
+from verlan.grammar.product import Member, Product
 from verlan.grammar.settings import TrainingSettings
 from verlan.grammar.terminals import Terminals, WordClasses, substate_ratios
 from verlan.spelling import canonical
@@ -98,15 +98,15 @@ class Trainer:
         for rows, weights in zip(self._rows, self._weights, strict=True):
             yield np.maximum(counts[rows] - weights[:, None] * own, 0), self.terminals.totals[rows] - weights
 
-    def member(self, grammar: LatentGrammar) -> Member:
+    def _member(self, grammar: LatentGrammar) -> Member:
         """What the parser needs of a grammar."""
         shares = (self._into_rows @ grammar.leaves) / np.maximum(self.terminals.totals, 1e-9)[:, None]
         rules = grammar.for_parsing(self.backbone, self.settings.smoothing)
         return Member.compress(rules, self._priors(grammar), shares)
 
-    def pruner(self, grammar: LatentGrammar) -> Member:
-        """The projection of a grammar that prunes for it."""
-        cycle = self.settings.pruning_cycle
-        return self.member(
-            grammar.projected(grammar.lineage[cycle]) if cycle < len(grammar.lineage) else grammar
-        )
+    def product(self, grammars: Sequence[LatentGrammar]) -> Product:
+        """The grammars ready to parse, with a projection of the first to prune for them."""
+        first, cycle = grammars[0], self.settings.pruning_cycle
+        pruner = first.projected(first.lineage[cycle]) if cycle < len(first.lineage) else first
+        members = [self._member(grammar) for grammar in grammars]
+        return Product(self.backbone, self.terminals, self._member(pruner), members, self.settings.smoothing)

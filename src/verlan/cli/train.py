@@ -1,0 +1,85 @@
+"""``verlan train`` and ``verlan adapt``."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from verlan.errors import InputError
+from verlan.grammar.settings import MOST_CYCLES, TrainingSettings
+
+Output = Annotated[Path, Option("--output", "-o", help="The model folder to write.")]
+Dev = Annotated[list[Path] | None, Option(help="Gold trees to report scores on; never learned from.")]
+Seed = Annotated[int, Option(min=0, help="The same seed gives the same model.")]
+Cycles = Annotated[
+    int, Option(min=0, max=MOST_CYCLES, help="Split-merge cycles; 5 suits 10,000 trees or more.")
+]
+Grammars = Annotated[int, Option(min=1, max=32, help="The size of the product of grammars.")]
+Threads = Annotated[int | None, Option(min=1, help="Default: all cores. The model does not depend on it.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace a model that is already at the output.")]
+
+
+def train(
+    treebanks: Annotated[list[Path], Argument(help="Trees; files with tags alone teach the tagger.")],
+    output: Output,
+    lang: Annotated[str, Option(help="fr, en, or a language folder.")],
+    engine: Annotated[str, Option(help="The engine to train.")] = "grammar",
+    dev: Dev = None,
+    seed: Seed = 0,
+    cycles: Cycles = TrainingSettings.cycles,
+    grammars: Grammars = TrainingSettings.grammars,
+    base: Annotated[
+        Path | None, Option(help="The model that lends its lexicon, clusters and normaliser.")
+    ] = None,
+    clusters: Annotated[
+        Path | None, Option(help="A Brown cluster file to use instead of the base's.")
+    ] = None,
+    jackknife: Annotated[
+        int, Option(min=0, help="Train grammars on tags jackknifed in this many folds.")
+    ] = 0,
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train a model on a treebank. After an interruption, the same command resumes."""
+    from verlan import training
+    from verlan.clusters import Clusters
+    from verlan.pipeline.options import ENGINES
+
+    if engine not in ENGINES:
+        raise InputError(f"{engine}: not an engine; choose among {', '.join(ENGINES)}")
+    report = _reporter()
+    training.train(
+        training.read_training_trees(treebanks),
+        output,
+        language=lang,
+        base=base,
+        clusters=Clusters.read(clusters) if clusters else None,
+        dev=training.read_training_trees(dev or ()),
+        settings=TrainingSettings(cycles=cycles, grammars=grammars),
+        folds=jackknife,
+        seed=seed,
+        threads=threads or os.cpu_count() or 1,
+        data=_names(treebanks),
+        overwrite=overwrite,
+        report=report,
+    )
+    report(f"Wrote {output}")
+
+
+def _names(paths: Sequence[Path]) -> list[dict[str, str]]:
+    """File names alone: a model that is shared should not reveal its author's folders."""
+    return [{"name": path.name} for path in paths]
+
+
+def _reporter() -> Callable[[str], None]:
+    start = time.monotonic()
+
+    def report(line: str) -> None:
+        minutes, seconds = divmod(round(time.monotonic() - start), 60)
+        print(f"[{minutes}:{seconds:02}] {line}", file=sys.stderr, flush=True)
+
+    return report

@@ -1,0 +1,92 @@
+"""The ``grammar`` engine: tagger, then product of grammars, then function labeller."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from verlan.clusters import Clusters
+from verlan.engine import Analysis, Request
+from verlan.grammar.settings import ParserSettings, TerminalSettings
+from verlan.languages import load_language
+from verlan.spelling import canonical
+from verlan.store import Model
+from verlan.tagger import Tagger
+
+if TYPE_CHECKING:
+    from verlan.grammar.functions import FunctionLabeller
+    from verlan.grammar.parser import Parser
+
+PART = "grammar"
+BRIDGE = "bridge"
+"""The clusters of an adapted model's grammars, when its tagger keeps those it was trained with."""
+
+
+class GrammarEngine:
+    """The papers' system. What only parsing needs is loaded on the first parse."""
+
+    def __init__(
+        self, model: Model, settings: ParserSettings | None = None, *, functions: bool = True
+    ) -> None:
+        self._model, self._settings = model, settings or ParserSettings()
+        self._functions = functions and "functions" in model
+        self.tagger = Tagger.load(model)
+
+    @cached_property
+    def parser(self) -> Parser:
+        from verlan.grammar.parser import Parser
+        from verlan.grammar.product import Product
+        from verlan.grammar.terminals import WordClasses
+
+        terminals = TerminalSettings(**self._model.settings(PART)["terminals"])
+        bridged = BRIDGE in self._model
+        clusters = Clusters.from_arrays(self._model.read(BRIDGE)) if bridged else self.tagger.clusters
+        classes = WordClasses(load_language(self._model.language), clusters, terminals.levels)
+        return Parser(Product.from_arrays(self._model.read(PART), classes, terminals), self._settings)
+
+    @cached_property
+    def _labeller(self) -> FunctionLabeller:
+        from verlan.grammar.functions import FunctionLabeller
+
+        return FunctionLabeller.load(self._model)
+
+    @cached_property
+    def _columns(self) -> tuple[Any, Any]:
+        """Where the tags that both know stand in the tagger's marginals, and in the grammar's."""
+        tag_ids = self.parser.product.backbone.tag_ids
+        shared = [(column, tag_ids[tag]) for column, tag in enumerate(self.tagger.tags) if tag in tag_ids]
+        return tuple(np.array(shared, np.int64).reshape(-1, 2).T)
+
+    def tag(self, requests: Sequence[Request]) -> list[list[str]]:
+        return self.tagger.tag(requests)
+
+    def parse(self, requests: Sequence[Request]) -> list[Analysis]:
+        if self._settings.tags == "soft":
+            marginals = self.tagger.marginals(requests)
+            weights = np.zeros((len(marginals), len(self.parser.product.backbone.tags)), np.float32)
+            weights[:, self._columns[1]] = marginals[:, self._columns[0]]
+            analyses = self.parser.parse(requests, weights)
+        else:
+            analyses = self.parser.parse(self._with_supplied_tags(requests))
+        if not self._functions:
+            return analyses
+        labelled = self._labeller.label([analysis.tree for analysis in analyses])
+        return [analysis._replace(tree=tree) for analysis, tree in zip(analyses, labelled, strict=True)]
+
+    def _with_supplied_tags(self, requests: Sequence[Request]) -> Sequence[Request]:
+        if self._settings.tags == "none":
+            return requests
+        product = self.parser.product
+        seen = product.terminals.pairs if self._settings.tags == "unseen" else frozenset()
+        supplied = []
+        for request, tags in zip(requests, self.tagger.tag(requests), strict=True):
+            new = {
+                at: tag
+                for at, (word, tag) in enumerate(zip(request.words, tags, strict=True))
+                if (canonical(word), product.backbone.tag_ids.get(tag)) not in seen
+            }
+            supplied.append(request._replace(tags=new | dict(request.tags or {})))
+        return supplied

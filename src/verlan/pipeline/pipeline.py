@@ -1,0 +1,240 @@
+"""Loading a model, and running posts through its stages."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from verlan.document import Document, Sentence
+from verlan.engine import Analysis, Engine
+from verlan.errors import InputError
+from verlan.grammar.settings import ParserSettings
+from verlan.languages import load_language
+from verlan.pipeline.options import ENGINES, Options, Stage
+from verlan.pipeline.workers import ordered_map
+from verlan.projection.conventions import Conventions
+from verlan.projection.meta import Framed, frame, with_meta
+from verlan.projection.onto_tokens import token_tags, token_tree
+from verlan.store import Model, unpack_strings
+from verlan.tokenize import Tokenizer
+from verlan.tree import split_label
+
+if TYPE_CHECKING:
+    from verlan.lexicon import Lexicon
+    from verlan.noisiness import Reference
+    from verlan.normalize import Normalizer
+
+LONGEST_POST = 1_000_000
+"""In characters: a long novel. Memory grows with a post, which is analysed as a whole."""
+
+_BATCH_CHARACTERS = 20_000
+_BATCH_SENTENCES = 256
+"""Large enough to spread the cost of each array operation, small enough for the processor's cache."""
+
+
+def load(
+    model: str | Path,
+    *,
+    engine: str | None = None,
+    normalize: bool = True,
+    rules: Iterable[str | Path] = (),
+    keep: Iterable[str] = (),
+    tokenizer_data: Iterable[str | Path] = (),
+    noisiness_threshold: float | None = None,
+    functions: bool = True,
+    parser: ParserSettings | None = None,
+) -> Pipeline:
+    """The pipeline of a shipped model, ``"fr"`` or ``"en"``, or of a model folder.
+
+    `rules` are files of your own rewrite rules, `keep` lists words never to rewrite, and `tokenizer_data`
+    are files of your own smileys and abbreviations. With a `noisiness_threshold`, only posts that score above
+    it are normalised. `functions` adds function labels to trees, and `parser` trades accuracy for speed.
+    """
+    if engine is not None and engine not in ENGINES:
+        raise InputError(f"{engine}: not an engine; choose among {', '.join(ENGINES)}")
+    options = Options(
+        model=Model.open(model).folder.resolve(),
+        engine=engine or ENGINES[0],
+        normalize=normalize,
+        rules=tuple(Path(path).resolve() for path in _several(rules)),
+        keep=tuple(_several(keep)),
+        tokenizer_data=tuple(Path(path).resolve() for path in _several(tokenizer_data)),
+        noisiness_threshold=noisiness_threshold,
+        functions=functions,
+        parser=parser or ParserSettings(),
+    )
+    return Pipeline(options)
+
+
+def _several(values: Any) -> Iterable[Any]:
+    return [values] if isinstance(values, str | Path) else values
+
+
+@lru_cache(maxsize=4)
+def _unpickle(options: Options, manifest: str) -> Pipeline:
+    """A worker gets the pipeline with every batch, and loads it once; again if the model is rewritten."""
+    return Pipeline(options)
+
+
+class Pipeline:
+    """Call it on a post, or `pipe` many through it. Each stage loads when it is first needed."""
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.model = Model.open(options.model)
+        self.model.check()
+        self.language = load_language(self.model.language)
+        self.tokenizer = Tokenizer.load(self.model, extra=options.tokenizer_data)
+        self.conventions = Conventions.of(self.language)
+
+    def __reduce__(self) -> tuple[Callable[..., Pipeline], tuple[Any, ...]]:
+        return _unpickle, (
+            self.options,
+            "".join(part["sha256"] for part in self.model.manifest["parts"].values()),
+        )
+
+    def __repr__(self) -> str:
+        return f"<verlan.Pipeline {self.language.code} {self.options.engine}>"
+
+    @cached_property
+    def normalizer(self) -> Normalizer:
+        from verlan.normalize import Normalizer
+
+        return Normalizer.load(self.model, self.tokenizer, rules=self.options.rules, keep=self.options.keep)
+
+    @cached_property
+    def engine(self) -> Engine:
+        from verlan.grammar.engine import GrammarEngine
+
+        return GrammarEngine(self.model, self.options.parser, functions=self.options.functions)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        from verlan.lexicon import Lexicon
+
+        return Lexicon.load(self.model)
+
+    @cached_property
+    def noisiness(self) -> Reference:
+        from verlan.noisiness import Reference
+
+        return Reference.load(self.model)
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """The canonical words of the trees that the model learned from."""
+        return frozenset(
+            unpack_strings(self.model.read("grammar")["words"]) if "grammar" in self.model else ()
+        )
+
+    def __call__(self, text: str, *, until: Stage = "parse", tokenized: bool = False) -> Document:
+        """Analyse one post. If `tokenized`, it is one sentence of tokens between spaces."""
+        return self.batch([text], until=until, tokenized=tokenized)[0]
+
+    def pipe(
+        self, texts: Iterable[str], *, until: Stage = "parse", tokenized: bool = False, workers: int = 1
+    ) -> Iterator[Document]:
+        """Analyse posts lazily: one document for each, in order, whatever the number of worker processes."""
+        if isinstance(texts, str):
+            raise InputError("pipe takes several posts; for one, call the pipeline itself")
+        analyse = partial(self.batch, until=until, tokenized=tokenized)
+        return (document for batch in ordered_map(analyse, _batches(texts), workers) for document in batch)
+
+    def batch(
+        self, texts: Sequence[str], *, until: Stage = "parse", tokenized: bool = False
+    ) -> list[Document]:
+        """Analyse a few posts together, which is faster than one by one and gives the same results."""
+        for text in texts:
+            if not isinstance(text, str):
+                raise InputError(f"a post must be a string, not {type(text).__name__}")
+            if len(text) > LONGEST_POST:
+                raise InputError(f"a post has {len(text):,} characters; the limit is {LONGEST_POST:,}")
+        documents = list(map(self.tokenizer.pretokenized if tokenized else self.tokenizer, texts))
+        self.analyse(documents, until=until, tokenized=tokenized)
+        return documents
+
+    def analyse(
+        self, documents: Sequence[Document], *, until: Stage = "parse", tokenized: bool = False
+    ) -> None:
+        """Run the stages after tokenisation, in place, on documents whose tokens may come from elsewhere."""
+        if until not in get_args(Stage):
+            raise InputError(f"{until}: not a stage; choose among {', '.join(get_args(Stage))}")
+        if until != "tokenize":
+            self._normalize(documents, tokenized)
+        if until in ("tag", "parse"):
+            sentences = [sentence for document in documents for sentence in document.sentences]
+            for start in range(0, len(sentences), _BATCH_SENTENCES):
+                (self.tag if until == "tag" else self.parse)(sentences[start : start + _BATCH_SENTENCES])
+
+    def _normalize(self, documents: Sequence[Document], tokenized: bool) -> None:
+        from verlan.normalize import keep_as_typed
+
+        threshold, noisy = self.options.noisiness_threshold, []
+        for document in documents:
+            if self.options.normalize and (
+                threshold is None or self.noisiness.score(document.text) > threshold
+            ):
+                noisy.append(document)
+            else:
+                keep_as_typed(document)
+        if noisy:
+            self.normalizer(noisy, pretokenized=tokenized)
+
+    def tag(self, sentences: Sequence[Sentence]) -> None:
+        """Tag sentences that have their words, in place."""
+        framed = self._frame(sentences)
+        tagged = self.engine.tag([one.request for one in framed])
+        for sentence, one, tags in zip(sentences, framed, tagged, strict=True):
+            self._set_tags(sentence, one.all_tags(tags))
+
+    def parse(self, sentences: Sequence[Sentence]) -> None:
+        """Tag and parse sentences that have their words, in place."""
+        framed = self._frame(sentences)
+        analyses = self.engine.parse([one.request for one in framed])
+        for sentence, one, analysis in zip(sentences, framed, analyses, strict=True):
+            tree = with_meta(
+                one, analysis.tree, [word.text for word in sentence.words], self.conventions.meta
+            )
+            self.attach(sentence, analysis._replace(tree=tree))
+
+    def attach(self, sentence: Sentence, analysis: Analysis) -> None:
+        """Give a sentence a tree over its words, and with it its tags, lemmas and tree over its tokens."""
+        tree, sentence.confidence, sentence.fallback = analysis
+        tokens, name = sentence.tokens, self._language_name
+        self._set_tags(sentence, [split_label(tag)[0] for tag in tree.tags])
+        offsets = tuple(
+            [(tokens[word.tokens[0]].start, tokens[word.tokens[-1]].end) for word in sentence.words]
+        )
+        sentence.normalized_tree = replace(tree, offsets=offsets, language=name)
+        offsets = tuple([(token.start, token.end) for token in tokens])
+        sentence.tree = replace(token_tree(sentence, tree, self.conventions), offsets=offsets, language=name)
+
+    @cached_property
+    def _language_name(self) -> str:
+        return self.language.name
+
+    def _frame(self, sentences: Sequence[Sentence]) -> list[Framed]:
+        return frame(sentences, self.conventions, self.engine, self.lexicon.lemma)
+
+    def _set_tags(self, sentence: Sentence, tags: Sequence[str]) -> None:
+        lemma = self.lexicon.lemma
+        for word, tag in zip(sentence.words, tags, strict=True):
+            word.tag, word.lemma = tag, lemma(word.text, tag)
+        for token, tag in zip(sentence.tokens, token_tags(sentence, tags, self.conventions), strict=True):
+            token.tag = tag
+
+
+def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        batch.append(text)
+        size += 20 + (len(text) if isinstance(text, str) else 0)
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

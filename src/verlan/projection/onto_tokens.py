@@ -1,0 +1,60 @@
+"""Tags and trees over standard words, put back on the tokens as typed (Seddah et al. 2012, section 4.2)."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from verlan.document import Link, Sentence
+from verlan.projection.conventions import Conventions
+from verlan.tree import Bracket, Tree, join_label, split_label
+
+
+def token_tags(sentence: Sentence, tags: Sequence[str], conventions: Conventions) -> list[str]:
+    """From the words' tags: joined by ``+`` for a contraction, and on the last token of a split word."""
+    if _one_to_one(sentence):
+        return list(tags)
+    projected: list[str] = []
+    for tokens, words in sentence.alignment:
+        for token in sentence.tokens[tokens.start : tokens.stop - 1]:
+            affix = token.text.lower() in conventions.affixes
+            projected.append((affix and conventions.affix_tag) or conventions.piece_tag)
+        own = tags[words.start : words.stop]
+        projected.append(own[0] if len(own) == 1 else "+".join(split_label(tag)[0] for tag in own))
+    return projected
+
+
+def token_tree(sentence: Sentence, tree: Tree, conventions: Conventions) -> Tree:
+    """The tree over the words, redrawn over the tokens.
+
+    A run of tokens takes the place of one of its words, the anchor, and the others vanish as traces would. So
+    the result is a tree even when the words were in different phrases.
+    """
+    leaves = tuple([token.text for token in sentence.tokens])
+    if _one_to_one(sentence):
+        return Tree(leaves, tree.tags, tree.brackets)
+    widths, brackets = [0] * len(tree), list(tree.brackets)
+    _, of_words = tree.parents()
+    for link in sentence.alignment:
+        anchor = _anchor(link, tree.tags, conventions)
+        widths[anchor] = len(link.tokens)
+        home = of_words[anchor]
+        if len(link.words) > 1 and home >= 0 and brackets[home].label in conventions.clitic_hosts:
+            # A clitic's function moves to the phrase of its contraction: (VN-SUJ (CLS+V c)).
+            functions = [split_label(tree.tags[word])[1] for word in link.words]
+            label = join_label(brackets[home].label, next(filter(None, functions), ""))
+            brackets[home] = brackets[home]._replace(label=label)
+    places = list(accumulate(widths, initial=0))
+    moved = [Bracket(label, places[start], places[end]) for label, start, end in brackets]
+    kept = tuple(bracket for bracket in moved if bracket.start < bracket.end)
+    return Tree(leaves, tuple(token_tags(sentence, tree.tags, conventions)), kept)
+
+
+def _one_to_one(sentence: Sentence) -> bool:
+    words = sentence.words
+    return len(words) == len(sentence.tokens) and all(
+        word.tokens.start == index for index, word in enumerate(words)
+    )
+
+
+def _anchor(link: Link, tags: Sequence[str], conventions: Conventions) -> int:
+    verbs = (word for word in link.words if split_label(tags[word])[0] in conventions.anchors)
+    return next(verbs, link.words[-1])

@@ -1,0 +1,81 @@
+"""The inverse of projection: from a treebank annotated on tokens as typed, trees that an engine can learn."""
+
+from collections.abc import Iterator, Sequence
+
+from verlan.document import Sentence
+from verlan.projection.conventions import Conventions
+from verlan.tree import Bracket, Tree, join_label, preorder, split_label
+
+
+def is_projected(tree: Tree, conventions: Conventions) -> bool:
+    """Whether a tree has a contraction or a split word."""
+    pieces = not conventions.pieces_are_words and conventions.piece_tag in tree.tags
+    return pieces or any(
+        "+" in tag and len(conventions.split_tag(split_label(tag)[0])) > 1 for tag in tree.tags
+    )
+
+
+def word_tree(tree: Tree, reading: Sentence, conventions: Conventions) -> Tree:
+    """Split contractions and join split words. The tags decide how many words there are.
+
+    `reading` is the same tokens after normalisation. It spells the words wherever it agrees on their number;
+    if it is tagged, it also supplies the tag of a word whose pieces all bear the piece tag.
+    """
+    read = {tokens: reading.words[words.start : words.stop] for tokens, words in reading.alignment}
+    brackets, parents = list(tree.brackets), tree.parents()[1]
+    leaves: list[str] = []
+    tags: list[str] = []
+    starts, ends, openers = [], [], {}
+    for run in _runs(tree.tags, parents, conventions):
+        category, function = split_label(tree.tags[run[-1]])
+        own, words = conventions.split_tag(category), read.get(run, [])
+        if own == [conventions.piece_tag]:
+            own = [[word.tag for word in reading.words if run[-1] in word.tokens][-1] or own[0]]
+        starts += [len(leaves)] * len(run)
+        bearer = 0
+        if len(own) > 1:
+            openers[len(leaves)] = conventions.outside.get(own[0], ())
+            bearer = int(own[0] in conventions.outside)
+            function = function or _take_function(brackets, parents[run[-1]], conventions)
+        typed = "".join(tree.leaves[run.start : run.stop])
+        leaves += [word.text for word in words] if len(words) == len(own) else _cut(typed, len(own))
+        tags += [join_label(tag, function) if at == bearer else tag for at, tag in enumerate(own)]
+        ends += [len(leaves)] * len(run)
+    moved = [Bracket(label, starts[start], ends[end - 1]) for label, start, end in brackets]
+    return Tree(tuple(leaves), tuple(tags), preorder(_lift_openers(moved, openers)))
+
+
+def _runs(tags: Sequence[str], parents: Sequence[int], conventions: Conventions) -> Iterator[range]:
+    """The tokens of each word or contraction. Pieces join the next token only within one phrase."""
+    start = 0
+    for at, tag in enumerate(tags):
+        piece = tag == conventions.piece_tag and not conventions.pieces_are_words
+        if not (piece and at + 1 < len(tags) and parents[at + 1] == parents[at]):
+            yield range(start, at + 1)
+            start = at + 1
+
+
+def _take_function(brackets: list[Bracket], home: int, conventions: Conventions) -> str:
+    """Take back from its host phrase the function of the clitic in a contraction."""
+    category, function = split_label(brackets[home].label) if home >= 0 else ("", "")
+    if category not in conventions.clitic_hosts:
+        return ""
+    brackets[home] = brackets[home]._replace(label=category)
+    return function
+
+
+def _cut(typed: str, count: int) -> list[str]:
+    """Without a reading, a contraction's first words are taken for one letter each: ``j`` ``avou``."""
+    return [typed[at : at + 1] or typed for at in range(count - 1)] + [typed[count - 1 :] or typed]
+
+
+def _lift_openers(brackets: Sequence[Bracket], openers: dict[int, Sequence[str]]) -> Iterator[Bracket]:
+    """Take the first word of a contraction out of the innermost phrases, as far up as it is no part of them."""
+    lifted, blocked = set(), set()
+    for index, (label, start, _) in reversed(list(enumerate(brackets))):
+        if start not in blocked and split_label(label)[0] in openers.get(start, ()):
+            lifted.add(index)
+        else:
+            blocked.add(start)
+    for index, bracket in enumerate(brackets):
+        yield bracket._replace(start=bracket.start + 1) if index in lifted else bracket

@@ -1,0 +1,94 @@
+"""A model under construction. It lives beside its destination until whole, and survives being killed."""
+
+from __future__ import annotations
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+
+from verlan.errors import InputError
+from verlan.languages import Language, built_in_languages
+from verlan.store import MANIFEST, Arrays, Model
+
+Report = Callable[[str], None]
+"""Receives one line of progress at a time."""
+
+
+def silent(_: str) -> None:
+    """A `Report` that drops everything."""
+
+
+def fingerprint(*things: Iterable[object]) -> str:
+    """A short name for everything that a result depends on."""
+    digest = hashlib.sha256()
+    for thing in things:
+        for item in thing:
+            digest.update(f"{item}\n".encode(errors="surrogatepass"))
+        digest.update(b"\0")
+    return digest.hexdigest()[:16]
+
+
+class Checkpoints:
+    """Results kept on disk under a name that says what they depend on; with no folder, not kept."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
+
+    def __call__(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
+        if self._folder is None:
+            return compute()
+        path = self._folder / f"{name}.npz"
+        if path.exists():
+            with np.load(path, allow_pickle=False) as archive:
+                return dict(archive)
+        arrays = compute()
+        self._folder.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(".partial.npz")
+        np.savez(partial, allow_pickle=False, **arrays)
+        partial.replace(path)
+        return arrays
+
+
+class Workspace:
+    """``OUTPUT.partial``: checkpoints, and the models being built."""
+
+    def __init__(self, output: Path, *, overwrite: bool) -> None:
+        self._output = output = output.resolve()
+        if output.exists() and (not output.is_dir() or any(output.iterdir())):
+            if not (output / MANIFEST).is_file():
+                raise InputError.at(output, "this exists and is not a model; choose another output")
+            if not overwrite:
+                raise InputError.at(output, "a model is already here; choose another output, or --overwrite")
+        self._folder = output.with_name(f"{output.name}.partial")
+        self.checkpoints = Checkpoints(self._folder / "checkpoints")
+
+    def new_model(
+        self, language: Language, base: Model | None, parts: Iterable[str], name: str = "model"
+    ) -> Model:
+        """An empty model, but for those of `parts` that `base` has. It carries a language of the user's own."""
+        folder = self._folder / name
+        shutil.rmtree(folder, ignore_errors=True)
+        model = Model.create(folder, language.code)
+        if language.name not in built_in_languages():
+            (folder / "language").mkdir()
+            for table in language.folder.iterdir():
+                if table.suffix in (".toml", ".txt"):
+                    shutil.copyfile(table, folder / "language" / table.name)
+        for part in parts:
+            if base and part in base:
+                model.copy_part(base, part)
+        return model
+
+    def publish(self, model: Model) -> Model:
+        """Move a finished model to the destination. Only the files of a model that was there are replaced."""
+        if (self._output / MANIFEST).exists():
+            shutil.copytree(model.folder, self._output, dirs_exist_ok=True)
+        else:
+            if self._output.exists():
+                self._output.rmdir()
+            model.folder.rename(self._output)
+        shutil.rmtree(self._folder)
+        return Model.open(self._output)
