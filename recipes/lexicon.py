@@ -14,17 +14,21 @@ from verlan.lexicon import PART, Entry, Lexicon
 from verlan.store import Model
 
 _LEFFF_TAGS = {
-
-        "nc": "NC",
-        "np": "NPP",
-        "adj": "ADJ",
-        "prep": "P",
-        "det": "DET",
-        "coo": "CC",
-        "pres": "I",
-        "etr": "ET"
-    ,
-    "pro": "PRO", "ce": "PRO", "caimp": "PRO", "prel": "PROREL", "pri": "PROWH", "csu": "CS", "que": "CS",
+    "nc": "NC",
+    "np": "NPP",
+    "adj": "ADJ",
+    "prep": "P",
+    "det": "DET",
+    "coo": "CC",
+    "pres": "I",
+    "etr": "ET",
+    "pro": "PRO",
+    "ce": "PRO",
+    "caimp": "PRO",
+    "prel": "PROREL",
+    "pri": "PROWH",
+    "csu": "CS",
+    "que": "CS",
     **dict.fromkeys(("adv", "advneg", "clneg", "que_restr"), "ADV"),
     **dict.fromkeys(("cln", "ilimp"), "CLS"),
     **dict.fromkeys(("cla", "cld", "cll", "clg"), "CLO"),

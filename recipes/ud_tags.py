@@ -57,7 +57,7 @@ def word_tag(row: Row, rows: Sequence[Row]) -> str:
         case "SYM" | "X" if not any(character.isalnum() for character in word):
             return "CC" if relation == "cc" else "PONCT"
         case "X":
-            return "ET" if features.get("Foreign") or (word.islower() and row.form.islower()) else "NPP"
+            return "ET" if row.form.islower() else "NPP"
     return _PLAIN.get(row.upos, "NC")
 
 

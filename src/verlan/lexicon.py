@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import accumulate
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,8 @@ _LINES_IN_BLOCK = 32  # A look-up bisects the first keys of the blocks, then sca
 _LONGEST_ENDING = 6  # Enough to tell "-issons" from "-ssons".
 _SHORTEST_STEM = 2  # A guess never strips a word down to less.
 _FEWEST_WORDS_FOR_GUESS = 4  # An ending shared by fewer words is an irregularity, not a rule.
-_UNACCENTED = {code: unicodedata.normalize("NFD", chr(code))[0] for code in range(0xC0, 0x250)}
+_EDIT = re.compile(r"\d+:[^\t ]*(?:\t|$)")
+_UNACCENTED = [unicodedata.normalize("NFD", chr(code))[0] for code in range(0x250)]  # Up to the last Latin.
 
 
 class Entry(NamedTuple):
@@ -52,7 +53,7 @@ class Lexicon:
         self._text = self._arrays["text"].tobytes()
         self._first_keys = self._arrays["first_keys"].tobytes().split(b"\n")[:-1]
         self._block_starts: list[int] = self._arrays["block_starts"].tolist()
-        self._readings = unpack_strings(self._arrays["readings"])
+        self._lists = unpack_strings(self._arrays["readings"])
         self._arrays = {**self._arrays, "text": np.frombuffer(self._text, np.uint8)}
 
     @classmethod
@@ -106,7 +107,7 @@ class Lexicon:
     def spellings(self, word: str) -> dict[str, int]:
         """The listed words that differ from a canonical word by capitals and accents at most.
 
-        Each comes with the number that `readings` takes.
+        Each comes with the number that `uses` takes.
         """
         key = without_accents(word.lower())
         encoded = key.encode(errors="replace")
@@ -121,16 +122,20 @@ class Lexicon:
             return {fields[1] or key: int(fields[2])}
         return {fields[i] or key: int(fields[i + 1]) for i in range(1, len(fields), 2)}
 
-    def readings(self, number: int) -> list[list[str]]:
+    def uses(self, number: int) -> str:
+        """The tag and the inflection of each reading in a numbered list, each followed by a space."""
+        return _EDIT.sub("", self._lists[number])
+
+    def _readings(self, number: int) -> list[list[str]]:
         """The tag, inflection and lemma edit of each reading in a numbered list."""
-        return [reading.split(" ") for reading in self._readings[number].split("\t")]
+        return [reading.split(" ") for reading in self._lists[number].split("\t")]
 
     def tags(self, word: str) -> tuple[str, ...]:
         """The tags of a word as spelled, or failing that of the word in lower case."""
         word = canonical(word)
         spellings = self.spellings(word)
         number = spellings.get(word, spellings.get(word.lower()))
-        return () if number is None else tuple(dict.fromkeys(tag for tag, _, _ in self.readings(number)))
+        return () if number is None else tuple(dict.fromkeys(tag for tag, _, _ in self._readings(number)))
 
     def lemma(self, word: str, tag: str) -> str:
         """The dictionary form of a word with this tag, guessed from its ending if it is not listed."""
@@ -143,7 +148,7 @@ class Lexicon:
             return exception
         spellings = self.spellings(word)
         for spelling in sorted(spellings, key=lambda other: (other != word, other.lower() != word.lower())):
-            for listed_tag, _, edit in self.readings(spellings[spelling]):
+            for listed_tag, _, edit in self._readings(spellings[spelling]):
                 if listed_tag == tag and (spelling == word or tag not in self._name_tags or word.islower()):
                     return _apply(edit, spelling)
         for length in range(min(_LONGEST_ENDING, len(word) - _SHORTEST_STEM), 0, -1):
@@ -169,7 +174,9 @@ class Lexicon:
 
 def _edit(word: str, lemma: str) -> str:
     """How many letters to strip and what to add: ``3:er`` turns ``parlons`` into ``parler``."""
-    shared = len(commonprefix([word, lemma]))
+    shared = 0
+    while word[shared : shared + 1] == lemma[shared : shared + 1] != "":
+        shared += 1
     return f"{len(word) - shared}:{lemma[shared:]}"
 
 

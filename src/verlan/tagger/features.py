@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -64,6 +65,7 @@ class WordDescriber:
         self._lexicon = lexicon
         self._clusters = clusters
         self._listed_keys = lru_cache(maxsize=16384)(self._describe_entries)
+        self._use_keys = lru_cache(maxsize=16384)(_describe_uses)
         self._cluster_keys = lru_cache(maxsize=4096)(_describe_path)
 
     def __call__(self, words: Sequence[str]) -> Keys:
@@ -90,23 +92,26 @@ class WordDescriber:
         return keys
 
     def _describe_entries(self, exact: int | None, recased: int | None, *others: int) -> bytes:
-        """Keys for the readings of a word as typed, in lower case, and with other capitals or accents."""
-        read = self._lexicon.readings
-        as_typed = read(exact) if exact is not None else []
-        in_lower_case = read(recased) if recased is not None else []
-        respelled = [reading for number in others for reading in read(number)]
-        readings = as_typed + in_lower_case or respelled
-        tags = sorted({tag for tag, _, _ in readings})
-        other_tags = sorted({tag for tag, _, _ in respelled}.difference(tags))
-        features = [
-            f"tags {tags}",
-            f"found {bool(as_typed)} {bool(in_lower_case)} {bool(respelled)}",
-            *[f"first {tag}" for tag, _, _ in readings[:1]],
-            *[f"tag {tag}" for tag in tags],
-            *[f"other {tag}" for tag in other_tags],
-            *sorted({f"inflected {tag} {inflection}" for tag, inflection, _ in readings if inflection}),
-        ]
-        return _hash_all(features, _LISTED)
+        # Many lists of readings differ only by their lemmas, so a second cache saves most of the work.
+        uses = self._lexicon.uses
+        return self._use_keys(
+            "" if exact is None else uses(exact),
+            "" if recased is None else uses(recased),
+            "".join(map(uses, others)),
+        )
+
+
+def _describe_uses(as_typed: str, in_lower_case: str, respelled: str) -> bytes:
+    """Keys for the `Lexicon.uses` of a word as typed, in lower case, and with other capitals or accents."""
+    fields = (as_typed + in_lower_case or respelled).split(" ")[:-1]
+    tags = sorted(set(fields[::2]))
+    other_tags = sorted(set(respelled.split(" ")[:-1:2]).difference(tags))
+    inflected = {
+        f"inflected {tag} {form}" for tag, form in zip(fields[::2], fields[1::2], strict=True) if form
+    }
+    features = [f"tags {tags}", f"found {bool(as_typed)} {bool(in_lower_case)} {bool(respelled)}"]
+    features += [f"first {tag}" for tag in fields[:1]] + [f"tag {tag}" for tag in tags]
+    return _hash_all(features + [f"other {tag}" for tag in other_tags] + sorted(inflected), _LISTED)
 
 
 def _describe_path(path: str | None) -> bytes:
@@ -115,8 +120,7 @@ def _describe_path(path: str | None) -> bytes:
 
 
 def _hash_all(features: list[str], columns: int) -> bytes:
-    keys = [crc32(feature.encode()) for feature in features[:columns]]
-    return np.array(keys + [0] * (columns - len(keys)), np.uint32).tobytes()
+    return array("I", map(crc32, map(str.encode, features[:columns]))).tobytes().ljust(4 * columns, b"\0")
 
 
 @njit(cache=True, nogil=True)

@@ -43,7 +43,7 @@ _CACHED_WORDS = 30_000  # About 20 MB. When they are all taken, the cache starts
 _LONGEST_CACHED = 200  # A longer word is known by its two ends, which is all that its features read.
 _CHUNK_WORDS = 256  # Sentences are scored about this many words at a time, to stay in the processor's cache.
 _LONGEST_SENTENCE = 5_000  # A longer one is tagged in pieces, so that memory is bounded.
-_BEAM = 1e-6  # A tag this far below the best of its word gets a marginal of 0.
+_BEAM = 1e-5  # A tag this far below the best of its word gets a marginal of 0.
 _NO_COUNTS = np.zeros((0, 0), np.float32)
 
 
@@ -103,7 +103,7 @@ class Tagger:
     def marginals(self, requests: Sequence[Request]) -> Floats:
         """The probability of each tag, as [all the words of the requests, tags].
 
-        A word whose request gives it one of `tags` has that tag alone, and its neighbours take it into account.
+        A word whose request gives it one of `tags` has that tag alone, which informs its neighbours.
         """
         return np.concatenate([np.zeros((0, len(self.tags)), np.float32), *self._in_chunks(requests)])
 

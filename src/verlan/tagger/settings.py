@@ -13,23 +13,25 @@ class TaggerSettings:
     """A large treebank gets fewer passes, so that training reads about this many words."""
     fewest_steps: int = 200
     """A tiny treebank gets more passes, so that its weights have time to move."""
+    last_auxiliary_share: float = 0.1
+    """The share of auxiliary sentences read falls to this, so that training ends on the main conventions."""
     batch_words: int = 256
     """Small enough for the activations to stay in the processor's cache."""
-    embedding_size: int = 48
+    embedding_size: int = 32
     """With `hidden_size`, sets the time a word takes. A multiple of 8."""
-    hidden_size: int = 96
+    hidden_size: int = 64
     """A multiple of 8."""
-    embedding_count: int = 4
+    embedding_count: int = 10
     """A feature seen less often has weights for its tags but no embedding, which it would only overfit."""
-    context_count: int = 2
-    """A context seen less often is dropped: most are seen once, and they would triple the model."""
+    context_count: int = 3
+    """A context seen less often is dropped: rare ones would fill the model, for no gain."""
     sparse_rate: float = 0.1
     """AdaGrad's step for the weights that tie a feature to a tag."""
     embedding_rate: float = 0.04
     """AdaGrad's step for embeddings."""
-    dense_rate: float = 0.003
+    dense_rate: float = 0.002
     """Adam's step for the layers and transitions. All three steps fall linearly to zero."""
-    feature_dropout: float = 0.25
+    feature_dropout: float = 0.3
     """Hiding features at random makes each useful alone, as it must be for an unknown word."""
     hidden_dropout: float = 0.2
     """The share of hidden units silenced at each word."""

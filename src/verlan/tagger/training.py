@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
@@ -52,12 +53,17 @@ def train_arrays(
         return _Sentence(np.array(numbers[0], np.int32), np.array(numbers[1], np.int32), corpus)
 
     clean = [encode(tree.leaves, tree, corpus) for tree, corpus in trees]
+    auxiliary = np.array([sentence.corpus > 0 for sentence in clean])
     epochs = []
-    for _ in range(_count_epochs(sum(len(tree) for tree, _ in trees), settings)):
-        sentences = clean.copy()
-        for i in np.flatnonzero(random.random(len(trees)) < settings.careless_share):
-            sentences[i] = encode(retype_carelessly(trees[i][0].leaves, random), *trees[i])
-        epochs.append([sentences[i] for i in random.permutation(len(sentences))])
+    for share in _auxiliary_shares(clean, settings):
+        read = np.flatnonzero(~auxiliary | (random.random(len(clean)) < share))
+        careless = random.random(len(read)) < settings.careless_share
+        epochs.append(
+            [
+                encode(retype_carelessly(trees[i][0].leaves, random), *trees[i]) if retyped else clean[i]
+                for i, retyped in zip(random.permutation(read), careless, strict=True)
+            ]
+        )
 
     word_keys = describe(list(vocabulary))
     index, weights = _choose_features(clean, epochs[0], word_keys, len(tags), settings, random)
@@ -90,9 +96,13 @@ def retype_carelessly(words: Sequence[str], random: np.random.Generator) -> list
     return retyped
 
 
-def _count_epochs(words: int, settings: TaggerSettings) -> int:
-    fewest = settings.fewest_steps // -(-words // settings.batch_words)
-    return max(min(settings.epochs, round(settings.most_words / words)), fewest, 1)
+def _auxiliary_shares(sentences: list[_Sentence], settings: TaggerSettings) -> list[float]:
+    """For each pass, the share of auxiliary sentences that it reads: all at first, then fewer and fewer."""
+    mean_share = (1 + settings.last_auxiliary_share) / 2
+    words = sum(len(sentence.words) * (mean_share if sentence.corpus else 1) for sentence in sentences)
+    fewest = settings.fewest_steps // math.ceil(words / settings.batch_words)
+    epochs = max(min(settings.epochs, round(settings.most_words / words)), fewest, 1)
+    return np.linspace(1, settings.last_auxiliary_share, epochs).tolist()
 
 
 def _in_batches(sentences: list[_Sentence], batch_words: int) -> Iterator[list[_Sentence]]:

@@ -1,0 +1,110 @@
+"""Accuracy, calibration and speed of the shipped taggers, and accuracy of their lemmas, on gold words."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.timing import one_core, seconds, spacy_rate
+from recipes.ud_tags import tagged_tree
+from verlan.engine import Request
+from verlan.formats.brackets import read_trees
+from verlan.formats.conllu import ConlluSentence, read_conllu
+from verlan.lexicon import Lexicon, without_accents
+from verlan.store import Model
+from verlan.tagger import Tagger
+from verlan.tree import Tree, split_label
+
+_BINS = 10
+
+
+def accuracy_and_calibration(tagger: Tagger, trees: Sequence[Tree]) -> tuple[float, float]:
+    """Tag accuracy, and the expected calibration error of the best tag's marginal, both in percent."""
+    marginals = tagger.marginals([Request(tree.leaves) for tree in trees])
+    gold = [split_label(tag)[0] for tree in trees for tag in tree.tags]
+    right, confidence = np.array(tagger.tags)[marginals.argmax(axis=1)] == gold, marginals.max(axis=1)
+    gaps = np.bincount(np.minimum(confidence * _BINS, _BINS - 1).astype(int), confidence - right)
+    return 100 * right.mean(), 100 * np.abs(gaps).sum() / len(gold)
+
+
+def careless(tree: Tree) -> Tree:
+    """The sentence in lower case, without accents or a final mark."""
+    length = len(tree) - (len(tree) > 1 and tree.leaves[-1] in (".", "!", "?"))
+    return Tree(tuple(without_accents(leaf.lower()) for leaf in tree.leaves[:length]), tree.tags[:length])
+
+
+def lemma_accuracy(tagger: Tagger, sentences: Sequence[ConlluSentence], *, whole_contractions: bool) -> float:
+    """Exact lemmas from predicted tags, in percent. Whole contractions (du, aux) have no lemma to score."""
+    right = []
+    for sentence in sentences:
+        tree = tagged_tree(sentence, {}) if whole_contractions else sentence.tree()
+        pairs = zip(tree.leaves, tagger.tag([Request(tree.leaves)])[0], strict=True)
+        words = [(piece, tag) for leaf, tag in pairs for piece in _pieces(leaf, whole_contractions)]
+        rows = [row for row, _ in sentence.tokens] if whole_contractions else sentence.rows
+        right += [
+            tagger.lexicon.lemma(word, tag) == row.lemma
+            for (word, tag), row in zip(words, rows, strict=True)
+            if row.lemma != "_"
+        ]
+    return 100 * float(np.mean(right))
+
+
+def _pieces(leaf: str, whole_contractions: bool) -> list[str]:
+    return leaf.split("_") if whole_contractions and leaf.lower().startswith("de_") else [leaf]
+
+
+def measure(data_dir: Path, language: str, split: str, spacy_model: Path | None) -> dict[str, str]:
+    """One column of the table."""
+    french = language == "fr"
+    treebank = "fr/ud/fr_sequoia" if french else "en/ewt/en_ewt"
+    sentences = list(read_conllu(data_dir / f"{treebank}-ud-{split}.conllu.gz"))
+    trees = (
+        list(read_trees(data_dir / f"fr/sequoia/{split}.mrg")) if french else [s.tree() for s in sentences]
+    )
+    model, requests = Model.open(language), [Request(tree.leaves) for tree in trees]
+    words = sum(map(len, trees))
+    tagger = Tagger.load(model)
+    tagger.tag([Request(["Warm", "up", "."])])
+    accuracy, calibration = accuracy_and_calibration(tagger, trees)
+
+    def rate(batches: Sequence[Sequence[Request]]) -> float:
+        fresh = Tagger.load(model)
+        return words / seconds(lambda: [fresh.tag(batch) for batch in batches])
+
+    batched = rate([requests])
+    column = {
+        "Tag accuracy": f"{accuracy:.2f}",
+        "The same in lower case, without accents or final mark": (
+            f"{accuracy_and_calibration(tagger, [careless(tree) for tree in trees])[0]:.2f}"
+        ),
+        "Calibration error, points": f"{calibration:.2f}",
+        "Lemma accuracy, from predicted tags": f"{lemma_accuracy(tagger, sentences, whole_contractions=french):.2f}",
+        "Words a second, from empty caches": f"{batched:,.0f}",
+        "The same, one sentence a call": f"{rate([[request] for request in requests]):,.0f}",
+        "Loading the lexicon, s": f"{seconds(lambda: Lexicon.load(model)):.3f}",
+        "Loading the tagger with its lexicon and clusters, s": f"{seconds(lambda: Tagger.load(model)):.3f}",
+    }
+    if spacy_model:
+        peer = spacy_rate(spacy_model, [sentence.text for sentence in sentences])
+        column["Speed against spaCy's md pipeline"] = f"{batched / peer:.1f}×"
+    return column
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_dir", type=Path)
+    parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser.add_argument("--spacy-fr", type=Path, help="the folder of fr_core_news_md")
+    parser.add_argument("--spacy-en", type=Path, help="the folder of en_core_web_md")
+    options = parser.parse_args()
+    one_core()
+    french = measure(options.data_dir, "fr", options.split, options.spacy_fr)
+    english = measure(options.data_dir, "en", options.split, options.spacy_en)
+    print(f"| Measure | Sequoia {options.split} | EWT {options.split} |\n|---|---|---|")
+    for name in french | english:
+        print(f"| {name} | {french.get(name, '')} | {english.get(name, '')} |")
+
+
+if __name__ == "__main__":
+    main()
