@@ -1,4 +1,4 @@
-"""Check ``verlan eval --params`` against EVALB, digit for digit, on dev trees with random errors.
+"""Check ``verlan eval --params`` against EVALB, digit for digit, on real trees with random errors.
 
 ``python -m benchmarks.evalb DATA_DIR --evalb EVALB/evalb --evalb-spmrl EVALB_SPMRL/evalb_spmrl``
 Every parameter file beside each program is tried. Exits 1 if any figure differs.
@@ -116,7 +116,9 @@ def main() -> None:
     if not runs:
         parser.error("there is no .prm file beside either program")
     print(
-        "| Trees | Program | Parameters | Wrapper | Its F1 | Verlan's | Figures that agree |\n|---|---|---|---|---|---|---|"
+        "| Trees | Program | Parameters | Wrapper | Its F1 | Verlan's | Figures that agree |\n"
+        + "|---" * 7
+        + "|"
     )
     differences = 0
     with tempfile.TemporaryDirectory() as folder:
@@ -130,7 +132,7 @@ def main() -> None:
                 differences += len(wrong)
                 _, theirs, ours = next(figure for figure in figures if figure[0] == "f1")
                 print(
-                    f"| {name} | {program.name} | {parameters.name} | {wrapper or 'unlabelled'} | {theirs:.2f} "
+                    f"| {name} | {program.name} | {parameters.name} | {wrapper or 'no label'} | {theirs:.2f} "
                     f"| {ours:.2f} | {len(figures) - len(wrong)} of {len(figures)} {wrong or ''}|"
                 )
     sys.exit(1 if differences else 0)

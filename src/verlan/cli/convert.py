@@ -17,7 +17,7 @@ def convert(
         typer.Option(
             "--format",
             "--to",
-            help="brackets, tagged, conllu, jsonl, multilexnorm or text. Default: by the suffix of -o, or brackets.",
+            help="brackets, tagged, conllu, jsonl, multilexnorm or text. Default: as -o ends, or brackets.",
         ),
     ] = None,
     source_format: Annotated[

@@ -37,7 +37,7 @@ class EvaluationSettings:
 
 
 def score_files(gold: Sequence[Path], predicted: Path | Analyser, settings: EvaluationSettings) -> Report:
-    """`gold` holds files or folders. `predicted` is one file for all of them, a folder of twins, or a model."""
+    """`gold` holds files or folders. `predicted` is one file for them all, a folder of twins, or a model."""
     paths = annotated_files(gold)
     files = [detect(path, encoding=settings.encoding) for path in paths]
     batches: list[tuple[list[tuple[str, Source]], Path | Analyser]] = [(files, predicted)]

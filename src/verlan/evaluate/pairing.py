@@ -12,7 +12,7 @@ from verlan.formats import read_treebank
 from verlan.formats.brackets import Entry, parse_entries
 from verlan.formats.conllu import read_conllu
 from verlan.formats.detect import READABLE, detect, format_of_suffix
-from verlan.formats.files import Source, StartedFile, read_lines, source_name
+from verlan.formats.files import Source, StartedFile, is_compressed, read_lines, source_name
 from verlan.formats.jsonl import read_jsonl
 from verlan.formats.readers import tree_of
 from verlan.formats.tagged import read_tagged
@@ -115,11 +115,11 @@ def _files_under(folder: Path) -> list[Path]:
 
 
 def _stem(path: Path) -> str:
-    return Path(path.stem).stem if path.suffix.lower() in (".gz", ".bz2", ".xz") else path.stem
+    return Path(path.stem).stem if is_compressed(path) else path.stem
 
 
 def _with_blank_lines(entries: Sequence[Entry], lines: int, expected: int) -> list[Tree | None]:
-    """A blank line is a failed parse only if trees are lacking, and the file has a line for each gold tree."""
+    """A blank line is a failed parse only if trees are lacking and each gold tree has its line."""
     by_line = {line: tree for tree, line in entries}
     if len(by_line) == len(entries) and max(by_line, default=0) <= expected <= lines:
         return [by_line.get(line) for line in range(1, expected + 1)]

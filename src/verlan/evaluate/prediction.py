@@ -25,7 +25,7 @@ def predict_trees(
 ) -> list[Tree | None]:
     """A tree over the leaves of each gold tree; only tags if gold has only tags.
 
-    With `universal`, the tags are UPOS. With `wrappers`, ``ROOT`` is a bracket, as in a file that EVALB reads.
+    With `universal`, the tags are UPOS. With `wrappers`, ``ROOT`` is a bracket, as EVALB sees it.
     """
     until = "parse" if any(tree.brackets for tree in gold) else "tag"
     trees = []

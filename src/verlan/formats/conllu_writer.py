@@ -1,4 +1,4 @@
-"""Documents as CoNLL-U, with errors marked as https://universaldependencies.org/u/overview/typos.html asks."""
+"""Documents as CoNLL-U. Errors are marked as in https://universaldependencies.org/u/overview/typos.html."""
 
 import re
 import unicodedata
@@ -184,10 +184,9 @@ def _block(surfaces: list[_Surface], text: str, following: int) -> list[str]:
 
 def _line(row: _Row) -> str:
     head = row.head.number if row.head else 0 if row.relation else EMPTY
-    return (
-        f"{row.number}\t{_field(row.form)}\t{_field(row.lemma or EMPTY)}\t{row.upos or EMPTY}\t"
-        f"{row.xpos or EMPTY}\t{row.features}\t{head}\t{row.relation or EMPTY}\t_\t{'|'.join(row.notes) or EMPTY}"
-    )
+    word = f"{_field(row.form)}\t{_field(row.lemma or EMPTY)}\t{row.upos or EMPTY}\t{row.xpos or EMPTY}"
+    notes = "|".join(row.notes) or EMPTY
+    return f"{row.number}\t{word}\t{row.features}\t{head}\t{row.relation or EMPTY}\t_\t{notes}"
 
 
 def _correct_form(standard: str) -> str:

@@ -43,10 +43,14 @@ def source_name(path: Source) -> str:
     return "<stdin>" if os.fspath(path) == STANDARD_STREAM else os.fspath(path)
 
 
+def is_compressed(path: Source) -> bool:
+    """Whether a file's name ends in ``.gz``, ``.bz2`` or ``.xz``."""
+    return Path(path).suffix.lower() in _COMPRESSED
+
+
 def content_suffix(path: Source) -> str:
     """The suffix that tells a file's format, in lower case: ``.mrg`` for ``train.MRG.gz``."""
-    name = Path(Path(path).name.lower())
-    return Path(name.stem).suffix if name.suffix in _COMPRESSED else name.suffix
+    return Path(Path(path).stem if is_compressed(path) else path).suffix.lower()
 
 
 @contextmanager
@@ -67,7 +71,9 @@ def open_text(
             yield text
         except UnicodeError as error:
             raise InputError.at(source_name(path), f"{_not_text(encoding)} ({error})") from None
-        except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile) as error:
+        except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
+            if getattr(error, "errno", None) or not is_compressed(path):  # bad gzip and bzip2 have no errno
+                raise
             raise InputError.at(source_name(path), f"the compressed data is damaged ({error})") from None
         finally:
             if not text.closed:

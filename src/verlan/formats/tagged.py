@@ -15,7 +15,7 @@ _IDENTIFIER = re.compile(r"[^\t/]+\t")
 
 
 def read_tagged(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[Entry]:
-    """The sentences of a file, as trees without brackets. Blank lines and ``--ids`` prefixes are passed over."""
+    """The sentences of a file, as trees without brackets. Blank lines and ``--ids`` are passed over."""
     for number, line in enumerate(read_lines(path, encoding=encoding), 1):
         leaves, tags = [], []
         for item in _items(line):

@@ -16,7 +16,7 @@ Identifier = str | int | None
 def render(document: Document, format: str, *, id: Identifier = None) -> str:
     """One post, with its final line end. A post with no sentence gives a line only in text and JSONL.
 
-    `id` comes with a tab before each line of ``brackets``, ``tagged`` and ``text``, and is a key in ``jsonl``.
+    `id` and a tab start each line of ``brackets``, ``tagged`` and ``text``. In ``jsonl`` it is a key.
     ``conllu`` makes its ``sent_id`` from it, which the UD validator requires.
     """
     if format not in WRITERS:
