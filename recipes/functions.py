@@ -1,4 +1,4 @@
-"""The function labellers of the shipped models. Run it after the clusters.
+"""The function labellers of the shipped models. Run it after the lexicon and the clusters.
 
 python -m recipes.functions DATA_DIR [--lang fr]
 """
@@ -14,6 +14,7 @@ from verlan.formats.brackets import read_trees
 from verlan.formats.posts import read_posts
 from verlan.grammar.functions import PART, FunctionLabeller, FunctionSettings
 from verlan.languages import load_language
+from verlan.lexicon import Lexicon
 from verlan.store import Model
 from verlan.tree import Tree
 
@@ -37,7 +38,9 @@ def main() -> None:
     for language in [options.lang] if options.lang else TRAINING:
         model, (read, sources) = Model.open(language), TRAINING[language]
         trees = read(options.data_dir)
-        labeller = FunctionLabeller.train(trees, load_language(language), Clusters.load(model))
+        labeller = FunctionLabeller.train(
+            trees, load_language(language), Clusters.load(model), lexicon=Lexicon.load(model)
+        )
         model.write(PART, labeller.to_arrays(), settings=asdict(FunctionSettings()), data=credit(*sources))
         print(f"{language}: {len(trees):,} trees")
 

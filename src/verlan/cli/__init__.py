@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from verlan.cli import convert, evaluate, train
+from verlan.cli import cluster, convert, evaluate, noisiness, search, train
 from verlan.errors import VerlanError
 
 app = typer.Typer(
@@ -17,6 +17,9 @@ app = typer.Typer(
 app.command("train")(train.train)
 app.command("eval")(evaluate.evaluate)
 app.command("convert")(convert.convert)
+app.command("search")(search.search)
+app.command("noisiness")(noisiness.noisiness)
+app.command("cluster")(cluster.cluster)
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from verlan.grammar.functions_features import TEMPLATES, WORD_FACTS, word_facts
 from verlan.grammar.functions_kernels import Classifier, Integers
 from verlan.head_rules import head_rules
 from verlan.languages import Language
+from verlan.lexicon import Lexicon
 from verlan.store import Arrays, Model, pack_strings, unpack_strings
 from verlan.tree import Bracket, Tree, join_label, split_label
 from verlan.treebank.clean import category, strip_functions
@@ -58,7 +60,8 @@ class _Batch(NamedTuple):
 class FunctionLabeller:
     """Chooses the function of each phrase and tag from its words, its family and the functions before it."""
 
-    def __init__(self, arrays: Arrays) -> None:
+    def __init__(self, arrays: Arrays, lexicon: Lexicon | None = None) -> None:
+        self._lexicon = lexicon
         self._arrays = arrays
         categories, self._functions = (
             unpack_strings(arrays["categories"]),
@@ -71,11 +74,13 @@ class FunctionLabeller:
         # The part carries the clusters that it learned with, so it outlives a model's reclustering.
         carried = {key.removeprefix(_CLUSTERS): arrays[key] for key in arrays if key.startswith(_CLUSTERS)}
         self._clusters = Clusters.from_arrays(carried) if carried else None
-        self._words: dict[str, bytes] = {}
+        self._words: dict[tuple[str, str], bytes] = {}
 
     @classmethod
-    def load(cls, model: Model) -> FunctionLabeller:
-        return cls(model.read(PART))
+    def load(cls, model: Model, lexicon: Lexicon | None = None) -> FunctionLabeller:
+        """A model's labeller. A caller that has already loaded the model's lexicon may pass it."""
+        arrays = model.read(PART)
+        return cls(arrays, (lexicon or Lexicon.load(model)) if arrays.get("reads_lemmas") else None)
 
     def to_arrays(self) -> Arrays:
         return self._arrays
@@ -87,17 +92,22 @@ class FunctionLabeller:
         language: Language,
         clusters: Clusters | None = None,
         *,
+        lexicon: Lexicon | None = None,
         seed: int = 0,
         settings: FunctionSettings = FunctionSettings(),  # noqa: B008
     ) -> FunctionLabeller:
-        """Learn from trees with functions. From trees with none, the labeller learns to add none."""
+        """Learn from trees with functions. From trees with none, the labeller learns to add none.
+
+        `lexicon`, for lemmas, must be that of the model which the labeller is saved in.
+        """
         labels = [bracket.label for tree in trees for bracket in tree.brackets]
         labels += [tag for tree in trees for tag in tree.tags]
         arrays = _inventory(Counter(labels), language, settings)
         arrays["weights"] = np.zeros((1 << settings.hash_bits) + arrays["allowed"].shape[1], dtype=np.int8)
         if clusters:
-            arrays |= {_CLUSTERS + key: array for key, array in clusters.to_arrays().items()}
-        labeller = cls(arrays)
+            arrays |= {_CLUSTERS + key: values for key, values in clusters.to_arrays().items()}
+        arrays["reads_lemmas"] = np.array(lexicon is not None)
+        labeller = cls(arrays, lexicon)
         batch = labeller._batch([strip_functions(tree) for tree in trees])
         gold = np.zeros(len(batch.nodes), dtype=np.int32)
         numbers = {label: labeller._gold_function(label) for label in set(labels)}
@@ -110,7 +120,7 @@ class FunctionLabeller:
             order = random.permutation(batch.trees)
             kernels.label(classifier, batch.nodes.copy(), batch.words, order, gold, squares, settings.rate)
         arrays["weights"] = np.rint(classifier.weights / settings.step).clip(-127, 127).astype(np.int8)
-        return cls(arrays)
+        return cls(arrays, lexicon)
 
     def label(self, trees: Sequence[Tree]) -> list[Tree]:
         """The trees with functions on their brackets and tags, which must be bare."""
@@ -170,16 +180,19 @@ class FunctionLabeller:
 
         words = np.zeros((len(leaves) + _GAP * (len(trees) + 1), WORD_FACTS + 1), dtype=np.int32)
         known = self._words.get
-        facts = b"".join([known(leaf) or self._meet(leaf) for tree in trees for leaf in tree.leaves])
+        tagged = chain.from_iterable(zip(tree.leaves, tree.tags, strict=True) for tree in trees)
+        facts = b"".join([known(pair) or self._meet(*pair) for pair in tagged])
         words[leaves, :WORD_FACTS] = np.frombuffer(facts, dtype=np.int32).reshape(-1, WORD_FACTS)
         words[leaves, WORD_FACTS] = categories[len(brackets) :]
         bounds = np.append(roots, np.int32(len(nodes)))
         return _Batch(nodes, words, np.column_stack([bounds[:-1], bounds[1:]]), rows_below)
 
-    def _meet(self, word: str) -> bytes:
+    def _meet(self, word: str, tag: str) -> bytes:
         if len(self._words) >= _CACHED_WORDS:
             self._words.clear()
-        facts = self._words[word] = np.array(word_facts(word, self._clusters), dtype=np.int32).tobytes()
+        facts = self._words[word, tag] = array(
+            "i", word_facts(word, tag, self._lexicon, self._clusters)
+        ).tobytes()
         return facts
 
 

@@ -6,6 +6,7 @@ from zlib import crc32
 import numpy as np
 
 from verlan.clusters import Clusters, fold
+from verlan.lexicon import Lexicon
 
 
 class Fact(IntEnum):
@@ -46,6 +47,7 @@ class Fact(IntEnum):
     RIGHT = auto()
     RIGHT_HEAD = auto()
     ALL_RIGHT = auto()
+    SET_RIGHT = auto()  # the categories on the right, whatever their order and number
     FUNCTIONS_SO_FAR = auto()  # of the sisters on the left, and of the clitics in the parent's head
     PARENT = auto()
     PARENT_FUNCTION = auto()
@@ -81,6 +83,10 @@ _TEMPLATES = """
     category two_before_governor governor_tag place; category governor_stem right
     category parent parent_right head; category parent parent_right governor_stem; category parent parent_right_head head
     category governor grandparent grandparent_tag; category parent grandparent_head; head parent grandparent_head
+    category governor_stem; category head governor_stem; head governor_stem functions_so_far; head governor_stem object_tag
+    head governor_tag head_sister_children; head_stem governor_stem; category head place functions_so_far
+    category parent governor_tag; category parent left_head; category set_right functions_so_far place
+    category governor_stem set_right
 """
 TEMPLATE_WIDTH = 4
 TEMPLATES = np.array(
@@ -96,9 +102,10 @@ WORD_FACTS = 4
 _STEM_LETTERS, _CLASS_BITS = 5, 8
 
 
-def word_facts(word: str, clusters: Clusters | None) -> list[int]:
-    """Hashes of a word's spelling, stem, cluster and coarse cluster."""
+def word_facts(word: str, tag: str, lexicon: Lexicon | None, clusters: Clusters | None) -> list[int]:
+    """Hashes of a word's spelling, lemma (or stem, with no lexicon), cluster and coarse cluster."""
     folded = fold(word)
+    stem = folded[:_STEM_LETTERS] if lexicon is None else lexicon.lemma(folded, tag)
     path = (clusters and clusters.path(word)) or ""
-    facts = folded, folded[:_STEM_LETTERS], path, path[:_CLASS_BITS]
+    facts = folded, stem, path, path[:_CLASS_BITS]
     return [crc32(fact.encode(errors="replace")) >> 1 for fact in facts]

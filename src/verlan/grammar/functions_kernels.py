@@ -15,8 +15,8 @@ Floats = NDArray[np.float32]
 
 # The columns of the node table. The first three are given, `link` fills the others, and `label` the last two.
 CATEGORY, START, END, PARENT, LEFT, RIGHT, POSITION, HEAD_CHILD, HEAD = range(9)
-CHILDREN, ALL_LEFT, ALL_RIGHT, FUNCTIONS_BELOW, FUNCTION = range(9, 14)
-COLUMNS = 14
+CHILDREN, ALL_LEFT, ALL_RIGHT, SET_RIGHT, FUNCTIONS_BELOW, FUNCTION = range(9, 15)
+COLUMNS = 15
 UNKNOWN, ROOT = 0, 1
 """Categories. Node 0 is of the first and stands for every missing relative; each tree opens with the second."""
 UNLEARNED = -1
@@ -56,6 +56,7 @@ def link(nodes: Integers, ranks: Integers) -> None:
         nodes[node, HEAD] = nodes[head, HEAD] if head else node
         if right:
             nodes[node, ALL_RIGHT] = _mix(nodes[right, ALL_RIGHT], nodes[right, CATEGORY])
+            nodes[node, SET_RIGHT] = nodes[right, SET_RIGHT] | 1 << nodes[right, CATEGORY] % 31
         if parent:
             nodes[parent, CHILDREN] = _mix(nodes[node, ALL_RIGHT], nodes[node, CATEGORY])
             rank = ranks[nodes[parent, CATEGORY], nodes[node, CATEGORY]]
@@ -94,6 +95,7 @@ def _describe(nodes: Integers, words: Integers, node: int, facts: Integers) -> N
     facts[Fact.RIGHT.value] = nodes[right, CATEGORY]
     facts[Fact.RIGHT_HEAD.value] = words[nodes[heads[right], START], 0]
     facts[Fact.ALL_RIGHT.value] = nodes[node, ALL_RIGHT]
+    facts[Fact.SET_RIGHT.value] = nodes[node, SET_RIGHT]
     facts[Fact.FUNCTIONS_SO_FAR.value] = nodes[parent, FUNCTIONS_BELOW] | nodes[sister, FUNCTIONS_BELOW]
     facts[Fact.PARENT.value] = nodes[parent, CATEGORY]
     facts[Fact.PARENT_FUNCTION.value] = nodes[parent, FUNCTION]
