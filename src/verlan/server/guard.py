@@ -1,0 +1,226 @@
+"""What stands between the network and each application: who may ask, from where, and for how much.
+
+``run(app, Guard(...))`` serves an application; ``protect(app, guard)`` is the same thing with no socket.
+Every refusal is JSON, ``{"detail": "one sentence"}``, like those of FastAPI.
+"""
+
+import asyncio
+import os
+import re
+import secrets
+import socket
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass, field
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from urllib.parse import urlsplit
+
+import uvicorn
+from starlette.datastructures import MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from verlan.errors import InputError
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    # Not no-referrer, under which a browser sends a page's own forms with "Origin: null".
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+"""On every response. Pages can hold no inline script, ``<style>`` or ``style`` attribute."""
+
+_TOKEN = re.compile(r"[A-Za-z0-9._~-]{16,}")
+"""Too long to guess, and the same in a header, a link and a cookie."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Guard:
+    """Where a server listens, and what it refuses."""
+
+    host: str = "127.0.0.1"
+    port: int = 8000
+    """0 takes any free port."""
+    token: str | None = field(default=None, repr=False)
+    """Sent as ``Authorization: Bearer``, or once as ``?token=`` by a browser. Required beyond loopback."""
+    allowed_hosts: tuple[str, ...] = ()
+    """Other names that clients call the server by. An unknown name may be a web page rebinding its DNS."""
+    largest_body: int = 4 * 2**20
+    """In bytes: room for the largest batch, with every character escaped."""
+    most_requests: int = 64
+    """In progress at once. Past it, waiting would only grow memory and every client's delay."""
+    body_seconds: float = 30
+    """A client that stalls while sending must not hold its place for ever."""
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.port < 2**16:
+            raise InputError(f"{self.port}: not a port; choose from 0 to 65535")
+        if self.token is not None and not _TOKEN.fullmatch(self.token):
+            raise InputError("a token must be 16 or more letters, digits or any of . _ ~ -")
+        if self.token is None and not _is_loopback(self.host):
+            raise InputError(
+                f"listening on {self.host or 'every address'} opens the server to other machines, "
+                "so it needs a token: set VERLAN_TOKEN to a secret of 16 characters or more"
+            )
+
+    def answers_to(self, name: str) -> bool:
+        """Whether a request may call the server by this host name or address."""
+        if _is_loopback(name) or name in map(str.lower, (self.host, *self.allowed_hosts)):
+            return True
+        return not _is_loopback(self.host) and _address(name) is not None
+
+
+def protect(app: ASGIApp, guard: Guard, *, public: Collection[str] = ()) -> ASGIApp:
+    """The application behind the guard. Paths in `public`, and under those that end in /, need no token."""
+    return _Protected(app, guard, public)
+
+
+def listen(guard: Guard) -> socket.socket:
+    """The socket to serve on. Connections wait on it until the server starts."""
+    try:
+        family = socket.AF_INET6 if ":" in guard.host else socket.AF_INET
+        listener = socket.create_server((guard.host, guard.port), family=family)
+    except OSError as error:
+        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+        raise InputError(f"cannot listen on {guard.host}, port {guard.port}: {cause}") from error
+    # Inherited by each connection. Without it, a small reply waits 40 ms for a delayed acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def address_of(listener: socket.socket) -> str:
+    """The URL of a listening socket, with no final slash."""
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def server_for(app: ASGIApp, guard: Guard, *, public: Collection[str] = ()) -> uvicorn.Server:
+    """A server of the protected application. It logs no request, since links hold secrets."""
+    config = uvicorn.Config(
+        protect(app, guard, public=public),
+        log_level="warning",
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=10,
+    )
+    return uvicorn.Server(config)
+
+
+def run(
+    app: ASGIApp,
+    guard: Guard,
+    *,
+    public: Collection[str] = (),
+    announce: Callable[[str], object] | None = None,
+) -> None:
+    """Serve until interrupted. `announce` is given the server's URL once it can be reached."""
+    with listen(guard) as listener, suppress(KeyboardInterrupt):
+        if announce:
+            announce(address_of(listener))
+        server_for(app, guard, public=public).run([listener])
+
+
+class _Protected:
+    def __init__(self, app: ASGIApp, guard: Guard, public: Collection[str]) -> None:
+        self.app, self.guard, self.public = app, guard, frozenset(public)
+        self.public_folders = tuple(path for path in public if path.endswith("/") and path != "/")
+        self.in_progress = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self.app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        request = Request(scope, receive)
+        if refusal := self._check_place(request) or self._check_token(request) or self._check_load():
+            return await refusal(scope, receive, send_with_headers)
+        self.in_progress += 1
+        try:
+            body = await self._read_body(request)
+            if isinstance(body, Response):
+                return await body(scope, receive, send_with_headers)
+            unread: list[Message] = [{"type": "http.request", "body": body}]
+
+            async def replay() -> Message:
+                return unread.pop() if unread else await receive()
+
+            await self.app(scope, replay, send_with_headers)
+        finally:
+            self.in_progress -= 1
+
+    def _check_place(self, request: Request) -> Response | None:
+        host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
+        named = re.fullmatch(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", host)
+        if not named or not self.guard.answers_to(named[1] or named[2]):
+            return _refusal(400, f"This server does not answer to {host!r}; see --allow-host.")
+        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+            return _refusal(403, f"Requests from pages of another origin ({origin}) are refused.")
+        return None
+
+    def _check_token(self, request: Request) -> Response | None:
+        token, path = self.guard.token, request.scope["path"]
+        if token is None:
+            return None
+
+        def is_token(offered: str) -> bool:
+            return secrets.compare_digest(offered.encode(), token.encode())
+
+        # Cookies ignore ports, and two servers may run on one machine.
+        cookie = f"verlan-token-{request.headers['host'].rpartition(':')[2].strip(']')}"
+        if request.method == "GET" and is_token(request.query_params.get("token", "")):
+            query = urlsplit(str(request.url.remove_query_params("token"))).query
+            response = RedirectResponse(f"/{path.lstrip('/')}{'?' * bool(query)}{query}", 303)
+            response.set_cookie(cookie, token, httponly=True, secure=request.url.scheme == "https")
+            return response
+        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+        if (scheme.lower() == "bearer" and is_token(bearer)) or is_token(request.cookies.get(cookie, "")):
+            return None
+        if path in self.public or path.startswith(self.public_folders):
+            return None
+        detail = "Send the server's token as 'Authorization: Bearer TOKEN', or add ?token=TOKEN in a browser."
+        return _refusal(401, detail, {"WWW-Authenticate": "Bearer"})
+
+    def _check_load(self) -> Response | None:
+        if self.in_progress < self.guard.most_requests:
+            return None
+        detail = f"The server is at its limit of {self.guard.most_requests} requests at once; try again."
+        return _refusal(503, detail, {"Retry-After": "1"})
+
+    async def _read_body(self, request: Request) -> bytes | Response:
+        body, limit = bytearray(), self.guard.largest_body
+        try:
+            async with asyncio.timeout(self.guard.body_seconds):
+                async for chunk in request.stream():
+                    body += chunk
+                    if len(body) > limit:
+                        return _refusal(413, f"The request is over the limit of {limit:,} bytes.")
+        except (TimeoutError, ClientDisconnect):
+            return _refusal(408, f"The request did not arrive within {self.guard.body_seconds:g} seconds.")
+        return bytes(body)
+
+
+def _refusal(status: int, detail: str, headers: dict[str, str] | None = None) -> Response:
+    return JSONResponse({"detail": detail}, status, headers)
+
+
+def _address(name: str) -> IPv4Address | IPv6Address | None:
+    try:
+        return ip_address(name)
+    except ValueError:
+        return None
+
+
+def _is_loopback(name: str) -> bool:
+    address = _address(name)
+    return address.is_loopback if address else name.lower() == "localhost"
