@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -22,7 +21,6 @@ _LINES_IN_BLOCK = 32  # A look-up bisects the first keys of the blocks, then sca
 _LONGEST_ENDING = 6  # Enough to tell "-issons" from "-ssons".
 _SHORTEST_STEM = 2  # A guess never strips a word down to less.
 _FEWEST_WORDS_FOR_GUESS = 4  # An ending shared by fewer words is an irregularity, not a rule.
-_EDIT = re.compile(r"\d+:[^\t ]*(?:\t|$)")
 _UNACCENTED = [unicodedata.normalize("NFD", chr(code))[0] for code in range(0x250)]  # Up to the last Latin.
 
 
@@ -104,10 +102,10 @@ class Lexicon:
             key, *fields = line.split("\t")
             yield from (spelling or key for spelling in fields[::2])
 
-    def spellings(self, word: str) -> dict[str, int]:
+    def spellings(self, word: str) -> dict[str, str]:
         """The listed words that differ from a canonical word by capitals and accents at most.
 
-        Each comes with the number that `uses` takes.
+        Each comes with its readings, separated by tabs: a tag, an inflection and a lemma edit, with spaces.
         """
         key = without_accents(word.lower())
         encoded = key.encode(errors="replace")
@@ -119,23 +117,15 @@ class Lexicon:
             return {}
         fields = self._text[start : self._text.index(b"\n", start + 1)].decode().split("\t")
         if len(fields) == 3:
-            return {fields[1] or key: int(fields[2])}
-        return {fields[i] or key: int(fields[i + 1]) for i in range(1, len(fields), 2)}
-
-    def uses(self, number: int) -> str:
-        """The tag and the inflection of each reading in a numbered list, each followed by a space."""
-        return _EDIT.sub("", self._lists[number])
-
-    def _readings(self, number: int) -> list[list[str]]:
-        """The tag, inflection and lemma edit of each reading in a numbered list."""
-        return [reading.split(" ") for reading in self._lists[number].split("\t")]
+            return {fields[1] or key: self._lists[int(fields[2])]}
+        return {fields[i] or key: self._lists[int(fields[i + 1])] for i in range(1, len(fields), 2)}
 
     def tags(self, word: str) -> tuple[str, ...]:
         """The tags of a word as spelled, or failing that of the word in lower case."""
         word = canonical(word)
         spellings = self.spellings(word)
-        number = spellings.get(word, spellings.get(word.lower()))
-        return () if number is None else tuple(dict.fromkeys(tag for tag, _, _ in self._readings(number)))
+        readings = spellings.get(word) or spellings.get(word.lower(), "")
+        return tuple(dict.fromkeys(tag for tag, _, _ in _split(readings)))
 
     def lemma(self, word: str, tag: str) -> str:
         """The dictionary form of a word with this tag, guessed from its ending if it is not listed."""
@@ -148,7 +138,7 @@ class Lexicon:
             return exception
         spellings = self.spellings(word)
         for spelling in sorted(spellings, key=lambda other: (other != word, other.lower() != word.lower())):
-            for listed_tag, _, edit in self._readings(spellings[spelling]):
+            for listed_tag, _, edit in _split(spellings[spelling]):
                 if listed_tag == tag and (spelling == word or tag not in self._name_tags or word.islower()):
                     return _apply(edit, spelling)
         for length in range(min(_LONGEST_ENDING, len(word) - _SHORTEST_STEM), 0, -1):
@@ -170,6 +160,10 @@ class Lexicon:
     @cached_property
     def _guesses(self) -> dict[str, str]:
         return _unpack_table(self._arrays, "guesses")
+
+
+def _split(readings: str) -> list[list[str]]:
+    return [reading.split(" ") for reading in readings.split("\t") if reading]
 
 
 def _edit(word: str, lemma: str) -> str:

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import TYPE_CHECKING
-from zlib import crc32
 
 import numpy as np
 from numba import njit
@@ -28,8 +25,11 @@ TAGS = _PREFIX + _PREFIXES
 CLUSTER = TAGS + _LISTED
 WORD_COLUMNS = CLUSTER + _CLUSTERED
 
-_CLUSTER_BITS = (None, 4, 6, 8, 11)
-_LONGEST_WORD = 40  # A longer word is described by its two ends.
+_CLUSTER_BITS = (4, 6, 8, 11)  # With the whole path.
+LONGEST_WORD = 40  # A longer word is described by its two ends.
+_TAB, _LINE_FEED, _SPACE, _ZERO = map(ord, "\t\n 0")
+_FIRST_PUNCTUATION = 0x2000
+_FIRST_PICTOGRAPH = 0x2600  # From here on, emoji and scripts without case have one shape.
 _NO_LETTER, _SMALL, _CAPITALISED, _CAPITALS = range(4)
 
 # Each context joins up to three (offset, column) pairs, in the manner of MElt (Denis and Sagot, 2009).
@@ -58,69 +58,35 @@ _OWN_COLUMNS = SENTENCE_COLUMNS + 3
 CONTEXT_COLUMNS = _OWN_COLUMNS + len(_TEMPLATES)
 
 
-class WordDescriber:
-    """Turns words into the keys of their spelling, their lexicon entries and their cluster."""
-
-    def __init__(self, lexicon: Lexicon, clusters: Clusters | None) -> None:
-        self._lexicon = lexicon
-        self._clusters = clusters
-        self._listed_keys = lru_cache(maxsize=16384)(self._describe_entries)
-        self._use_keys = lru_cache(maxsize=16384)(_describe_uses)
-        self._cluster_keys = lru_cache(maxsize=4096)(_describe_path)
-
-    def __call__(self, words: Sequence[str]) -> Keys:
-        """The keys of each word, as [words, WORD_COLUMNS]."""
-        spellings: list[str] = []
-        looked_up: list[bytes] = []
-        for typed in words:
-            word = canonical(typed)
-            if len(word) > _LONGEST_WORD:
-                word = word[: _LONGEST_WORD // 2] + word[-_LONGEST_WORD // 2 :]
-            lower = word.lower()
-            spellings += word, lower, without_accents(lower)
-            listed = self._lexicon.spellings(word)
-            exact = listed.pop(word, None)
-            recased = listed.pop(lower, None)
-            looked_up += (
-                self._listed_keys(exact, recased, *listed.values()),
-                self._cluster_keys(self._clusters.path(word) if self._clusters is not None else None),
-            )
-        keys = np.zeros((len(words), WORD_COLUMNS), np.uint32)
-        keys[:, TAGS:] = np.frombuffer(b"".join(looked_up), np.uint32).reshape(-1, WORD_COLUMNS - TAGS)
-        text = "\n".join([*spellings, ""]).encode("utf-32-le", "surrogatepass")
-        _describe_spellings(np.frombuffer(text, np.uint32), keys)
-        return keys
-
-    def _describe_entries(self, exact: int | None, recased: int | None, *others: int) -> bytes:
-        # Many lists of readings differ only by their lemmas, so a second cache saves most of the work.
-        uses = self._lexicon.uses
-        return self._use_keys(
-            "" if exact is None else uses(exact),
-            "" if recased is None else uses(recased),
-            "".join(map(uses, others)),
+def describe_words(words: Sequence[str], lexicon: Lexicon, clusters: Clusters | None) -> Keys:
+    """The keys of each word's spelling, lexicon entries and cluster, as [words, WORD_COLUMNS]."""
+    lines: list[str] = []
+    for typed in words:
+        word = canonical(typed).replace("\n", "_")
+        if len(word) > LONGEST_WORD:
+            word = word[: LONGEST_WORD // 2] + word[-LONGEST_WORD // 2 :]
+        lower = word.lower()
+        listed = lexicon.spellings(word)
+        path = None if clusters is None else clusters.path(word)
+        as_typed, in_lower_case = listed.pop(word, ""), listed.pop(lower, "")
+        if "-" in word and (head := word.rpartition("-")[2]):  # An unlisted compound is like its last part.
+            if not (as_typed or in_lower_case or listed):
+                listed = lexicon.spellings(head)
+            if not path and clusters is not None:
+                path = clusters.path(head)
+        lines += (
+            word,
+            lower,
+            without_accents(lower),
+            path or "",
+            as_typed,
+            in_lower_case,
+            "\t".join(listed.values()),
         )
-
-
-def _describe_uses(as_typed: str, in_lower_case: str, respelled: str) -> bytes:
-    """Keys for the `Lexicon.uses` of a word as typed, in lower case, and with other capitals or accents."""
-    fields = (as_typed + in_lower_case or respelled).split(" ")[:-1]
-    tags = sorted(set(fields[::2]))
-    other_tags = sorted(set(respelled.split(" ")[:-1:2]).difference(tags))
-    inflected = {
-        f"inflected {tag} {form}" for tag, form in zip(fields[::2], fields[1::2], strict=True) if form
-    }
-    features = [f"tags {tags}", f"found {bool(as_typed)} {bool(in_lower_case)} {bool(respelled)}"]
-    features += [f"first {tag}" for tag in fields[:1]] + [f"tag {tag}" for tag in tags]
-    return _hash_all(features + [f"other {tag}" for tag in other_tags] + sorted(inflected), _LISTED)
-
-
-def _describe_path(path: str | None) -> bytes:
-    features = [f"path {bits} {path[:bits]}" for bits in _CLUSTER_BITS] if path else ["no path"]
-    return _hash_all(features, _CLUSTERED)
-
-
-def _hash_all(features: list[str], columns: int) -> bytes:
-    return array("I", map(crc32, map(str.encode, features[:columns]))).tobytes().ljust(4 * columns, b"\0")
+    keys = np.zeros((len(words), WORD_COLUMNS), np.uint32)
+    text = "\n".join([*lines, ""]).encode("utf-32-le", "surrogatepass")
+    _describe_lines(np.frombuffer(text, np.uint32), keys)
+    return keys
 
 
 @njit(cache=True, nogil=True)
@@ -130,47 +96,84 @@ def _mix(key: int, value: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _describe_spellings(text: Keys, keys: Keys) -> None:
-    """`text` has three lines for each row of `keys`: the word, in lower case, and without accents too."""
-    starts = np.zeros(4, np.int64)
+def _describe_lines(text: Keys, keys: Keys) -> None:
+    """`text` has the seven lines of `describe_words` for each row of `keys`."""
+    starts = np.zeros(8, np.int64)
     for word in range(len(keys)):
-        row = keys[word]
-        position = starts[3]
-        for line in range(3):
-            starts[line], key = position, line + 1
-            while text[position] != 10:
-                key = _mix(key, 48 if 48 <= text[position] <= 57 else np.int64(text[position]))
+        row, starts[0] = keys[word], starts[7]
+        for line in range(7):
+            position, key = starts[line], line + 1
+            while text[position] != _LINE_FEED:
+                if line <= BARE:
+                    key = _mix(
+                        key, _ZERO if _ZERO <= text[position] <= _ZERO + 9 else np.int64(text[position])
+                    )
+                    row[line] = key
                 position += 1
-            row[FORM + line] = key
-            position += 1
-        starts[3] = position
-        length = starts[2] - starts[1] - 1
-        suffix, prefix = 11, 12
-        for size in range(min(length, _SUFFIXES)):
-            suffix = _mix(suffix, np.int64(text[starts[2] - 2 - size]))
-            row[SUFFIX + size] = suffix
-        for size in range(min(length, _PREFIXES)):
-            prefix = _mix(prefix, np.int64(text[starts[1] + size]))
-            row[_PREFIX + size] = prefix
-        shape, previous, capitals, small, marks = 13, 0, 0, 0, 0
-        for offset in range(min(length, starts[1] - starts[0] - 1)):
-            kind = np.int64(text[starts[0] + offset])
-            if kind != text[starts[1] + offset]:
-                kind, capitals = 65, capitals + 1
-            elif 97 <= kind <= 122 or 0xDF <= kind < 0x2000:
-                kind, small = 97, small + 1
-            elif 48 <= kind <= 57:
-                kind, marks = 48, marks | 1
-            elif kind >= 0x2600:  # Pictographs, and scripts without case.
-                kind = 0x2600
+            starts[line + 1] = position + 1
+        _describe_spelling(text[starts[0] : starts[1] - 1], text[starts[1] : starts[2] - 1], row)
+        key = 16
+        for bit in range(starts[4] - starts[3] - 1):
+            key = _mix(key, np.int64(text[starts[3] + bit]))
+            for column in range(1, _CLUSTERED):
+                if bit < _CLUSTER_BITS[column - 1]:
+                    row[CLUSTER + column] = _mix(key, column)
+        row[CLUSTER] = _mix(key, 0)
+        _describe_readings(text, starts[4:], row[TAGS:CLUSTER])
+
+
+@njit(cache=True, nogil=True)
+def _describe_spelling(word: Keys, lower: Keys, row: Keys) -> None:
+    suffix, prefix = 11, 12
+    for size in range(min(len(lower), _SUFFIXES)):
+        row[SUFFIX + size] = suffix = _mix(suffix, np.int64(lower[-1 - size]))
+    for size in range(min(len(lower), _PREFIXES)):
+        row[_PREFIX + size] = prefix = _mix(prefix, np.int64(lower[size]))
+    shape, previous, capitals, small, marks = 13, 0, 0, 0, 0
+    for position in range(min(len(word), len(lower))):
+        kind = np.int64(word[position])
+        if kind != lower[position]:
+            kind, capitals = ord("A"), capitals + 1
+        elif ord("a") <= kind <= ord("z") or ord("ß") <= kind < _FIRST_PUNCTUATION:
+            kind, small = ord("a"), small + 1
+        elif _ZERO <= kind <= _ZERO + 9:
+            kind, marks = _ZERO, marks | 1
+        elif kind >= _FIRST_PICTOGRAPH:
+            kind = _FIRST_PICTOGRAPH
+        else:
+            marks |= 2 if kind == ord("-") else 4 if kind == ord(".") else 8 if kind == ord("/") else 16
+        if kind != previous:
+            shape, previous = _mix(shape, kind), kind
+    case = (_CAPITALISED if small else _CAPITALS) if capitals else _SMALL if small else _NO_LETTER
+    row[SHAPE] = shape
+    row[CASE] = _mix(_mix(14, case), marks) & ~3 | case  # Contexts read the case back from the last two bits.
+    row[OUTLINE] = _mix(_mix(15, case), min(len(word), 6))
+
+
+@njit(cache=True, nogil=True)
+def _describe_readings(text: Keys, starts: NDArray[np.int64], row: Keys) -> None:
+    """From three lines of readings: as typed, in lower case, and with other capitals or accents.
+
+    `row` gets the set of tags, which lines had readings, the first tag, then each tag and inflected tag once.
+    """
+    tag_set, found, size = 0, 0, 3
+    for line in range(3):
+        doubtful = line == 2 and found > 0  # Other spellings only say what else the word might be.
+        field, key = 0, 17 + doubtful
+        for position in range(starts[line], starts[line + 1]):
+            if text[position] == _TAB:
+                field, key = 0, 17 + doubtful
+            elif text[position] != _SPACE:
+                key = _mix(key, np.int64(text[position]))
             else:
-                marks |= 2 if kind == 45 else 4 if kind == 46 else 8 if kind == 47 else 16
-            if kind != previous:
-                shape, previous = _mix(shape, kind), kind
-        case = (_CAPITALISED if small else _CAPITALS) if capitals else _SMALL if small else _NO_LETTER
-        row[SHAPE] = shape
-        row[CASE] = _mix(_mix(14, case), marks) & ~3 | case
-        row[OUTLINE] = _mix(_mix(15, case), min(length, 6))
+                found, field = found | 1 << line, field + 1
+                new = size < len(row) and not (doubtful and field > 1)
+                for column in range(3, size):
+                    new &= row[column] != key
+                if new:
+                    row[size], size = key, size + 1
+                    tag_set += key if field == 1 and not doubtful else 0
+    row[0], row[1], row[2] = _mix(19, tag_set), _mix(20, found), _mix(21, np.int64(row[3]))
 
 
 @njit(cache=True, nogil=True)
@@ -192,7 +195,7 @@ def describe_contexts(
             capitals += case == _CAPITALS
         style = 0 if not capitalised + capitals else 1 if small > capitalised + capitals else 2
         style += 2 * (capitals > small + capitalised)
-        corpus = _mix(21, corpora[sentence])
+        corpus = _mix(40, corpora[sentence])
         for position in range(start, end):
             row, word = contexts[position], keys[words[position]]
             row[0] = corpus

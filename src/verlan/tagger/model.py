@@ -18,8 +18,8 @@ from verlan.tagger.features import (
     SENTENCE_COLUMNS,
     WORD_COLUMNS,
     FeatureIndex,
-    WordDescriber,
     describe_contexts,
+    describe_words,
 )
 from verlan.tagger.network import (
     Floats,
@@ -55,7 +55,6 @@ class Tagger:
         self.lexicon, self.clusters = lexicon, clusters
         self._arrays = arrays
         self._tag_numbers = {tag: number for number, tag in enumerate(self.tags)}
-        self._describe = WordDescriber(lexicon, clusters)
         self._index = FeatureIndex(np.cumsum(arrays["key_gaps"], dtype=np.uint32))
         self._weights = Weights.from_arrays(arrays)
         self._transitions = np.exp(self._weights.transitions)
@@ -83,8 +82,9 @@ class Tagger:
         """
         from verlan.tagger.training import train_arrays
 
-        describe = WordDescriber(lexicon, clusters)
-        return cls(train_arrays([sentences, *auxiliary], describe, settings, seed), lexicon, clusters)
+        return cls(
+            train_arrays([sentences, *auxiliary], lexicon, clusters, settings, seed), lexicon, clusters
+        )
 
     @classmethod
     def load(cls, model: Model) -> Tagger:
@@ -167,7 +167,7 @@ class Tagger:
             words = [word[:_LONGEST_CACHED] + word[_LONGEST_CACHED:][-_LONGEST_CACHED:] for word in words]
         if new := list(dict.fromkeys([word for word in words if word not in rows])):
             free = slice(len(rows), len(rows) + len(new))
-            self._keys[free] = keys = self._describe(new)
+            self._keys[free] = keys = describe_words(new, self.lexicon, self.clusters)
             self._vectors[free] = self._scores[free] = 0
             add_features(
                 self._weights, self._index(keys), WORD_COLUMNS, self._vectors[free], self._scores[free]

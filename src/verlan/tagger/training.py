@@ -6,19 +6,22 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from verlan.errors import InputError
-from verlan.lexicon import without_accents
+from verlan.lexicon import Lexicon, without_accents
 from verlan.store import Arrays, pack_strings
-from verlan.tagger.features import SENTENCE_COLUMNS, FeatureIndex, Keys, WordDescriber, describe_contexts
+from verlan.tagger.features import SENTENCE_COLUMNS, FeatureIndex, Keys, describe_contexts, describe_words
 from verlan.tagger.gradients import Batch, Learner
 from verlan.tagger.network import BLOCK, SLOTS, Numbers, Weights, number_chosen, starts_of, whole_blocks
 from verlan.tagger.settings import TaggerSettings
 from verlan.tree import Tree, split_label
+
+if TYPE_CHECKING:
+    from verlan.clusters import Clusters
 
 MOST_TAGS = 1024
 """Every word is scored against every tag, so far beyond real tag sets training would seem to hang."""
@@ -34,7 +37,11 @@ class _Sentence(NamedTuple):
 
 
 def train_arrays(
-    corpora: Sequence[Sequence[Tree]], describe: WordDescriber, settings: TaggerSettings, seed: int
+    corpora: Sequence[Sequence[Tree]],
+    lexicon: Lexicon,
+    clusters: Clusters | None,
+    settings: TaggerSettings,
+    seed: int,
 ) -> Arrays:
     """A trained tagger, as it is stored. It follows the conventions of the first corpus."""
     if settings.embedding_size % BLOCK or settings.hidden_size % BLOCK:
@@ -65,7 +72,7 @@ def train_arrays(
             ]
         )
 
-    word_keys = describe(list(vocabulary))
+    word_keys = describe_words(list(vocabulary), lexicon, clusters)
     index, weights = _choose_features(clean, epochs[0], word_keys, len(tags), settings, random)
     word_features = index(word_keys)
     learner = Learner(weights, settings, random)
