@@ -74,6 +74,11 @@ class Sentence:
             start = end
         return links
 
+    def _repr_html_(self) -> str:
+        from verlan.formats.html import in_notebook
+
+        return in_notebook(Document("", [self]))
+
 
 @dataclass(slots=True)
 class Document:
@@ -85,3 +90,8 @@ class Document:
     """The post in ordinary spelling."""
     language: str | None = None
     """What ``load_language`` takes."""
+
+    def _repr_html_(self) -> str:
+        from verlan.formats.html import in_notebook
+
+        return in_notebook(self)

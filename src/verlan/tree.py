@@ -55,6 +55,11 @@ class Tree:
         ]
         return f"({ROOT} {' '.join(pieces)})"
 
+    def _repr_svg_(self) -> str:
+        from verlan.formats.svg import draw
+
+        return draw(self)
+
     def phrases(self, label: str | None = None, function: str | None = None) -> list[Phrase]:
         """The phrases in pre-order, or those of one category (``NP``) or function (``SUJ``).
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from verlan.cli import cluster, convert, evaluate, noisiness, search, train
+from verlan.cli import cluster, convert, evaluate, noisiness, search, serve, train
 from verlan.errors import VerlanError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command("convert")(convert.convert)
 app.command("search")(search.search)
 app.command("noisiness")(noisiness.noisiness)
 app.command("cluster")(cluster.cluster)
+app.command("serve")(serve.serve)
 
 
 def main() -> None:

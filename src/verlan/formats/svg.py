@@ -8,7 +8,7 @@ a strict Content-Security-Policy, and yields to any CSS rule. Its elements, unde
 
 ====================  =======================================================================================
 ``g.phrase``          ``data-node`` (index in ``tree.brackets``), ``data-start``, ``data-end`` (leaves)
-``g.root``            drawn only when the tree has several top nodes
+``g.root``            drawn only when the tree has phrases, and several top nodes
 ``g.tag``, ``g.leaf`` ``data-leaf``
 ``path.edge``         ``data-child-node`` or ``data-child-leaf``: what hangs from it
 ====================  =======================================================================================
@@ -62,7 +62,7 @@ def draw(
     glosses = glosses or [""] * len(tree)
     bracket_parents, leaf_parents = tree.parents()
     phrases = list(tree.brackets)
-    if bracket_parents.count(-1) + leaf_parents.count(-1) > 1:
+    if phrases and bracket_parents.count(-1) + leaf_parents.count(-1) > 1:
         phrases.append(Bracket(ROOT, 0, len(tree)))  # last, so that a parent of -1 points at it
     rooted = len(phrases) > len(tree.brackets)
     leaf_x, phrase_x, levels, width = _lay_out(tree, phrases, glosses, bracket_parents, leaf_parents)

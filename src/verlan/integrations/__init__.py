@@ -1,0 +1,1 @@
+"""Verlan inside other libraries: `spacy`, `nltk`, and `batch` for pandas and Hugging Face datasets."""

@@ -1,0 +1,154 @@
+"""The application behind ``verlan serve``: a JSON API, and the playground and reference that use it."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, Response
+from fastapi.staticfiles import StaticFiles
+
+from verlan.errors import InputError
+from verlan.formats.html import draw_sentence
+from verlan.formats.jsonl import json_line, to_json
+from verlan.formats.svg import draw
+from verlan.pipeline import Pipeline, Stage, load
+from verlan.server import STATIC
+from verlan.server.guard import Guard
+from verlan.server.schema import (
+    MOST_CHARACTERS,
+    MOST_DRAWN_CHARACTERS,
+    MOST_POSTS,
+    Batch,
+    Health,
+    Model,
+    Refusal,
+    Results,
+)
+from verlan.store import shipped_languages
+
+PUBLIC = ("/health",)
+"""What needs no token, since a supervisor's probe has none."""
+
+_DESCRIPTION = (
+    "Standard words, tags and phrase-structure trees for posts as people really type them. "
+    f"A request holds up to {MOST_POSTS:,} posts and {MOST_CHARACTERS:,} characters, "
+    f"or {MOST_DRAWN_CHARACTERS:,} characters with `svg`. "
+    "If the server has a token, send it as `Authorization: Bearer TOKEN`."
+)
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Refusal, "description": description}
+    for status, description in {
+        401: "The token is missing or wrong.",
+        413: f"Too many posts or characters, or a body over {Guard.largest_body:,} bytes.",
+        422: "The body is not a batch, or names a model that is not served.",
+        503: f"{Guard.most_requests} requests are already in progress. Try again.",
+    }.items()
+}
+
+
+def load_models(names: Sequence[str], **options: Any) -> dict[str, Pipeline]:
+    """Pipelines by their folder's name, or all those shipped. Each has run once, so none fails later."""
+    pipelines: dict[str, Pipeline] = {}
+    for name in names or shipped_languages():
+        pipeline = load(name, **options)
+        folder = pipeline.options.model
+        if pipelines.setdefault(folder.name, pipeline).options.model != folder:
+            raise InputError.at(name, f"another model is already served as {folder.name}; rename one folder")
+        pipeline("a b c")
+    return pipelines
+
+
+def create_app(pipelines: Mapping[str, Pipeline]) -> FastAPI:
+    """The application, without its guard."""
+    app = FastAPI(
+        title="Verlan", version=version("verlan"), description=_DESCRIPTION, docs_url=None, redoc_url=None
+    )
+    # One thread: a pipeline's caches are not shared safely, and the event loop stays free to answer /health.
+    worker = ThreadPoolExecutor(1, thread_name_prefix="verlan")
+
+    @app.post("/api/{stage}", response_model=Results, responses=_REFUSALS, operation_id="analyse")
+    async def analyse(stage: Stage, batch: Batch) -> Response:
+        """Analyse a batch of posts, up to and including `stage`."""
+        pipeline = _pipeline_for(batch, pipelines)
+        _check_size(batch)
+        answer = await asyncio.wrap_future(worker.submit(_answer, pipeline, batch, stage))
+        return Response(answer, media_type="application/json")
+
+    @app.get("/api/models", operation_id="models")
+    async def models() -> list[Model]:
+        """List the models that this server has loaded."""
+        return [
+            Model(name=name, language=pipeline.language.code, title=_title(name, pipeline))
+            for name, pipeline in pipelines.items()
+        ]
+
+    @app.get("/health", operation_id="health")
+    async def health() -> Health:
+        """Check that the server answers. It needs no token, and does not wait behind batches."""
+        return Health()
+
+    @app.get("/", include_in_schema=False)
+    async def playground() -> Response:
+        return FileResponse(STATIC / "playground/index.html")
+
+    @app.get("/docs", include_in_schema=False)
+    async def reference() -> Response:
+        return FileResponse(STATIC / "playground/reference.html")
+
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.exception_handler(RequestValidationError)(_refuse_in_one_sentence)
+    return app
+
+
+def _title(name: str, pipeline: Pipeline) -> str:
+    return pipeline.language.table("language").get("name", name) if name == pipeline.language.code else name
+
+
+def _pipeline_for(batch: Batch, pipelines: Mapping[str, Pipeline]) -> Pipeline:
+    if batch.lang is None and len(pipelines) == 1:
+        return next(iter(pipelines.values()))
+    if batch.lang is None or batch.lang not in pipelines:
+        raise HTTPException(422, f"lang: choose among {', '.join(pipelines)}.")
+    return pipelines[batch.lang]
+
+
+def _check_size(batch: Batch) -> None:
+    size, limit = sum(map(len, batch.texts)), MOST_DRAWN_CHARACTERS if batch.svg else MOST_CHARACTERS
+    if size > limit:
+        drawn = " with drawings" * batch.svg
+        raise HTTPException(413, f"The text has {size:,} characters; the limit{drawn} is {limit:,}.")
+
+
+def _answer(pipeline: Pipeline, batch: Batch, stage: Stage) -> bytes:
+    lines = []
+    for document in pipeline.pipe(batch.texts, until=stage, tokenized=batch.tokenized):
+        post = to_json(document)
+        if batch.noisiness and "noisiness" in pipeline.model:
+            post["noisiness"] = round(pipeline.noisiness.score(document.text), 3)
+        if batch.svg:
+            for item, sentence in zip(post["sentences"], document.sentences, strict=True):
+                item["svg"] = draw_sentence(sentence)
+                if sentence.normalized_tree is not None:
+                    item["normalized_svg"] = draw(sentence.normalized_tree)
+        lines.append(json_line(post))
+    return f'{{"documents": [{", ".join(lines)}]}}'.encode()
+
+
+async def _refuse_in_one_sentence(request: Request, error: RequestValidationError) -> Response:
+    """FastAPI's own answer lists every fault and sends the whole input back with each."""
+    fault = error.errors()[0]
+    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in fault["loc"][1:])
+    status, detail = 422, f"{place[1:80]}: {fault['msg']}."
+    if fault["type"] == "too_long":
+        status, detail = 413, f"The batch has {len(fault['input']):,} posts; the limit is {MOST_POSTS:,}."
+    elif fault["type"] == "json_invalid":
+        detail = f"The body is not JSON: {fault['ctx']['error']}, at character {fault['loc'][1]}."
+    elif fault["type"] == "extra_forbidden":
+        detail = f"{place[1:80]}: not a field; choose among {', '.join(Batch.model_fields)}."
+    elif not place:
+        detail = 'Send an object like {"texts": ["a post"]}, with Content-Type: application/json.'
+    return Response(json_line({"detail": detail}), status, media_type="application/json")
