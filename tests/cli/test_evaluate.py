@@ -119,3 +119,20 @@ def test_refusals(arguments, predicted, message):
     write("a.norm", "u\tyou")
     with pytest.raises(InputError, match=message):
         run(arguments)
+
+
+def test_a_model_is_run_on_the_gold_tokens():
+    write("fr.mrg", "( (SENT (VN (CLS-SUJ il) (V dort)) (PONCT -LRB-) (ADV aujourd'_hui) (PONCT -RRB-)))")
+    report = figures("fr.mrg --model fr")
+    assert (report["tag_accuracy"], report["oov_rate"], report["notes"]) == (100, 0, [])
+    assert report["recall"] == 100
+
+
+def test_a_models_tags_are_made_universal_for_universal_gold():
+    write("fr.tagged", "il/PRON a/AUX dormi/VERB ./PUNCT")
+    assert figures("fr.tagged --model fr")["tag_accuracy"] == 100
+
+
+def test_a_model_is_scored_on_spelling():
+    write("fr.norm", "il\til\ndort\tdort\nbcp\tbeaucoup")
+    assert [figures(f"fr.norm --model fr {option}")["err"] for option in ("", "--no-normalize")] == [100, 0]

@@ -87,3 +87,10 @@ def test_a_pipe_is_written_and_not_replaced(tmp_path):
 
 def test_content_suffix():
     assert [content_suffix(name) for name in ("a.MRG.gz", "a.b.conllu", "a.gz")] == [".mrg", ".conllu", ""]
+
+
+def test_standard_output_is_utf8_in_any_locale(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True))
+    with atomic_output("-") as output:
+        output.write("été\n")
+    assert sys.stdout.buffer.getvalue() == "été\n".encode()

@@ -231,3 +231,18 @@ def test_pretty_shows_markup_and_escapes_as_text():
 def test_pretty_shows_a_deep_tree():
     output = shown(document_of(parse_tree("(NP " * 1100 + "(NN tea)" + ")" * 1100)))
     assert output.count("NP") == 1100
+
+
+def test_conllu_heads_are_content_words():
+    tree = "(S (NP-SBJ (PRP we)) (VP (MD may) (VP (VB be) (PP-PRD (IN at) (NP (DT the) (NN zoo))))) (. .))"
+    document = document_of(parse_tree(tree))
+    document.language = "en"
+    assert rows(document, "head", "deprel") == [
+        "6 dep",
+        "6 aux",
+        "6 cop",
+        "6 case",
+        "6 det",
+        "0 root",
+        "6 punct",
+    ]

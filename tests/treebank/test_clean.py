@@ -4,12 +4,12 @@ from verlan.formats.brackets import parse_tree
 from verlan.treebank.clean import category, clean, strip_functions
 
 TRACED = parse_tree(
-    "(S (NP-SBJ-1 (PRP I)) (VP (VBP try) (S-PRP=2 (NP-SBJ (NP (-NONE- *-1))) (VP (TO to) (VP (-NONE- *?*))))))"
+    "(S (NP-SBJ-1 (PRP I)) (VP (VBP go) (S-PRP=2 (NP-SBJ (NP (-NONE- *-1))) (VP (TO to) (VP (-NONE- *?*))))))"
 )
 
 
 def test_traces_indices_and_emptied_phrases_go():
-    assert str(clean(TRACED)) == "(ROOT (S (NP-SBJ (PRP I)) (VP (VBP try) (S-PRP (VP (TO to))))))"
+    assert str(clean(TRACED)) == "(ROOT (S (NP-SBJ (PRP I)) (VP (VBP go) (S-PRP (VP (TO to))))))"
     assert clean(TRACED, functions=False) == strip_functions(clean(TRACED))
 
 

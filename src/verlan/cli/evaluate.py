@@ -50,6 +50,7 @@ def evaluate(
     model: Annotated[
         str | None, typer.Option(help="Run this model (fr, en or a folder) on the gold tokens.")
     ] = None,
+    engine: Annotated[str | None, typer.Option(help="Which of the model's engines to run.")] = None,
     lang: Annotated[
         str | None, typer.Option(help="Whose conventions to follow. Default: the model's, or the gold tags'.")
     ] = None,
@@ -75,8 +76,8 @@ def evaluate(
 
     if model is None and len(files) < 2:
         raise InputError("give a file of predictions after the gold files, or a --model to run")
-    if model is None and not normalize:
-        raise InputError("--no-normalize needs --model")
+    if model is None and (engine or not normalize):
+        raise InputError("--engine and --no-normalize need --model")
     if params is None and spmrl is not None:
         raise InputError("--spmrl and --no-spmrl need --params")
     predicted: Path | Analyser
@@ -86,7 +87,7 @@ def evaluate(
         from verlan.store import Model
 
         lang = lang or Model.open(model).language
-        predicted = verlan.load(model, normalize=normalize)
+        predicted = verlan.load(model, engine=engine, normalize=normalize)
     settings = EvaluationSettings(
         language=load_language(lang).name if lang else None,
         conventions=Conventions.read(params, spmrl=spmrl) if params else None,

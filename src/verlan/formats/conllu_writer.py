@@ -195,6 +195,6 @@ def _correct_form(standard: str) -> str:
 
 def _field(text: str) -> str:
     """The format requires composed accents, and has no room for a tab, a line end or two spaces."""
-    if text.isascii() and text.isalnum():
+    if text.isascii() and text.isprintable() and " " not in text:
         return text
     return unicodedata.normalize("NFC", _BREAKS.sub(" ", text)).strip() or EMPTY

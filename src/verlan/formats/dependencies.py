@@ -45,7 +45,12 @@ def dependencies(tree: Tree, upos: Sequence[str], language: str) -> list[Depende
         if node >= 0:
             label, start, _ = tree.brackets[node]
             children[of_brackets[node]].append(_Child(start, head, split_label(label)[1]))
-    return [Dependency(head, _relation(position, head, upos)) for position, head in enumerate(heads)]
+    relations = [_relation(position, head, upos) for position, head in enumerate(heads)]
+    copulas = {heads[position]: position for position, name in enumerate(relations) if name == "cop"}
+    return [
+        Dependency(head, "aux" if name == "cop" and copulas[head] != position else name)  # "has been ill"
+        for position, (head, name) in enumerate(zip(heads, relations, strict=True))
+    ]
 
 
 def _content_head(children: Sequence[_Child], upos: Sequence[str], table: UniversalTable) -> int:

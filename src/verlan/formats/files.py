@@ -115,6 +115,8 @@ def read_blocks(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[list[t
 def atomic_output(path: Source) -> Iterator[TextIO]:
     """Write UTF-8 to a file that appears whole or not at all, or to standard output for ``-``."""
     if str(path) == STANDARD_STREAM:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
         yield sys.stdout
         return
     opener = _COMPRESSED.get(Path(path).suffix.lower(), open)
