@@ -6,9 +6,7 @@ from pathlib import Path
 
 from recipes import masc
 from recipes.sources import credit
-from verlan.clusters import Clusters
 from verlan.grammar.settings import TrainingSettings
-from verlan.languages import load_language
 from verlan.store import Model
 from verlan.training import read_training_trees
 from verlan.training.grammars import train_product, write_product
@@ -34,9 +32,7 @@ def main() -> None:
     for lang in [options.lang] if options.lang else SOURCES:
         model, settings = Model.open(lang), SETTINGS[lang]
         trees = training_trees(options.data_dir, lang)
-        product = train_product(
-            trees, load_language(lang), Clusters.load(model), settings, threads=os.cpu_count() or 1
-        )
+        product = train_product(trees, model, settings, threads=os.cpu_count() or 1)
         write_product(model, product, settings, credit(*SOURCES[lang]))
         print(f"{lang}: {settings.grammars} grammars from {len(trees):,} trees")
 

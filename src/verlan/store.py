@@ -67,6 +67,11 @@ class Model:
         carried = self.folder / "language"
         return str(carried.resolve()) if carried.is_dir() else self.manifest["language"]
 
+    @property
+    def digest(self) -> str:
+        """Changes whenever a part does."""
+        return " ".join(card["sha256"] for _, card in sorted(self.manifest["parts"].items()))
+
     def __contains__(self, part: str) -> bool:
         return part in self.manifest["parts"]
 

@@ -15,6 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command("train")(train.train)
+app.command("adapt")(train.adapt)
 app.command("eval")(evaluate.evaluate)
 app.command("convert")(convert.convert)
 app.command("search")(search.search)

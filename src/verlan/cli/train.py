@@ -70,6 +70,47 @@ def train(
     report(f"Wrote {output}")
 
 
+def adapt(
+    model: Annotated[str, Argument(help="fr, en, or a model folder.")],
+    raw: Annotated[list[Path], Argument(help="Posts of the new domain: text, tables or folders.")],
+    output: Output,
+    source: Annotated[list[Path] | None, Option(help="The treebank that MODEL learned from.")] = None,
+    treebank: Annotated[list[Path] | None, Option(help="Gold trees of the new domain.")] = None,
+    dev: Dev = None,
+    retrain_baseline: Annotated[
+        bool, Option("--retrain-baseline", help="Label the text with parsers trained afresh on --source.")
+    ] = False,
+    sentences: Annotated[int | None, Option(min=0, help="For self-training. Default: 70,000.")] = None,
+    column: Annotated[str | None, Option(help="The text column of a table.")] = None,
+    encoding: Annotated[str, Option(help="The encoding of RAW.")] = "utf-8-sig",
+    seed: Seed = 0,
+    threads: Threads = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Adapt a model to a domain from unlabelled text. After an interruption, the same command resumes."""
+    from verlan import adapt
+    from verlan.corpus import read_texts
+    from verlan.training import read_training_trees
+
+    report = _reporter()
+    adapt.adapt(
+        model,
+        read_texts(raw, column=column, encoding=encoding),
+        output,
+        source=read_training_trees(source or ()),
+        treebank=read_training_trees(treebank or ()),
+        dev=read_training_trees(dev or ()),
+        settings=None if sentences is None else adapt.AdaptSettings(sentences=sentences),
+        retrain_baseline=retrain_baseline,
+        seed=seed,
+        threads=threads or os.cpu_count() or 1,
+        data=_names([*raw, *(treebank or ())]),
+        overwrite=overwrite,
+        report=report,
+    )
+    report(f"Wrote {output}")
+
+
 def _names(paths: Sequence[Path]) -> list[dict[str, str]]:
     """File names alone: a model that is shared should not reveal its author's folders."""
     return [{"name": path.name} for path in paths]

@@ -10,7 +10,8 @@ import numpy as np
 
 from verlan.clusters import Clusters
 from verlan.engine import Analysis, Request
-from verlan.grammar.settings import ParserSettings, TerminalSettings
+from verlan.grammar.settings import ParserSettings, TrainingSettings
+from verlan.grammar.terminals import WordClasses
 from verlan.languages import load_language
 from verlan.spelling import canonical
 from verlan.store import Model
@@ -22,7 +23,13 @@ if TYPE_CHECKING:
 
 PART = "grammar"
 BRIDGE = "bridge"
-"""The clusters of an adapted model's grammars, when its tagger keeps those it was trained with."""
+"""In an adapted model, the clusters over source and target text."""
+
+
+def word_classes(model: Model, levels: Sequence[str], clusters: Clusters | None) -> WordClasses:
+    """The classes that a model's grammars know words by, given its general clusters."""
+    domain = Clusters.from_arrays(model.read(BRIDGE)) if BRIDGE in model else None
+    return WordClasses(load_language(model.language), levels, clusters, domain)
 
 
 class GrammarEngine:
@@ -39,12 +46,9 @@ class GrammarEngine:
     def parser(self) -> Parser:
         from verlan.grammar.parser import Parser
         from verlan.grammar.product import Product
-        from verlan.grammar.terminals import WordClasses
 
-        terminals = TerminalSettings(**self._model.settings(PART)["terminals"])
-        bridged = BRIDGE in self._model
-        clusters = Clusters.from_arrays(self._model.read(BRIDGE)) if bridged else self.tagger.clusters
-        classes = WordClasses(load_language(self._model.language), clusters, terminals.levels)
+        terminals = TrainingSettings.from_dict(self._model.settings(PART)).terminals
+        classes = word_classes(self._model, terminals.levels, self.tagger.clusters)
         return Parser(Product.from_arrays(self._model.read(PART), classes, terminals), self._settings)
 
     @cached_property

@@ -1,7 +1,7 @@
 """The constants of the grammar engine. Those without a source were chosen on the Sequoia and MASC dev sets."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 MOST_CYCLES = 7
 """A symbol may double at each cycle, and a rule's offsets are 16-bit."""
@@ -12,7 +12,7 @@ class TerminalSettings:
     """How a word's substates and tags are estimated, from its coarsest class to the word itself."""
 
     levels: tuple[str, ...] = ("shape", "signature", "cluster", "lower")
-    """Keys of `terminals.LEVELS`. The SANCL paper's lexical bridge is ``("signature", "bridge")``."""
+    """See `WordClasses`. The SANCL paper's lexical bridge is ``("signature", "bridge")``."""
     strength: float = 5.0
     """How many occurrences the estimate of the level before is worth, for substates."""
     tag_strength: float = 0.3
@@ -43,6 +43,12 @@ class TrainingSettings:
     """The parser prunes with the first grammar projected back to this cycle."""
     terminals: TerminalSettings = TerminalSettings()
 
+    @classmethod
+    def from_dict(cls, settings: dict[str, Any]) -> "TrainingSettings":
+        """The inverse of `dataclasses.asdict`, after a trip through a manifest."""
+        terminals = settings["terminals"] | {"levels": tuple(settings["terminals"]["levels"])}
+        return cls(**settings | {"terminals": TerminalSettings(**terminals)})
+
 
 @dataclass(frozen=True, kw_only=True)
 class ParserSettings:
@@ -53,8 +59,8 @@ class ParserSettings:
     tags: Literal["soft", "unseen", "all", "none"] = "soft"
     """Weigh tags by the tagger's marginals; impose its tag where training never saw the word with it (the
     SANCL paper's way); impose all its tags; or do without it."""
-    tagger_weight: float = 1.0
-    lexicon_weight: float = 0.0
+    tagger_weight: float = 0.7
+    lexicon_weight: float = 0.4
     """With soft tags, the powers of the tagger's probability and of the grammar's own."""
     least_tag: float = 1e-3
     """Tags less likely than this, relative to a word's best, are not tried."""

@@ -9,7 +9,7 @@ its cluster and nothing has to replace it in the tree.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -34,18 +34,32 @@ def _shape(word: str) -> str:
     return case + "9" * any(map(str.isdigit, word)) + "-" * ("-" in word) + "_" * ("_" in word)
 
 
-class WordClasses:
-    """The key of a word at each level of back-off."""
+def _cluster(clusters: Clusters | None, word: str) -> str:
+    return (clusters and clusters.path(word)) or ""
 
-    def __init__(self, language: Language, clusters: Clusters | None, levels: Sequence[str]) -> None:
+
+class WordClasses:
+    """The key of a word at each level of back-off.
+
+    `clusters` are the model's general ones, and `domain` those over source and target text together.
+    """
+
+    def __init__(
+        self,
+        language: Language,
+        levels: Sequence[str],
+        clusters: Clusters | None,
+        domain: Clusters | None = None,
+    ) -> None:
         endings = language.table("signatures").get("endings")
         self._endings = frozenset(endings) if endings else None
-        self._clusters = clusters
+        bridge = domain or clusters
         known: dict[str, Callable[[str], str]] = {
             "shape": _shape,
             "signature": lambda word: _shape(word) + self._ending(word.lower()),
-            "cluster": self._cluster,
-            "bridge": lambda word: f"{self._cluster(word)} {word[-3:].lower()} {word[:1].isupper():d}",
+            "cluster": partial(_cluster, clusters),
+            "domain": partial(_cluster, domain),
+            "bridge": lambda word: f"{_cluster(bridge, word)} {word[-3:].lower()} {word[:1].isupper():d}",
             "lower": str.lower,
             "word": str,
         }
@@ -64,9 +78,6 @@ class WordClasses:
         return next(
             (word[at:] for at in range(max(2, len(word) - 6), len(word)) if word[at:] in self._endings), ""
         )
-
-    def _cluster(self, word: str) -> str:
-        return (self._clusters and self._clusters.path(word)) or ""
 
 
 def backed_off(estimate: Floats, levels: Iterable[tuple[Floats, Floats]], strength: float) -> Floats:

@@ -74,7 +74,7 @@ def _several(values: Any) -> Iterable[Any]:
 
 
 @lru_cache(maxsize=4)
-def _unpickle(options: Options, manifest: str) -> Pipeline:
+def _unpickle(options: Options, digest: str) -> Pipeline:
     """A worker gets the pipeline with every batch, and loads it once; again if the model is rewritten."""
     return Pipeline(options)
 
@@ -91,10 +91,7 @@ class Pipeline:
         self.conventions = Conventions.of(self.language)
 
     def __reduce__(self) -> tuple[Callable[..., Pipeline], tuple[Any, ...]]:
-        return _unpickle, (
-            self.options,
-            "".join(part["sha256"] for part in self.model.manifest["parts"].values()),
-        )
+        return _unpickle, (self.options, self.model.digest)
 
     def __repr__(self) -> str:
         return f"<verlan.Pipeline {self.language.code} {self.options.engine}>"

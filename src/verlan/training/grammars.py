@@ -6,13 +6,11 @@ from dataclasses import asdict, replace
 from functools import partial
 
 from verlan.clusters import Clusters
-from verlan.grammar.engine import PART
+from verlan.grammar.engine import PART, word_classes
 from verlan.grammar.latent import LatentGrammar
 from verlan.grammar.product import Product
 from verlan.grammar.settings import TrainingSettings
-from verlan.grammar.terminals import WordClasses
 from verlan.grammar.training import Trainer
-from verlan.languages import Language
 from verlan.store import Model
 from verlan.training.workspace import Checkpoints, fingerprint
 from verlan.tree import Tree
@@ -20,8 +18,7 @@ from verlan.tree import Tree
 
 def train_product(
     trees: Sequence[Tree],
-    language: Language,
-    clusters: Clusters | None,
+    model: Model,
     settings: TrainingSettings,
     *,
     seed: int = 0,
@@ -29,11 +26,13 @@ def train_product(
     checkpoints: Checkpoints | None = None,
     after_cycle: Callable[[int, Callable[[], Product]], None] = lambda cycle, product: None,
 ) -> Product:
-    """The same seed gives the same grammars, whatever the number of threads and of interruptions.
+    """Grammars for the language and clusters of `model`.
+
+    The same seed gives the same grammars, whatever the number of threads and of interruptions.
 
     `after_cycle` gets the number of each finished cycle, and a way to build the product as it stands.
     """
-    trainer = Trainer(trees, WordClasses(language, clusters, settings.terminals.levels), settings)
+    trainer = Trainer(trees, word_classes(model, settings.terminals.levels, Clusters.load(model)), settings)
     keep = checkpoints or Checkpoints()
     keys = trainer.terminals.arrays["keys"].tobytes()
     name = fingerprint(trees, [keys, replace(settings, cycles=1, grammars=1), seed]) if checkpoints else ""

@@ -80,17 +80,21 @@ def train(
         model.write("clusters", clusters.to_arrays())
     train_tagger(model, trees, job)
     train_labeller(model, trees, spoken, job)
-    train_grammars(model, trees, Clusters.load(model), job, dev)
+    train_grammars(model, trees, job, dev)
     return job.workspace.publish(model)
 
 
-def train_tagger(model: Model, trees: Sequence[Tree], job: Job) -> None:
+def train_tagger(model: Model, trees: Sequence[Tree], job: Job, auxiliary: Sequence[Tree] = ()) -> None:
+    """`auxiliary` sentences teach words and contexts; where they disagree, `trees` set the conventions."""
     job.report(f"Training the tagger on {sum(map(len, trees)):,} words")
     lexicon, clusters = Lexicon.load(model), Clusters.load(model)
     parts = model.manifest["parts"]
-    name = fingerprint(trees, [job.seed, parts.get("lexicon"), parts.get("clusters")])
+    name = fingerprint(trees, auxiliary, [job.seed, parts.get("lexicon"), parts.get("clusters")])
     arrays = job.workspace.checkpoints(
-        name, lambda: Tagger.train(trees, lexicon, clusters, seed=job.seed).to_arrays()
+        name,
+        lambda: Tagger.train(
+            trees, lexicon, clusters, seed=job.seed, auxiliary=[auxiliary] if auxiliary else []
+        ).to_arrays(),
     )
     model.write("tagger", arrays, settings=asdict(TaggerSettings()), data=job.data)
 
@@ -103,9 +107,7 @@ def train_labeller(model: Model, trees: Sequence[Tree], language: Language, job:
         model.write("functions", labeller.to_arrays(), data=job.data)
 
 
-def train_grammars(
-    model: Model, trees: Sequence[Tree], clusters: Clusters | None, job: Job, dev: Sequence[Tree] = ()
-) -> None:
+def train_grammars(model: Model, trees: Sequence[Tree], job: Job, dev: Sequence[Tree] = ()) -> None:
     """Add a product of grammars to a model that has its tagger."""
     settings, parsed = job.settings, [tree for tree in trees if tree.brackets]
     if job.folds:
@@ -128,8 +130,7 @@ def train_grammars(
 
     product = train_product(
         parsed,
-        load_language(model.language),
-        clusters,
+        model,
         settings,
         seed=job.seed,
         threads=job.threads,

@@ -1,0 +1,146 @@
+"""Baseline, bootstrap of unknown and rare tags, and self-training, over clusters that bridge the domains."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+from verlan.adapt.labelling import label, parse_tagged, parse_words, tag_posts
+from verlan.adapt.selection import AdaptSettings, Selector, sample_posts
+from verlan.clusters import Clusters, brown_clusters
+from verlan.errors import InputError
+from verlan.grammar.engine import BRIDGE, PART, GrammarEngine
+from verlan.grammar.settings import TrainingSettings
+from verlan.pipeline import Pipeline, load
+from verlan.store import Model
+from verlan.training.model import Job, score_model, train_grammars, train_labeller, train_tagger
+from verlan.training.treebanks import over_words
+from verlan.training.workspace import Report, Workspace, fingerprint, silent
+from verlan.tree import Tree
+
+FEWEST_TREES = 2_000
+"""Grammars learned from less, with no source treebank, would be far worse than those they replace."""
+
+
+def adapt(
+    model: str | Path,
+    texts: Iterable[str],
+    output: str | Path,
+    *,
+    source: Sequence[Tree] = (),
+    treebank: Sequence[Tree] = (),
+    dev: Sequence[Tree] = (),
+    settings: AdaptSettings | None = None,
+    retrain_baseline: bool = False,
+    seed: int = 0,
+    threads: int = 1,
+    data: Sequence[dict[str, str]] = (),
+    overwrite: bool = False,
+    report: Report = silent,
+) -> Model:
+    """Write to `output` a model adapted to the posts `texts`. Run again after an interruption, it resumes.
+
+    `source` is the treebank that `model` learned from, and `treebank` gold trees of the new domain. Without a
+    source, the model's own parses stand in for it. `dev` is scored before and after.
+    """
+    given, settings, random = load(model), settings or AdaptSettings(), Random(seed)
+    if retrain_baseline and not source:
+        raise InputError("retraining the baseline needs the source treebank")
+    job = Job(
+        workspace=Workspace(Path(output), overwrite=overwrite),
+        settings=_with_domain_clusters(TrainingSettings.from_dict(given.model.settings(PART))),
+        data=[*given.model.manifest["parts"][PART]["data"], *data],
+        seed=seed,
+        threads=threads,
+        report=report,
+    )
+    before = _score(given, dev)
+    gold = [*over_words(source, given.language, given), *over_words(treebank, given.language, given)]
+    posts = sample_posts(texts, settings.most_characters, random)
+    if not posts:
+        raise InputError("there is no text to adapt to")
+    tagged = label(tag_posts, given, posts, job, "Tagging posts")
+    stages = _Stages(given, _cluster([*gold, *tagged], job), job)
+
+    parser = stages.parser("baseline", gold) if retrain_baseline else stages.as_given()
+    chosen = _selector(parser, settings).for_bootstrap(tagged, random)
+    report(
+        f"Bootstrapping tags: {', '.join(f'{tag} ({len(trees)})' for tag, trees in chosen.items()) or 'none'}"
+    )
+    bootstrap = label(
+        parse_tagged, parser, [tree for trees in chosen.values() for tree in trees], job, "Parsing"
+    )
+    selector = _selector(parser, settings if source else _without_source(settings))
+    if retrain_baseline and bootstrap:
+        parser = stages.parser("bootstrapped", [*gold, *bootstrap])
+
+    parsed = label(
+        parse_words, parser, selector.for_self_training(tagged, random), job, "Parsing for self-training"
+    )
+    if not source and len(parsed) < FEWEST_TREES:
+        raise InputError(
+            f"only {len(parsed):,} sentences are fit to learn from, and {FEWEST_TREES:,} are needed without "
+            "the source treebank; give more text, or --source"
+        )
+    adapted = stages.model("model")
+    if treebank:
+        train_tagger(adapted, gold, job, auxiliary=parsed)
+        train_labeller(adapted, gold if source else [*gold, *parsed], given.language, job)
+    train_grammars(adapted, [*gold, *bootstrap, *parsed], job)
+    if dev:
+        report(f"Dev before: {before}; after: {_score(load(adapted.folder), dev)}")
+    return job.workspace.publish(adapted)
+
+
+class _Stages:
+    """The models of the stages: the given one's parts, the bridging clusters, and new grammars."""
+
+    def __init__(self, given: Pipeline, bridge: Clusters, job: Job) -> None:
+        self._given, self._bridge, self._job = given, bridge, job
+
+    def model(self, name: str) -> Model:
+        given = self._given
+        parts = given.model.manifest["parts"].keys() - {PART, BRIDGE}
+        model = self._job.workspace.new_model(given.language, given.model, sorted(parts), name)
+        model.write(BRIDGE, self._bridge.to_arrays(), data=self._job.data)
+        return model
+
+    def as_given(self) -> Pipeline:
+        return load(self._given.model.folder, normalize=False)
+
+    def parser(self, name: str, trees: Sequence[Tree]) -> Pipeline:
+        self._job.report(f"Training the {name} parser")
+        model = self.model(name)
+        train_grammars(model, trees, self._job)
+        return load(model.folder, normalize=False)
+
+
+def _cluster(sentences: Sequence[Tree], job: Job) -> Clusters:
+    job.report(f"Clustering {sum(map(len, sentences)):,} words of source and target text")
+    words = [tree.leaves for tree in sentences]
+    return Clusters.from_arrays(
+        job.workspace.checkpoints(fingerprint(words), lambda: brown_clusters(words).to_arrays())
+    )
+
+
+def _with_domain_clusters(settings: TrainingSettings) -> TrainingSettings:
+    *classes, word = settings.terminals.levels
+    if {"domain", "bridge"} & {*classes, word}:
+        return settings
+    return replace(settings, terminals=replace(settings.terminals, levels=(*classes, "domain", word)))
+
+
+def _without_source(settings: AdaptSettings) -> AdaptSettings:
+    """Parses that stand in for the whole treebank must show short and long sentences, and rare words."""
+    return replace(
+        settings, shortest=1, longest=max(settings.longest, 50), most_unknown=max(settings.most_unknown, 50)
+    )
+
+
+def _selector(parser: Pipeline, settings: AdaptSettings) -> Selector:
+    return Selector(GrammarEngine(parser.model).parser.product, settings)
+
+
+def _score(pipeline: Pipeline, dev: Sequence[Tree]) -> str:
+    scores = score_model(pipeline, dev) if dev else None
+    return f"F1 {scores.f1:.2f}, tags {scores.tag_accuracy:.2f}" if scores else ""
