@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from verlan.cli import cluster, convert, evaluate, noisiness, search, serve, train
+from verlan.cli import cluster, convert, evaluate, noisiness, search, serve, text, train
 from verlan.errors import VerlanError
 
 app = typer.Typer(
@@ -14,6 +14,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command("parse")(text.parse)
+app.command("tag")(text.tag)
+app.command("normalize")(text.normalize)
+app.command("tokenize")(text.tokenize)
 app.command("train")(train.train)
 app.command("adapt")(train.adapt)
 app.command("eval")(evaluate.evaluate)

@@ -1,0 +1,141 @@
+"""``verlan parse``, ``tag``, ``normalize`` and ``tokenize``: one set of options, and the stage to stop after."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import signature
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+_INPUT, _ANALYSIS, _OUTPUT, _RUNNING = "Input", "Analysis", "Output", "Running"
+
+
+def _option(panel: str, help: str, *names: str, **details: Any) -> Any:
+    return Option(*names, help=help, rich_help_panel=panel, **details)
+
+
+Column = Annotated[
+    str | None,
+    _option(_INPUT, "The text column of a table, or a path such as data.text.", metavar="NAME"),
+]
+
+
+@dataclass(kw_only=True)
+class TextOptions:
+    """The options of the four commands."""
+
+    files: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="[FILE]...",
+            help="Text with one post a line, CSV, TSV, JSON Lines, Parquet, or folders. With none, standard input.",
+        ),
+    ] = None
+    text: Annotated[list[str] | None, _option(_INPUT, "A post, in place of files.", "--text")] = None
+    column: Column = None
+    id_column: Annotated[
+        str | None, _option(_INPUT, "The column of ids. Default: one named id, or the like.", metavar="NAME")
+    ] = None
+    input_format: Annotated[
+        str | None,
+        _option(_INPUT, "text, csv, tsv, jsonl or parquet. Default: by the suffix.", metavar="NAME"),
+    ] = None
+    encoding: Annotated[str, _option(_INPUT, "Of the input.", show_default="UTF-8")] = "utf-8-sig"
+    no_header: Annotated[bool, _option(_INPUT, "The table's columns are named 1, 2, 3...", "--no-header")] = (
+        False
+    )
+    paragraphs: Annotated[
+        bool, _option(_INPUT, "Wrapped prose: a post runs up to a blank line.", "--paragraphs")
+    ] = False
+    tokenized: Annotated[
+        bool, _option(_INPUT, "Each post is one sentence of tokens between spaces.", "--tokenized")
+    ] = False
+
+    lang: Annotated[
+        str | None,
+        _option(_ANALYSIS, "The language of the posts.", metavar="fr|en|auto|FOLDER", show_default="auto"),
+    ] = None
+    model: Annotated[Path | None, _option(_ANALYSIS, "A model folder.", metavar="DIR")] = None
+    engine: Annotated[str | None, _option(_ANALYSIS, "The engine that tags and parses.", metavar="NAME")] = (
+        None
+    )
+    normalize: Annotated[bool, _option(_ANALYSIS, "Read posts in standard spelling.")] = True
+    rules: Annotated[list[Path] | None, _option(_ANALYSIS, "Your own rewrite rules.", metavar="FILE")] = None
+    keep: Annotated[
+        list[str] | None,
+        _option(_ANALYSIS, "A word never to rewrite, or a file of one a line.", metavar="WORD|FILE"),
+    ] = None
+    tokenizer_data: Annotated[
+        list[Path] | None, _option(_ANALYSIS, "Your own smileys and abbreviations.", metavar="FILE")
+    ] = None
+    noisiness_threshold: Annotated[
+        float | None, _option(_ANALYSIS, "Normalise only the posts noisier than this.", metavar="BITS")
+    ] = None
+    functions: Annotated[bool, _option(_ANALYSIS, "Put function labels on trees.")] = True
+    grammars: Annotated[
+        int | None, _option(_ANALYSIS, "Use only N of the model's grammars: faster.", min=1, metavar="N")
+    ] = None
+
+    output: Annotated[
+        str | None,
+        _option(
+            _OUTPUT,
+            "A file, or FOLDER/ for partitions. Default: standard output.",
+            "--output",
+            "-o",
+            metavar="FILE",
+        ),
+    ] = None
+    format: Annotated[
+        str | None,
+        _option(
+            _OUTPUT,
+            "brackets, tagged, text, pretty, jsonl, conllu, multilexnorm, csv, tsv or parquet. "
+            "Default: by the suffix of -o; pretty on a terminal.",
+            metavar="NAME",
+        ),
+    ] = None
+    rows: Annotated[str, _option(_OUTPUT, "What a row of a table is.", metavar="post|token|phrase")] = "post"
+    ids: Annotated[bool, _option(_OUTPUT, "Put each post's id or line number before its lines.", "--ids")] = (
+        False
+    )
+    partition_rows: Annotated[
+        int | None,
+        _option(_OUTPUT, "Posts in each file of a folder.", min=1, metavar="N", show_default="10,000"),
+    ] = None
+    suggest_rules: Annotated[
+        bool, _option(_OUTPUT, "List frequent unknown words as rules to review.", "--suggest-rules")
+    ] = False
+
+    workers: Annotated[
+        int | None, _option(_RUNNING, "Processes. Default: all cores, on a big input.", min=1, metavar="N")
+    ] = None
+    scheduler: Annotated[
+        str | None,
+        _option(_RUNNING, "Run on the Dask cluster at this address or scheduler file.", metavar="ADDRESS"),
+    ] = None
+    quiet: Annotated[
+        bool, _option(_RUNNING, "No progress and no notes; failures are still counted.", "--quiet", "-q")
+    ] = False
+
+
+def _command(stage: str, help: str) -> Callable[..., None]:
+    def command(**options: Any) -> None:
+        from verlan.cli.text_run import run_command
+
+        run_command(stage, TextOptions(**options))
+
+    # Typer reads options from a signature, and a dataclass has one.
+    shared = signature(TextOptions)
+    taken = [one for one in shared.parameters.values() if one.name != "suggest_rules" or stage == "normalize"]
+    command.__signature__ = shared.replace(parameters=taken)  # type: ignore[attr-defined]
+    command.__annotations__ = {one.name: one.annotation for one in taken}
+    command.__doc__ = help
+    return command
+
+
+parse = _command("parse", "Give posts their standard words, tags and phrase-structure trees.")
+tag = _command("tag", "Give each token of posts its part of speech.")
+normalize = _command("normalize", "Rewrite posts in standard spelling.")
+tokenize = _command("tokenize", "Cut posts into sentences and tokens.")

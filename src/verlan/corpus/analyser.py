@@ -1,0 +1,191 @@
+"""Posts to documents, in any process: the choice of language, a cache of repeats, and failures kept apart."""
+
+from __future__ import annotations
+
+import hashlib
+from array import array
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock
+from typing import Any, NamedTuple, get_args
+
+from verlan.corpus.identify import Identifier
+from verlan.document import Document
+from verlan.errors import InputError, ModelError, VerlanError
+from verlan.languages import load_language
+from verlan.pipeline import LONGEST_POST, Pipeline, Stage, load
+from verlan.store import MANIFEST, Model, shipped_languages
+
+AUTO = "auto"
+
+_CACHED_CHARACTERS = 100_000
+"""A parsed character takes some 200 bytes, so the cache stays near 20 MB."""
+_SIGHTINGS = 1 << 19
+"""Slots for the hashes of posts seen once: 4 MB."""
+
+
+class Outcome(NamedTuple):
+    """What became of a post. Without a document, it failed or is in another language."""
+
+    document: Document | None
+    language: str | None = None
+    error: str | None = None
+
+
+class Analyser:
+    """Runs posts through the pipeline of their language. `options` are those of `verlan.load`.
+
+    `language` is ``"auto"``, a shipped model, a model folder, or a language folder, whose tables are enough to
+    tokenize and normalise. An analyser pickles as its settings, and each process loads its models once.
+    """
+
+    def __init__(
+        self, language: str | Path = AUTO, *, until: Stage = "parse", tokenized: bool = False, **options: Any
+    ) -> None:
+        if until not in get_args(Stage):
+            raise InputError(f"{until}: not a stage; choose among {', '.join(get_args(Stage))}")
+        self.language = str(language if language in (AUTO, *shipped_languages()) else _folder(language))
+        self.until, self.tokenized, self.options = until, tokenized, options
+        self._names = shipped_languages() if language == AUTO else [self.language]
+        if _is_language_folder(self.language) and until in ("tag", "parse"):
+            cause = f"a language folder has no model to {until} with; make one with `verlan train --lang`"
+            raise InputError.at(language, cause)
+        self._pipelines: dict[str, Pipeline] = {}
+        self._cache = RepeatCache()
+        self._lock = Lock()
+
+    def __reduce__(self) -> tuple[Callable[..., Analyser], tuple[Any, ...]]:
+        options = tuple(
+            (key, tuple(value) if isinstance(value, list) else value) for key, value in self.options.items()
+        )
+        return _unpickle, (self.language, self.until, self.tokenized, options, self.fingerprint)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of all that results depend on: version, options, models, tables and the user's files."""
+        from importlib.metadata import version
+
+        digest = hashlib.sha256(repr((version("verlan"), self.until, self.tokenized)).encode())
+        for key, value in sorted(self.options.items()):
+            if key in ("rules", "tokenizer_data"):
+                value = [Path(path).read_bytes() for path in ([value] if isinstance(value, str) else value)]
+            digest.update(repr((key, list(value) if isinstance(value, tuple) else value)).encode())
+        for name in self._names:
+            language = name
+            if not _is_language_folder(name):
+                model = Model.open(name)
+                language = model.language
+                digest.update(repr(model.manifest["parts"]).encode())
+            for table in sorted(filter(Path.is_file, load_language(language).folder.iterdir())):
+                digest.update(table.read_bytes())
+        return digest.hexdigest()
+
+    def pipeline(self, name: str) -> Pipeline:
+        """The pipeline of one language, loaded when first asked for."""
+        if name not in self._pipelines:
+            if _is_language_folder(name):
+                with TemporaryDirectory() as folder:  # A model without parts is read no further.
+                    Model.create(Path(folder), name)
+                    self._pipelines[name] = load(folder, **self.options)
+            else:
+                self._pipelines[name] = load(name, **self.options)
+        return self._pipelines[name]
+
+    def __call__(self, texts: Sequence[str]) -> list[Outcome]:
+        """One outcome for each text. Equal texts share one, so treat documents as read-only."""
+        with self._lock:  # The threads of a Dask worker share an analyser.
+            outcomes = {text: self._cache.get(text) for text in texts}
+            fresh = [text for text, outcome in outcomes.items() if outcome is None]
+            for text, outcome in self._analyse(fresh):
+                outcomes[text] = outcome
+                self._cache.offer(text, outcome)
+        return [outcome for text in texts if (outcome := outcomes[text])]
+
+    @cached_property
+    def _identify(self) -> Callable[[str], str]:
+        return Identifier(self._names) if self.language == AUTO else lambda text: self.language
+
+    def _analyse(self, texts: Sequence[str]) -> Iterable[tuple[str, Outcome]]:
+        by_name = defaultdict(list)
+        for text in texts:
+            if len(text) > LONGEST_POST:
+                error = f"the post has {len(text):,} characters; the limit is {LONGEST_POST:,}"
+                yield text, Outcome(None, error=error)
+            elif not text.strip():
+                yield text, Outcome(Document(text, [], None if self.until == "tokenize" else text))
+            elif (name := self._identify(text)) in self._names:
+                by_name[name].append(text)
+            else:
+                yield text, Outcome(None, name)
+        for name, group in by_name.items():
+            yield from zip(group, self._apart(self.pipeline(name), group), strict=True)
+
+    def _apart(self, pipeline: Pipeline, texts: Sequence[str]) -> list[Outcome]:
+        """Analyse texts together. If that fails, halve them until the one at fault stands alone."""
+        code = pipeline.language.code
+        try:
+            documents = pipeline.batch(texts, until=self.until, tokenized=self.tokenized)
+        except (VerlanError, OSError, ImportError):
+            raise  # A fault of the model or of the user's files, which every post would meet.
+        except Exception as error:
+            if len(texts) == 1:
+                return [Outcome(None, code, " ".join(f"{type(error).__name__}: {error}".split()))]
+            half = len(texts) // 2
+            return self._apart(pipeline, texts[:half]) + self._apart(pipeline, texts[half:])
+        return [Outcome(document, code) for document in documents]
+
+
+class RepeatCache:
+    """The outcomes of the latest posts that came more than once. Those seen once leave only a hash."""
+
+    def __init__(self, characters: int = _CACHED_CHARACTERS) -> None:
+        self._outcomes: OrderedDict[str, Outcome] = OrderedDict()
+        self._sightings = array("q", [0]) * _SIGHTINGS
+        self._room = characters
+
+    def get(self, text: str) -> Outcome | None:
+        if outcome := self._outcomes.get(text):
+            self._outcomes.move_to_end(text)
+        return outcome
+
+    def offer(self, text: str, outcome: Outcome) -> None:
+        """Keep a fresh outcome if its text was seen before."""
+        mark = hash(text)
+        if self._sightings[mark % _SIGHTINGS] != mark or outcome.error:
+            self._sightings[mark % _SIGHTINGS] = mark
+            return
+        self._outcomes[text] = outcome
+        self._room -= len(text)
+        while self._room < 0:
+            self._room += len(self._outcomes.popitem(last=False)[0])
+
+
+def _folder(name: str | Path) -> Path:
+    if not _is_language_folder(str(name)):
+        Model.open(name)
+    return Path(name).resolve()
+
+
+def _is_language_folder(name: str) -> bool:
+    if name in (AUTO, *shipped_languages()):
+        return False
+    return Path(name, "language.toml").is_file() and not Path(name, MANIFEST).exists()
+
+
+_UNPICKLING = Lock()
+
+
+def _unpickle(*settings: Any) -> Analyser:
+    with _UNPICKLING:
+        return _shared(*settings)
+
+
+@lru_cache(maxsize=4)
+def _shared(language: str, until: Stage, tokenized: bool, options: Any, fingerprint: str) -> Analyser:
+    analyser = Analyser(language, until=until, tokenized=tokenized, **dict(options))
+    if analyser.fingerprint != fingerprint:
+        raise ModelError("a worker has other models, rule files or another version of Verlan than the run")
+    return analyser

@@ -1,0 +1,170 @@
+"""Analysed rows as the bytes of an output, one piece for each chunk."""
+
+from __future__ import annotations
+
+import bz2
+import gzip
+import io
+import lzma
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import IO, Any
+
+from verlan.corpus.analyser import Outcome
+from verlan.corpus.carried import Carrier, csv_text, free_names, json_value
+from verlan.corpus.reading import Columns
+from verlan.corpus.rows import Row
+from verlan.corpus.tables import result_columns, result_rows
+from verlan.document import Document, Sentence, Token
+from verlan.errors import InputError
+from verlan.formats.detect import format_of_suffix
+from verlan.formats.files import Source, content_suffix, one_line
+from verlan.formats.jsonl import json_line, to_json
+from verlan.formats.writers import WRITERS, render
+from verlan.pipeline import Stage
+from verlan.tree import Bracket, Tree
+
+TABLES = ("csv", "tsv", "parquet")
+FORMATS = (*WRITERS, "pretty", *TABLES)
+
+# Each of these formats reads streams set end to end as one, so workers compress their own pieces.
+COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": partial(gzip.compress, compresslevel=6, mtime=0),
+    ".bz2": bz2.compress,
+    ".xz": partial(lzma.compress, preset=1),
+}
+_NEEDED: dict[str, tuple[Stage, ...]] = {"brackets": ("parse",), "tagged": ("tag", "parse")}
+_JSON_KEYS = ("text", "normalized", "sentences", "language", "error")
+_UNTAGGED = "X"
+
+
+def format_of_output(path: Source) -> str | None:
+    """The format that the name of an output asks for."""
+    name = content_suffix(path)[1:]
+    format = name if name in FORMATS else format_of_suffix(path)
+    return format if format in FORMATS else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Encoder:
+    """One output's format and options."""
+
+    format: str
+    until: Stage
+    columns: Columns
+    rows: str = "post"
+    ids: bool = False
+    language: bool = False
+    """Whether JSONL gives each post's language. Tables always do."""
+    compression: str | None = None
+    width: int = 100
+    colour: bool = False
+
+    def __post_init__(self) -> None:
+        if self.format not in FORMATS:
+            raise InputError(f"{self.format}: not an output format ({', '.join(FORMATS)})")
+        if self.until not in _NEEDED.get(self.format, (self.until,)):
+            raise InputError(f"the {self.format} format needs `verlan {_NEEDED[self.format][0]}`")
+        result_columns(self.rows, self.until)
+        if self.rows != "post" and self.format not in TABLES:
+            raise InputError(f"--rows is for tables ({', '.join(TABLES)}), not for {self.format}")
+        if self.compression and self.format == "parquet":
+            raise InputError(f"Parquet is compressed already; leave {self.compression} out of its name")
+
+    def head(self) -> bytes:
+        """What comes before the first piece."""
+        if self.format in ("csv", "tsv"):
+            return self._bytes(csv_text([list(self._carrier().schema)], self.format))
+        return self._bytes("")
+
+    def tail(self) -> bytes:
+        """What comes after the last."""
+        return b""
+
+    def piece(self, rows: Sequence[Row], outcomes: Sequence[Outcome]) -> bytes:
+        """Some posts."""
+        if self.format not in TABLES:
+            write = {"jsonl": self._jsonl, "pretty": self._pretty}.get(self.format, self._lines)
+            return self._bytes("".join(map(write, rows, outcomes)))
+        carrier = self._carrier()
+        carried = [carrier.cells(row, typed=self.format == "parquet") for row in rows]
+        table = [carried[index] + cells for index, cells in result_rows(outcomes, self.rows, self.until)]
+        if self.format != "parquet":
+            return self._bytes(csv_text(table, self.format))
+        from verlan.corpus.parquet_output import to_piece
+
+        return to_piece(table, carrier.schema)
+
+    def assemble(self, pieces: Iterable[bytes], stream: IO[bytes]) -> None:
+        """Write a whole output. Every format but Parquet is its head, pieces and tail set end to end."""
+        if self.format == "parquet":
+            from verlan.corpus.parquet_output import write_pieces
+
+            write_pieces(pieces, self._carrier().schema, stream)
+            return
+        stream.write(self.head())
+        for piece in pieces:
+            stream.write(piece)
+            stream.flush()
+        stream.write(self.tail())
+
+    def _carrier(self) -> Carrier:
+        results = result_columns(self.rows, self.until)
+        return Carrier(self.columns, results, with_text=self.rows == "post", with_id=self.ids)
+
+    def _bytes(self, text: str) -> bytes:
+        content = text.encode(errors="replace")
+        return COMPRESSORS[self.compression](content) if self.compression else content
+
+    def _jsonl(self, row: Row, outcome: Outcome) -> str:
+        post: dict[str, Any] = {"id": row.id} if self.ids else {}
+        names = free_names(row.fields, [*post, *_JSON_KEYS])
+        for name, value in row.fields.items():
+            if not (
+                (name == "text" and name in self.columns.texts)
+                or (name == "id" and value == post.get("id", ()))
+            ):
+                post[names[name]] = json_value(value)
+        post |= to_json(outcome.document or Document(row.text or ""))
+        if self.language:
+            post["language"] = outcome.language
+        if outcome.error:
+            post["error"] = outcome.error
+        return json_line(post) + "\n"
+
+    def _lines(self, row: Row, outcome: Outcome) -> str:
+        id = row.id if self.ids or self.format == "conllu" else None
+        if outcome.document:
+            return render(outcome.document, self.format, id=id)
+        lines = render(_unanalysed(row, outcome), self.format, id=id)
+        if self.format != "conllu":
+            return lines
+        note = f"error = {one_line(outcome.error)}" if outcome.error else f"language = {outcome.language}"
+        return lines.replace("\n", f"\n# {note}\n", 1)
+
+    def _pretty(self, row: Row, outcome: Outcome) -> str:
+        from rich.console import Console
+
+        from verlan.formats.pretty import Pretty, plain
+
+        text = io.StringIO()
+        console = Console(file=text, width=self.width, force_terminal=self.colour)
+        console.print(Pretty(outcome.document or Document(""), row.id if self.ids else None), end="")
+        if not outcome.document:
+            note = outcome.error or f"in another language ({outcome.language}); --lang forces one"
+            console.print(plain(f"not analysed: {note}", "yellow"), end="\n\n")
+        return text.getvalue()
+
+
+def _unanalysed(row: Row, outcome: Outcome) -> Document:
+    """What holds a post's place in formats that have no field for a remark: its words under one flat phrase."""
+    text = (row.text or "") if not outcome.error else f"[error: {outcome.error}]"
+    tokens, end = [], 0
+    for word in text.split():
+        start = text.index(word, end)
+        tokens.append(Token(word, start, end := start + len(word), tag=_UNTAGGED))
+    label = "ERROR" if outcome.error else f"FOREIGN-{outcome.language}"
+    leaves = tuple(token.text for token in tokens)
+    tree = Tree(leaves, (_UNTAGGED,) * len(tokens), (Bracket(label, 0, len(tokens)),))
+    return Document(text, [Sentence(tokens, tree=tree)], text)

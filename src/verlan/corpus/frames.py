@@ -1,0 +1,67 @@
+"""The text column of a Dask or pandas data frame, analysed into more columns."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from verlan.corpus.analyser import AUTO, Analyser
+from verlan.corpus.carried import free_names
+from verlan.corpus.jobs import CHUNK_CHARACTERS, CHUNK_ROWS
+from verlan.corpus.rows import Row, in_chunks
+from verlan.corpus.tables import result_columns, result_rows
+from verlan.errors import InputError, MissingExtraError
+from verlan.pipeline import Stage
+
+try:
+    import pandas as pd
+except ImportError:
+    raise MissingExtraError("data frames need pandas and Dask: pip install 'verlan[dask]'") from None
+
+_DTYPES = {"string": "string", "int64": "Int64", "double": "Float64"}
+
+
+def analyse_frame(
+    frame: Any,
+    column: str,
+    *,
+    lang: str | Path = AUTO,
+    until: Stage = "parse",
+    rows: str = "post",
+    tokenized: bool = False,
+    **options: Any,
+) -> Any:
+    """The frame with the columns of the analysis: lazily, partition by partition, if it is Dask's.
+
+    With `rows` as ``"token"`` or ``"phrase"``, a post's index and other columns are repeated on each of its
+    rows. `options` are those of `verlan.load`. Each worker process loads its models once.
+    """
+    if column not in frame.columns:
+        raise InputError(f"no column is named {column!r}; there are {', '.join(map(repr, frame.columns))}")
+    analyser = Analyser(lang, until=until, tokenized=tokenized, **options)
+    if isinstance(frame, pd.DataFrame):
+        return _analyse_partition(frame, column, analyser, rows)
+    meta = _analyse_partition(frame._meta, column, analyser, rows)
+    return frame.map_partitions(_analyse_partition, column, analyser, rows, meta=meta)
+
+
+def _analyse_partition(frame: Any, column: str, analyser: Analyser, rows: str) -> Any:
+    types = result_columns(rows, analyser.until)
+    texts = [
+        "" if missing else str(text)
+        for text, missing in zip(frame[column], frame[column].isna(), strict=True)
+    ]
+    posts = (Row(number, number, text, {}) for number, text in enumerate(texts))
+    owners, table = [], []
+    for chunk in filter(None, in_chunks(posts, weight=CHUNK_CHARACTERS, most_rows=CHUNK_ROWS)):
+        outcomes = analyser([row.text or "" for row in chunk.rows])
+        for index, cells in result_rows(outcomes, rows, analyser.until):
+            owners.append(chunk.rows[index].number)
+            table.append(cells)
+    carried = (frame if rows == "post" else frame.drop(columns=column)).iloc[owners]
+    carried = carried.rename(columns=free_names(list(carried.columns), types))
+    results = {
+        name: pd.array([cells[index] for cells in table], dtype=_DTYPES[kind])
+        for index, (name, kind) in enumerate(types.items())
+    }
+    return carried.assign(**results)

@@ -1,0 +1,89 @@
+"""What a worker does with a chunk, and what is done about a post that kills its worker."""
+
+from __future__ import annotations
+
+import io
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from verlan.corpus.analyser import Analyser, Outcome
+from verlan.corpus.encoding import Encoder
+from verlan.corpus.rows import Chunk, Row, in_chunks
+from verlan.pipeline.workers import Pool, WorkerDiedError
+
+CHUNK_CHARACTERS = 20_000
+"""Some 200 tweets: enough to spread the cost of each array operation, and little to lose when killed."""
+CHUNK_ROWS = 1000
+
+_HARMLESS = Row(0, 0, "It works, et ça marche.", {})
+
+
+@dataclass
+class Tally:
+    """What became of the rows so far."""
+
+    rows: int = 0
+    failed: int = 0
+    first_failure: str | None = None
+    other_languages: dict[str, int] = field(default_factory=dict)
+
+    def add(self, other: Tally) -> None:
+        self.rows += other.rows
+        self.failed += other.failed
+        self.first_failure = self.first_failure or other.first_failure
+        self.other_languages = dict(Counter(self.other_languages) + Counter(other.other_languages))
+
+
+class Piece(NamedTuple):
+    """A chunk as it stands in the output."""
+
+    content: bytes
+    tally: Tally
+
+
+@dataclass(frozen=True)
+class Work:
+    """Turns a chunk into a piece, which is a whole file if `standalone`."""
+
+    analyser: Analyser
+    encoder: Encoder
+    standalone: bool = False
+
+    def __call__(self, chunk: Chunk) -> Piece:
+        tally = Tally()
+        if not self.standalone:
+            return Piece(self._encode(chunk.rows, tally), tally)
+        smaller = in_chunks(chunk.rows, weight=CHUNK_CHARACTERS, most_rows=CHUNK_ROWS)
+        file = io.BytesIO()
+        self.encoder.assemble((self._encode(one.rows, tally) for one in smaller if one), file)
+        return Piece(file.getvalue(), tally)
+
+    def _encode(self, rows: list[Row], tally: Tally) -> bytes:
+        analysed = iter(self.analyser([row.text or "" for row in rows if not row.error]))
+        outcomes = [Outcome(None, error=row.error) if row.error else next(analysed) for row in rows]
+        tally.rows += len(rows)
+        for row, (document, language, error) in zip(rows, outcomes, strict=True):
+            if error:
+                tally.failed += 1
+                tally.first_failure = tally.first_failure or f"row {row.number:,}: {error}"
+            elif document is None and language:
+                tally.other_languages[language] = tally.other_languages.get(language, 0) + 1
+        return self.encoder.piece(rows, outcomes)
+
+
+def rescue(pool: Pool, work: Work, chunk: Chunk) -> Piece:
+    """The piece of a chunk that kills workers. The posts that do so are found by halving, and marked."""
+    # If this kills one too, the posts are not at fault, and the run stops where it can be resumed.
+    pool.submit(work, Chunk([_HARMLESS], 0)).result()
+
+    def cleared(rows: list[Row]) -> list[Row]:
+        try:
+            pool.submit(work, Chunk(rows, 0)).result()
+        except WorkerDiedError:
+            if len(rows) == 1:
+                return [rows[0]._replace(error="the worker died each time it took this post")]
+            return cleared(rows[: len(rows) // 2]) + cleared(rows[len(rows) // 2 :])
+        return rows
+
+    return pool.submit(work, replace(chunk, rows=cleared(chunk.rows))).result()

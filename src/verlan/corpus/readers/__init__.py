@@ -1,0 +1,1 @@
+"""One streaming reader for each kind of input file."""

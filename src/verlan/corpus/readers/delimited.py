@@ -1,0 +1,155 @@
+"""CSV and TSV as spreadsheets, platforms and scripts write them."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from verlan.corpus.readers.columns import TEXT_NAMES, name_key
+from verlan.corpus.readers.plain import Lines
+from verlan.corpus.readers.table import STRING, ReadingSettings, Record, Table
+from verlan.errors import InputError
+from verlan.formats.files import MAX_LINE_LENGTH
+
+_SEPARATORS = ",;\t|"
+_NO_SEPARATOR = "\x1f"
+"""For a file of one column, whose commas need no quotes."""
+_MOST_TITLE_ROWS = 20
+_NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
+
+
+class _Layout(NamedTuple):
+    separator: str
+    names: list[str]
+    header_line: int
+
+
+def read_delimited(path: Path, settings: ReadingSettings, *, usual_separator: str) -> Table:
+    """The rows under the header. One that is malformed comes with its error, and spoils no other."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
+    lines = Lines(path, settings.encoding)
+    rest = iter(lines)
+    head = list(islice(rest, settings.sample_rows))
+    if not any(map(str.strip, head)):
+        return Table(iter(()), lines.share_read)
+    layout = _find_layout(head, usual_separator, settings)
+    if settings.header and not settings.column and _NUMBER.fullmatch(layout.names[0]):
+        if not any(name_key(name) in TEXT_NAMES for name in layout.names):
+            cause = "this row looks like data, not a header; give --no-header, or --column if it is one"
+            raise InputError.at(lines.name, cause, layout.header_line)
+    sample = [record.fields for record in _records(head, layout) if not record.error]
+    columns = dict.fromkeys(layout.names, STRING)
+    return Table(_records(chain(head, rest), layout), lines.share_read, columns, sample)
+
+
+def _records(lines: Iterable[str], layout: _Layout) -> Iterator[Record]:
+    names, width = layout.names, len(layout.names)
+    for line, cells in _split(lines, layout.separator, width):
+        if line <= layout.header_line or (not cells and width > 1):
+            continue
+        error = None
+        if any(cells[width:]):
+            error = f"{len(cells)} cells under {width} columns; is a quote missing?"
+        elif len(cells) < width and any(cell.startswith('"') for cell in cells):
+            error = f"{len(cells)} cells under {width} columns; is a quote left open?"
+        yield Record(line, dict(zip(names, chain(cells, [""] * width), strict=False)), error)
+
+
+def _split(lines: Iterable[str], separator: str, width: int | None = None) -> Iterator[tuple[int, list[str]]]:
+    """Each row's first line and cells.
+
+    Many scripts write no quotes, and then a post that starts with one would swallow the rows after it. So
+    where the quoting is malformed, the row is one line and its quotes are text.
+    """
+    source = iter(lines)
+    returned: deque[str] = deque()
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while line := returned.popleft() if returned else next(source, ""):
+            taken.append(line)
+            yield line
+
+    number = 1
+    reader = csv.reader(feed(), delimiter=separator, strict=True)
+    while True:
+        try:
+            cells = next(reader)
+            malformed = len(taken) > 1 and width is not None and _are_rows(taken, separator, width)
+        except StopIteration:
+            return
+        except csv.Error:
+            malformed = True
+        if malformed:
+            returned.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            cells = _split_alone(taken[0], separator, width)
+            reader = csv.reader(feed(), delimiter=separator, strict=True)
+        yield number, cells
+        number += len(taken)
+        taken.clear()
+
+
+def _are_rows(lines: list[str], separator: str, width: int) -> bool:
+    """Whether lines that a stray pair of quotes joins are each a whole row. Prose has commas, but no tabs."""
+    return separator == "\t" and all(line.count(separator) == width - 1 for line in lines)
+
+
+def _split_alone(line: str, separator: str, width: int | None) -> list[str]:
+    cells = line.rstrip("\r\n").split(separator)
+    if len(cells) == width:
+        return cells
+    lenient = next(csv.reader([line.rstrip("\r\n")], delimiter=separator))
+    return lenient if len(lenient) == width and line.count('"') % 2 == 0 else cells
+
+
+def _find_layout(head: list[str], usual: str, settings: ReadingSettings) -> _Layout:
+    """Of the separators, the one under which a header names the text column and most rows are as wide."""
+    wanted = {name_key(settings.column)} if settings.column else TEXT_NAMES
+    best: tuple[tuple[bool, float], _Layout] | None = None
+    for separator in dict.fromkeys([usual, *_SEPARATORS, _NO_SEPARATOR]):
+        rows = [row for row in _split(head, separator) if any(map(str.strip, row[1]))] or [(1, [""])]
+        at, named = _find_header(rows, wanted) if settings.header else (0, False)
+        line, header = rows[at]
+        # A row cut short is less of a misfit than one that overflows.
+        fits = [
+            (len(cells) == len(header)) + (len(cells) > 1 and not any(cells[len(header) :]))
+            for _, cells in rows[at:]
+        ]
+        fit = sum(fits) / len(fits) if len(header) > 1 else 1.2 * (separator == _NO_SEPARATOR)
+        if len(header) == 1 and separator != _NO_SEPARATOR:
+            continue
+        names = _distinct(header if settings.header else [""] * len(header))
+        if best is None or (named, fit) > best[0]:
+            best = (named, fit), _Layout(separator, names, line if settings.header else 0)
+    assert best is not None
+    return best[1]
+
+
+def _find_header(rows: list[tuple[int, list[str]]], wanted: Iterable[str]) -> tuple[int, bool]:
+    """The index of the header under any titles, and whether it names a wanted column."""
+    filled = [sum(1 for cell in cells if cell.strip()) for _, cells in rows]
+    widths = Counter(count for count in filled[1:] or filled)
+    usual = max(widths, key=lambda count: (widths[count], count))
+    for at, (_, cells) in enumerate(rows[:_MOST_TITLE_ROWS]):
+        if not {name_key(cell) for cell in cells}.isdisjoint(wanted):
+            # Further down, "post" or "message" may be a value, or the label of a title.
+            if at == 0 or (filled[at] >= min(usual, 3) and max(filled[:at]) < max(filled[at], 2)):
+                return at, True
+    # pandas leaves the name of its index empty.
+    full = (at for at, count in enumerate(filled[:_MOST_TITLE_ROWS]) if count + (not rows[at][1][0]) >= usual)
+    return next(full, 0), False
+
+
+def _distinct(header: list[str]) -> list[str]:
+    """A column without a name goes by its rank, and a second ``text`` is ``text_2``."""
+    names: dict[str, None] = {}
+    for rank, cell in enumerate(header, 1):
+        name = cell.strip() or str(rank)
+        while name in names:
+            name = f"{name}_{rank}"
+        names[name] = None
+    return list(names)

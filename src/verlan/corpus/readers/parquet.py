@@ -1,0 +1,59 @@
+"""Parquet, a few rows at a time whatever the size of its row groups."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from verlan.corpus.readers.table import ReadingSettings, Record, Table
+from verlan.errors import InputError
+from verlan.formats.files import one_line, source_name
+
+_BATCH_ROWS = 1000
+_BUFFER_BYTES = 1 << 16
+"""Without a buffer, Arrow reads a whole column of a row group at once."""
+
+
+def read_parquet(path: Path, settings: ReadingSettings) -> Table:
+    """The rows of a file. Dates and times come as text, which keeps nanoseconds, and are cast back on output."""
+    if not path.is_file():
+        raise InputError.at(
+            source_name(path), "Parquet is read from its end, so it cannot come through a pipe"
+        )
+    try:
+        file = pq.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+    except pa.ArrowException as error:
+        raise _damaged(path, error) from None
+    rows = 0
+
+    def read() -> Iterator[Record]:
+        nonlocal rows
+        with file:
+            try:
+                for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+                    columns = [one.cast(pa.string()) if is_moment(one.type) else one for one in batch.columns]
+                    for fields in pa.record_batch(columns, names=batch.schema.names).to_pylist():
+                        rows += 1
+                        yield Record(rows, fields)
+            except (pa.ArrowException, OSError, ValueError) as error:
+                raise _damaged(path, error) from None
+
+    total = file.metadata.num_rows
+    columns = {
+        column.name: column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+        for column in file.schema_arrow
+    }
+    records = read()
+    head = list(islice(records, settings.sample_rows))
+    return Table(chain(head, records), lambda: rows / (total or 1), columns, [one.fields for one in head])
+
+
+def is_moment(kind: pa.DataType) -> bool:
+    """Whether a column travels as text between reading and writing."""
+    return pa.types.is_timestamp(kind) or pa.types.is_date32(kind)
+
+
+def _damaged(path: Path, error: Exception) -> InputError:
+    return InputError.at(path, f"not a readable Parquet file ({one_line(str(error))})")

@@ -1,0 +1,225 @@
+"""Files, folders and pipes of any kind as one stream of rows."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from verlan.corpus.readers.columns import FieldPath, id_column, named_column, text_column, value_at
+from verlan.corpus.readers.delimited import read_delimited
+from verlan.corpus.readers.json_lines import read_json_lines
+from verlan.corpus.readers.plain import read_plain
+from verlan.corpus.readers.table import STRING, ReadingSettings, Record, Table
+from verlan.corpus.rows import Row
+from verlan.errors import InputError
+from verlan.formats.files import STANDARD_STREAM, Source, content_suffix, source_name
+
+INPUT_FORMATS = ("text", "csv", "tsv", "jsonl", "parquet")
+
+_SUFFIXES = {f".{name}": name for name in INPUT_FORMATS} | {
+    ".txt": "text",
+    ".tab": "tsv",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".pq": "parquet",
+}
+_UNREADABLE = dict.fromkeys(
+    (".xlsx", ".xls", ".ods", ".numbers"), "save this spreadsheet as CSV in UTF-8"
+) | {
+    ".zip": "unpack this archive, or pipe it in with `unzip -p`",
+    ".zst": "pipe this file in with `zstd -dc --long=31`",
+    **dict.fromkeys((".tar", ".tgz", ".7z", ".rar"), "unpack this archive and give its folder"),
+    **dict.fromkeys((".docx", ".doc", ".odt", ".pdf"), "save this document as plain text"),
+}
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What the rows of a corpus carry beside their text."""
+
+    types: dict[str, Any]
+    """Each column's Arrow type, or the name of that type."""
+    texts: tuple[str, ...] = ()
+    """Those that hold the posts."""
+    text_apart: bool = True
+    """Whether some posts are in no column of their own: plain text, or a nested field."""
+    open_ended: bool = False
+
+
+@dataclass
+class _File:
+    path: Path
+    table: Table
+    plain: bool
+    text: FieldPath
+    id: FieldPath | None
+
+
+class Corpus:
+    """The posts of several inputs. Every header is checked at once, and rows are then read as needed."""
+
+    def __init__(
+        self,
+        paths: Iterable[Source],
+        settings: ReadingSettings | None = None,
+        *,
+        say: Callable[[str], None] = lambda note: None,
+    ) -> None:
+        self.settings = settings or ReadingSettings()
+        if self.settings.format not in (None, *INPUT_FORMATS):
+            raise InputError(f"{self.settings.format}: not an input format ({', '.join(INPUT_FORMATS)})")
+        self.paths = [file for path in paths for file in _files_at(Path(path), self.settings, say)]
+        self._sizes = [_size(path) for path in self.paths]
+        self.is_stream = None in self._sizes
+        """Whether an input is a terminal or a pipe, whose size and pace are unknown."""
+        self._open: dict[int, _File] = {}
+        self._current: tuple[int, Table] | None = None
+        self._bytes_done, self._total_bytes = 0, sum(size or 0 for size in self._sizes)
+        self.columns = self._survey(say)
+
+    def share_read(self) -> float | None:
+        """From 0 to 1; ``None`` for a stream."""
+        if self.is_stream or self._current is None:
+            return None
+        size, table = self._current
+        return min(1.0, (self._bytes_done + size * table.share_read()) / (self._total_bytes or 1))
+
+    def __iter__(self) -> Iterator[Row]:
+        number = 0
+        for index, path in enumerate(self.paths):
+            file = self._open.pop(index, None) or self._open_file(path)
+            self._bytes_done += self._current[0] if self._current else 0
+            self._current = self._sizes[index] or 0, file.table
+            for rank, record in enumerate(file.table.records, 1):
+                number += 1
+                yield self._row(file, record, number, rank)
+
+    def _row(self, file: _File, record: Record, number: int, rank: int) -> Row:
+        text, error = value_at(record.fields, file.text), record.error
+        if isinstance(text, bytes):
+            with suppress(UnicodeDecodeError):
+                text = text.decode()
+        if isinstance(text, dict | list | bytes):
+            error = f"{'.'.join(file.text)} holds {type(text).__name__}, not text"
+        name = source_name(file.path)
+        place = record.line if file.plain else rank
+        id = value_at(record.fields, file.id) if file.id else None
+        fields = {} if file.plain else record.fields
+        if len(self.paths) > 1:
+            fields = {self._file_column: name, **fields}
+        if id is None or id == "":
+            id = f"{name}:{place}" if len(self.paths) > 1 else place
+        if error:
+            return Row(number, str(id), None, fields, f"{name}:{record.line}: {error}")
+        return Row(
+            number, id if isinstance(id, int) else str(id), None if text is None else str(text), fields
+        )
+
+    def _survey(self, say: Callable[[str], None]) -> Columns:
+        types: dict[str, Any] = {}
+        texts: set[FieldPath] = set()
+        apart = open_ended = False
+        for index, path in enumerate(self.paths):
+            file = self._open_file(path)
+            if index == 0 or self._sizes[index] is None:
+                self._open[index] = file
+            for name, kind in file.table.columns.items():
+                types[name] = kind if types.get(name, kind) == kind else STRING
+            if len(file.table.columns) > 1 and not self.settings.column and file.text not in texts:
+                say(
+                    f"{source_name(path)}: taking the text from {'.'.join(file.text)!r}; --column names another"
+                )
+            texts |= {file.text} if file.table.columns else set()
+            apart |= file.plain or len(file.text) > 1
+            open_ended |= file.table.open_ended
+        self._file_column = "source_file" if "file" in types else "file"
+        if len(self.paths) > 1:
+            types = {self._file_column: STRING, **types}
+        return Columns(types, tuple(sorted(path[0] for path in texts if len(path) == 1)), apart, open_ended)
+
+    def _open_file(self, path: Path) -> _File:
+        settings, name = self.settings, source_name(path)
+        format = _format_of(path, settings)
+        if format == "text":
+            return _File(path, read_plain(path, settings), True, ("text",), None)
+        if settings.paragraphs:
+            raise InputError.at(name, "--paragraphs is for plain text; in a table, each cell is one post")
+        if format == "parquet":
+            from verlan.corpus.readers.parquet import read_parquet
+
+            table = read_parquet(path, settings)
+        elif format == "jsonl":
+            table = read_json_lines(path, settings)
+        else:
+            table = read_delimited(path, settings, usual_separator="\t" if format == "tsv" else ",")
+        if not table.columns:
+            return _File(path, table, False, ("text",), None)
+        text = named_column(table, settings.column, name) if settings.column else text_column(table, name)
+        id = named_column(table, settings.id_column, name) if settings.id_column else id_column(table)
+        return _File(path, table, False, text, id)
+
+
+def read_texts(
+    paths: Iterable[Source], *, column: str | None = None, encoding: str = "utf-8-sig", **settings: Any
+) -> Iterator[str]:
+    """The posts of plain text, tables, folders or ``-``; ``""`` for an empty row. A malformed row is an error.
+
+    `settings` are the other fields of `ReadingSettings`.
+    """
+    corpus = Corpus(paths, ReadingSettings(column=column, encoding=encoding, **settings))
+
+    def texts() -> Iterator[str]:
+        for row in corpus:
+            if row.error:
+                raise InputError(row.error)
+            yield row.text or ""
+
+    return texts()
+
+
+def status_of(path: Path) -> os.stat_result:
+    """What the system knows of a file, or of standard input for ``-``."""
+    return os.fstat(sys.stdin.fileno()) if str(path) == STANDARD_STREAM else path.stat()
+
+
+def _size(path: Path) -> int | None:
+    status = status_of(path)
+    return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+
+def _files_at(path: Path, settings: ReadingSettings, say: Callable[[str], None]) -> list[Path]:
+    if str(path) == STANDARD_STREAM or not path.is_dir():
+        return [path]
+    visible = [
+        file
+        for file in sorted(path.rglob("*"))
+        if file.is_file() and not any(part.startswith((".", "_")) for part in file.relative_to(path).parts)
+    ]
+    files = [file for file in visible if settings.format or content_suffix(file) in _SUFFIXES]
+    if not files:
+        raise InputError.at(path, f"no file here ends in {', '.join(_SUFFIXES)}; give --input-format")
+    if others := sorted(set(visible) - set(files)):
+        say(f"{path}: passing over {len(others):,} files of other kinds, such as {others[0].name}")
+    return files
+
+
+def _format_of(path: Path, settings: ReadingSettings) -> str:
+    suffix = content_suffix(path)
+    if suffix in _UNREADABLE:
+        raise InputError.at(path, _UNREADABLE[suffix])
+    format = settings.format or _SUFFIXES.get(suffix, "text")
+    if format != "text" or not (settings.column or settings.id_column):
+        return format
+    if settings.format:
+        raise InputError.at(source_name(path), "plain text has no columns")
+    if str(path) == STANDARD_STREAM and sys.stdin.buffer.peek(1).lstrip(b"\xef\xbb\xbf \r\n").startswith(
+        b"{"
+    ):  # type: ignore[attr-defined]
+        return "jsonl"
+    return "csv"

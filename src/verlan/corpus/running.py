@@ -1,0 +1,199 @@
+"""A whole run: rows in, through as many workers as they deserve, and out in order."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import stat
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from verlan.corpus.analyser import Analyser
+from verlan.corpus.encoding import Encoder
+from verlan.corpus.jobs import CHUNK_CHARACTERS, CHUNK_ROWS, Piece, Tally, Work, rescue
+from verlan.corpus.reading import Corpus, status_of
+from verlan.corpus.rows import Chunk, Row, in_chunks, with_pauses
+from verlan.errors import InputError
+from verlan.formats.files import source_name
+from verlan.pipeline.workers import Pool, ProcessPool, WorkerDiedError, submit_ahead
+
+_WORTH_WORKERS = {"tokenize": 2_000_000, "normalize": 600_000, "tag": 400_000, "parse": 200_000}
+"""The characters that take about as long as starting a worker, twice over."""
+_CHARACTERS_A_POST = 500
+"""A partition of long posts has fewer rows, so that its memory and time stay bounded."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings:
+    """Where the work is done. None of it changes the output but `partition_rows`."""
+
+    workers: int | None = None
+    """By default, every core once the input proves big."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler, or the path of its scheduler file."""
+    partition_rows: int | None = None
+    """If given, the output is a folder of files of this many posts."""
+    prepare: Callable[[], None] | None = None
+    """Called in the first local process to analyse anything."""
+
+
+class Watcher:
+    """Told how a run goes. This one does nothing about it."""
+
+    def say(self, note: str) -> None:
+        """Something that the user would want to know."""
+
+    def advance(self, tally: Tally, share_read: float | None, *, reused: bool) -> None:
+        """A chunk is in the output, just done or `reused` from an interrupted run."""
+
+
+def run(
+    rows: Corpus | Sequence[Row],
+    analyser: Analyser,
+    encoder: Encoder,
+    target: Path | None,
+    settings: RunSettings | None = None,
+    watcher: Watcher | None = None,
+) -> Tally:
+    """Analyse rows into `target`, or to standard output. After an interruption, the same call resumes."""
+    settings, watcher = settings or RunSettings(), watcher or Watcher()
+    inputs = rows.paths if isinstance(rows, Corpus) else []
+    own_files = [*analyser.options.get("rules", ()), *analyser.options.get("tokenizer_data", ())]
+    refuse_overwriting([*inputs, *map(Path, own_files)], target)
+    work = Work(analyser, encoder, standalone=settings.partition_rows is not None)
+    if target is None or (target.exists() and not target.is_file() and not target.is_dir()):
+        return _to_stream(rows, work, target, settings, watcher)
+
+    from verlan.corpus.resuming import OneFile, Partitions
+
+    identity = (
+        [str(path.resolve()) for path in inputs],
+        analyser.fingerprint,
+        encoder,
+        rows.settings if isinstance(rows, Corpus) else None,
+        settings.partition_rows,
+    )
+    fingerprint = hashlib.sha256(repr(identity).encode()).hexdigest()
+    tally = Tally()
+    with (Partitions if work.standalone else OneFile)(target, encoder, fingerprint).opened(
+        watcher.say
+    ) as output:
+        chunks = _chunks(rows, settings, promptly=False)
+        left: list[Chunk] = []
+        for chunk in filter(None, chunks):
+            if (reused := output.reuse(chunk)) is None:
+                left.append(chunk)
+                break
+            tally.add(reused)
+            watcher.advance(tally, chunk.share_read, reused=True)
+        if tally.rows:
+            watcher.say(f"resuming: {tally.rows:,} rows were already done")
+        with closing(_pieces(chain(left, chunks), work, settings, watcher)) as pieces:
+            for chunk, piece in pieces:
+                output.add(chunk, piece)
+                tally.add(piece.tally)
+                watcher.advance(tally, chunk.share_read, reused=False)
+        output.finish()
+    return tally
+
+
+def refuse_overwriting(inputs: Iterable[Path], target: Path | None) -> None:
+    """Links and redirections included: ``>> posts.txt`` would feed a run its own output for ever."""
+    if target is not None and not target.exists():
+        return
+    status = target.stat() if target else os.fstat(sys.stdout.fileno())
+    for path in inputs:
+        if target and target.is_dir() and path.resolve().is_relative_to(target.resolve()):
+            raise InputError.at(target, f"the output would replace the folder of the input {path}")
+        if stat.S_ISREG(status.st_mode) and os.path.samestat(status, status_of(path)):
+            raise InputError.at(
+                target or "<stdout>", f"the output would overwrite the input {source_name(path)}"
+            )
+
+
+def _to_stream(
+    rows: Corpus | Sequence[Row], work: Work, device: Path | None, settings: RunSettings, watcher: Watcher
+) -> Tally:
+    tally = Tally()
+
+    def contents(pieces: Iterable[tuple[Chunk, Piece]]) -> Iterator[bytes]:
+        for chunk, piece in pieces:
+            yield piece.content
+            tally.add(piece.tally)
+            watcher.advance(tally, chunk.share_read, reused=False)
+
+    with (
+        open(device or sys.stdout.fileno(), "wb", closefd=device is not None) as stream,  # noqa: PTH123
+        closing(_pieces(_chunks(rows, settings, promptly=True), work, settings, watcher)) as pieces,
+    ):
+        work.encoder.assemble(contents(pieces), stream)
+    return tally
+
+
+def _chunks(rows: Corpus | Sequence[Row], settings: RunSettings, *, promptly: bool) -> Iterator[Chunk | None]:
+    """Unless `promptly`, chunks depend on the input alone, so that every run gives the same bytes."""
+    corpus = rows if isinstance(rows, Corpus) else None
+    most_rows = settings.partition_rows or CHUNK_ROWS
+    weight = max(CHUNK_CHARACTERS, (settings.partition_rows or 0) * _CHARACTERS_A_POST)
+    source = with_pauses(rows) if promptly and corpus and corpus.is_stream else rows
+    for chunk in in_chunks(source, weight=weight, most_rows=most_rows):
+        if chunk and corpus:
+            chunk.share_read = corpus.share_read()
+        yield chunk
+
+
+def _pieces(
+    chunks: Iterator[Chunk | None], work: Work, settings: RunSettings, watcher: Watcher
+) -> Generator[tuple[Chunk, Piece], None, None]:
+    """Work is done in this process until enough of it comes without a pause to be worth a pool."""
+    enough = _WORTH_WORKERS[work.analyser.until] if settings.workers is None else 2 * CHUNK_CHARACTERS
+    prepare = [settings.prepare] if settings.prepare else []
+
+    def here(waiting: list[Chunk]) -> Iterator[tuple[Chunk, Piece]]:
+        while waiting:
+            if prepare:
+                prepare.pop()()
+            yield waiting[0], work(waiting.pop(0))
+
+    waiting: list[Chunk] = []
+    alone = settings.workers == 1 and not settings.scheduler
+    try:
+        for chunk in chunks:
+            waiting += [chunk] if chunk else []
+            if chunk is None or alone:
+                yield from here(waiting)
+            elif settings.scheduler or (len(waiting) > 1 and sum(one.weight for one in waiting) >= enough):
+                if pool := _pool(settings, watcher):
+                    break
+                alone = True
+        else:
+            pool = None
+    except InputError:
+        yield from here(waiting)  # The rows before a fault in the input still get their answers.
+        raise
+    if pool is None:
+        yield from here(waiting)
+        return
+    with closing(pool):
+        for chunk, pending in submit_ahead(pool, work, chain(waiting, chunks)):
+            try:
+                piece = pending.result()
+            except WorkerDiedError:
+                watcher.say(f"workers die on rows {chunk.rows[0].number:,} and after; looking for the cause")
+                piece = rescue(pool, work, chunk)
+            yield chunk, piece
+
+
+def _pool(settings: RunSettings, watcher: Watcher) -> Pool | None:
+    if settings.scheduler:
+        from verlan.corpus.cluster import DaskPool
+
+        return DaskPool(settings.scheduler, say=watcher.say)
+    from loky import cpu_count  # It heeds affinity and the limits of containers and of SLURM jobs.
+
+    size = settings.workers or cpu_count()
+    return ProcessPool(size, prepare_first=settings.prepare) if size > 1 else None
