@@ -65,7 +65,7 @@ class AddColumns:
         return columns
 
     def features(self, existing: Mapping[str, Any]) -> Any:
-        """The ``features`` of a mapped dataset, which ``datasets`` cannot guess from a batch of empty posts."""
+        """The types of a mapped dataset, which ``datasets`` cannot guess from a batch of empty posts."""
         from datasets import Features, Value
 
         string = Value("string")

@@ -71,7 +71,11 @@ class Component:
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
         foreign = [
-            [Token(token.text, token.idx, token.idx + len(token)) for token in doc if not token.is_space]
+            [
+                Token(token.text, token.idx, token.idx + len(token))
+                for token in doc
+                if not token.text.isspace()
+            ]
             for doc in docs
         ]
         documents = [
@@ -86,7 +90,9 @@ class Component:
                 later = {sentence.tokens[0].start for sentence in document.sentences[1:]}
                 for token in doc[1:]:
                     token.is_sent_start = token.idx in later
-            for token, analysed in zip((token for token in doc if not token.is_space), tokens, strict=True):
+            for token, analysed in zip(
+                (token for token in doc if not token.text.isspace()), tokens, strict=True
+            ):
                 token.tag_ = token.tag_ or analysed.tag or ""
 
 

@@ -119,7 +119,8 @@ def _chain(span: Span) -> list[Phrase]:
 
 def _characters(span: Span) -> tuple[int, int] | None:
     """Trees leave white-space tokens out, so a span counts without those at its ends."""
-    kept = [token for token in span if not token.is_space]
+    # Not `is_space`, which is false for every token of a DocBin read into a bare vocabulary.
+    kept = [token for token in span if not token.text.isspace()]
     return (kept[0].idx, kept[-1].idx + len(kept[-1])) if kept else None
 
 
@@ -140,7 +141,7 @@ def _sentence_at(doc: Doc, character: int) -> Sentence:
 def _stored(doc: Doc) -> str:
     if _KEY not in doc.user_data:
         raise InputError(
-            'this Doc has no analysis: it needs the "verlan" component, and a DocBin needs store_user_data=True'
+            'this Doc has no analysis: add the "verlan" component, and give any DocBin store_user_data=True'
         )
     return doc.user_data[_KEY]
 

@@ -4,13 +4,13 @@
 import { download, element } from "./page.js";
 
 // A tree shrinks to fit its card down to this scale, under which it is hard to read and scrolls instead.
-const SMALLEST_SCALE = 0.72;
+const SMALLEST_SCALE = 0.8;
 
 export function sentenceCard(sentence, number, view, characters) {
   const drawing = view === "standard" ? sentence.normalized_svg : sentence.svg;
   const tree = new DOMParser().parseFromString(drawing, "image/svg+xml").documentElement;
   const frame = element("div", { className: "scroll frame", tabIndex: 0 }, tree);
-  frame.style.setProperty("--least-width", `${tree.getAttribute("width") * SMALLEST_SCALE}px`);
+  const width = Number(tree.getAttribute("width"));
 
   const aligned = element("div", { className: "aligned" });
   aligned.append(...links(sentence).map((link) => column(link, characters)));
@@ -25,7 +25,7 @@ export function sentenceCard(sentence, number, view, characters) {
   const save = element("button", { className: "quiet", title: "Download this drawing" }, "↓ SVG");
   save.onclick = () => download(`tree-${number}.svg`, "image/svg+xml", drawing);
   new ResizeObserver(() => {
-    fit.hidden = frame.clientWidth >= tree.getAttribute("width") * SMALLEST_SCALE;
+    fit.hidden = frame.clientWidth >= width * SMALLEST_SCALE;
   }).observe(frame);
 
   const footer = element(
@@ -35,7 +35,11 @@ export function sentenceCard(sentence, number, view, characters) {
     sentence.fallback && element("span", { className: "badge warn" }, `fallback: ${sentence.fallback}`),
     element("div", { className: "row push" }, fit, save),
   );
-  return element("section", { className: "card sentence", ariaLabel: `Sentence ${number}` }, aligned, frame, footer);
+  const card = element("section", { className: "card sentence", ariaLabel: `Sentence ${number}` });
+  card.style.setProperty("--tree-width", `${width}px`);
+  card.style.setProperty("--least-width", `${width * SMALLEST_SCALE}px`);
+  card.append(aligned, frame, footer);
+  return card;
 }
 
 /** Runs of tokens, each with the words that it stands for. */
