@@ -76,7 +76,9 @@ class Reporter(Watcher):
                 f"{others.total():,} of {tally.rows:,} rows are in other languages and only marked: {named}"
             )
         if tally.failed:
-            note = f"{tally.failed:,} of {tally.rows:,} rows failed and are marked; the first is {tally.first_failure}"
+            note = (
+                f"{tally.failed:,} of {tally.rows:,} rows failed and are marked, from {tally.first_failure}"
+            )
             if tally.failed == tally.rows:
                 raise InputError(note)
             _print(note)

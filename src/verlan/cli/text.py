@@ -1,4 +1,4 @@
-"""``verlan parse``, ``tag``, ``normalize`` and ``tokenize``: one set of options, and the stage to stop after."""
+"""``verlan parse``, ``tag``, ``normalize`` and ``tokenize``: the same options, and a stage to stop after."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class TextOptions:
         list[Path] | None,
         Argument(
             metavar="[FILE]...",
-            help="Text with one post a line, CSV, TSV, JSON Lines, Parquet, or folders. With none, standard input.",
+            help="One post a line, CSV, TSV, JSON Lines, Parquet or folders. With none, standard input.",
         ),
     ] = None
     text: Annotated[list[str] | None, _option(_INPUT, "A post, in place of files.", "--text")] = None
@@ -91,7 +91,7 @@ class TextOptions:
         str | None,
         _option(
             _OUTPUT,
-            "brackets, tagged, text, pretty, jsonl, conllu, multilexnorm, csv, tsv or parquet. "
+            "brackets, tagged, text, pretty, html, jsonl, conllu, multilexnorm, csv, tsv or parquet. "
             "Default: by the suffix of -o; pretty on a terminal.",
             metavar="NAME",
         ),

@@ -17,7 +17,7 @@ from verlan.corpus.reading import Columns, Corpus
 from verlan.corpus.rows import Row
 from verlan.corpus.running import RunSettings, refuse_overwriting, run
 from verlan.errors import InputError
-from verlan.formats.files import STANDARD_STREAM, atomic_output, read_lines
+from verlan.formats.files import STANDARD_STREAM, read_lines
 from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
 from verlan.store import Model

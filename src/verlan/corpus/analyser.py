@@ -38,7 +38,7 @@ class Outcome(NamedTuple):
 class Analyser:
     """Runs posts through the pipeline of their language. `options` are those of `verlan.load`.
 
-    `language` is ``"auto"``, a shipped model, a model folder, or a language folder, whose tables are enough to
+    `language` is ``"auto"``, a shipped model, a model folder, or a language folder, whose tables can
     tokenize and normalise. An analyser pickles as its settings, and each process loads its models once.
     """
 

@@ -1,4 +1,4 @@
-"""A Dask cluster as a pool of workers. Rows and results travel by the network, so no shared disk is needed."""
+"""A Dask cluster as a pool of workers. Rows and results travel by the network, with no shared disk."""
 
 from __future__ import annotations
 

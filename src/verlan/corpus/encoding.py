@@ -18,6 +18,7 @@ from verlan.corpus.rows import Row
 from verlan.corpus.tables import result_columns, result_rows
 from verlan.document import Document, Sentence, Token
 from verlan.errors import InputError
+from verlan.formats import html
 from verlan.formats.detect import format_of_suffix
 from verlan.formats.files import Source, content_suffix, one_line
 from verlan.formats.jsonl import json_line, to_json
@@ -26,7 +27,7 @@ from verlan.pipeline import Stage
 from verlan.tree import Bracket, Tree
 
 TABLES = ("csv", "tsv", "parquet")
-FORMATS = (*WRITERS, "pretty", *TABLES)
+FORMATS = (*WRITERS, "pretty", "html", *TABLES)
 
 # Each of these formats reads streams set end to end as one, so workers compress their own pieces.
 COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
@@ -76,17 +77,17 @@ class Encoder:
         """What comes before the first piece."""
         if self.format in ("csv", "tsv"):
             return self._bytes(csv_text([list(self._carrier().schema)], self.format))
-        return self._bytes("")
+        return self._bytes(html.header() if self.format == "html" else "")
 
     def tail(self) -> bytes:
         """What comes after the last."""
-        return b""
+        return self._bytes(html.footer()) if self.format == "html" else b""
 
     def piece(self, rows: Sequence[Row], outcomes: Sequence[Outcome]) -> bytes:
         """Some posts."""
         if self.format not in TABLES:
-            write = {"jsonl": self._jsonl, "pretty": self._pretty}.get(self.format, self._lines)
-            return self._bytes("".join(map(write, rows, outcomes)))
+            writers = {"jsonl": self._jsonl, "pretty": self._pretty, "html": self._html}
+            return self._bytes("".join(map(writers.get(self.format, self._lines), rows, outcomes)))
         carrier = self._carrier()
         carried = [carrier.cells(row, typed=self.format == "parquet") for row in rows]
         table = [carried[index] + cells for index, cells in result_rows(outcomes, self.rows, self.until)]
@@ -143,6 +144,9 @@ class Encoder:
         note = f"error = {one_line(outcome.error)}" if outcome.error else f"language = {outcome.language}"
         return lines.replace("\n", f"\n# {note}\n", 1)
 
+    def _html(self, row: Row, outcome: Outcome) -> str:
+        return html.write_html(outcome.document or _unanalysed(row, outcome), row.id if self.ids else None)
+
     def _pretty(self, row: Row, outcome: Outcome) -> str:
         from rich.console import Console
 
@@ -158,7 +162,7 @@ class Encoder:
 
 
 def _unanalysed(row: Row, outcome: Outcome) -> Document:
-    """What holds a post's place in formats that have no field for a remark: its words under one flat phrase."""
+    """What holds a post's place in formats with no field for a remark: its words under one phrase."""
     text = (row.text or "") if not outcome.error else f"[error: {outcome.error}]"
     tokens, end = [], 0
     for word in text.split():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -13,13 +14,13 @@ from verlan.store import Arrays, Model, pack_strings, unpack_strings
 
 PART = "identifier"
 
-_UNKNOWN = "un"
+_UNDETERMINED = "und"
 _STEPS = 10
 """Frequencies are stored in tenths of the Zipf scale: log10 of uses in 10^9 words."""
 _NOT_PROSE = re.compile(r"https?://\S+|www\.\S+|[@#]\w+|&#?\w{2,8};|\bRT\b")
 _WORD = re.compile(r"[^\W\d_]+(?:\d[^\W\d_]*)*'?|\d[^\W\d_]+")
 _STRETCH = re.compile(r"(.)\1\1+")
-_LATIN = re.compile("[a-zß-ɏ]")
+_LATIN = re.compile("[0-9'a-zß-ɏ]")
 _CHARACTERS_READ = 2000
 # CLD2 keeps codes that ISO 639 has since replaced.
 _CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"}
@@ -31,10 +32,13 @@ class IdentifierSettings:
 
     floor: float = 2.0
     """The frequency of a word that a list lacks."""
-    vote: float = 2.0
+    vote: float = 1.0
     """What CLD2's choice adds to one of our languages."""
-    margin: float = 2.0
-    """By how much other languages must explain a post's words better, before it is marked as not ours."""
+    margin: float = 3.0
+    """By how much other languages must explain a post's words better, when CLD2 only guesses at one of them.
+    When it is sure, any margin will do."""
+    overruling_margin: float = 0.6
+    """The same for each word, on top of `margin`, when CLD2 names none of them."""
     fewest_words: int = 3
     """Shorter posts in our alphabet are names and cries, which belong to no language."""
 
@@ -45,7 +49,8 @@ def words_of(text: str) -> list[str]:
 
 
 def _words(prose: str) -> list[str]:
-    return _WORD.findall(_STRETCH.sub(r"\1", prose.lower().replace("’", "'")))
+    plain = prose if prose.isascii() else unicodedata.normalize("NFKC", prose).replace("’", "'")
+    return _WORD.findall(_STRETCH.sub(r"\1", plain.lower()))
 
 
 def pack_frequencies(frequencies: Mapping[str, tuple[float, float]]) -> Arrays:
@@ -59,7 +64,7 @@ class Identifier:
     """Gives the name of one of `models`, or else the ISO 639 code of another language.
 
     CLD2 knows 80 languages as they are edited: it takes SMS French for English, Haitian or nothing. The word
-    frequencies of our models, counted on posts too, choose among ours and must agree before a post is refused.
+    frequencies of our models, counted on posts too, choose among ours and decide whether a post is refused.
     """
 
     def __init__(self, models: Sequence[str], settings: IdentifierSettings | None = None) -> None:
@@ -84,22 +89,26 @@ class Identifier:
             for name, own in self._own.items()
         }
         best = max(scores, key=scores.__getitem__)
-        if guess in scores or guess == _UNKNOWN:
-            return best
+        other = _UNDETERMINED if guess in scores else guess
         # Faces such as (ಠ_ಠ) borrow a letter or two from any script.
-        letters = "".join(word for word in words if len(word) > 1)
-        if 2 * len(_LATIN.findall(letters)) < len(letters):
-            return guess
+        letters = "".join([word for word in words if len(word) > 1])
+        if not letters.isascii() and 2 * len(_LATIN.findall(letters)) < len(letters):
+            return other
+        if len(words) < settings.fewest_words:
+            return best
         elsewhere = sum([self._elsewhere.get(word, floor + _STEPS) for word in words]) / _STEPS
+        lead = elsewhere - scores[best]
+        if other == _UNDETERMINED:
+            return other if lead > settings.margin + settings.overruling_margin * len(words) else best
         return (
-            guess
-            if len(words) >= settings.fewest_words and elsewhere > scores[best] + settings.margin
+            other
+            if lead > settings.margin or (lead > 0 and _guess(prose, at_any_cost=False) == other)
             else best
         )
 
 
-def _guess(prose: str) -> str:
+def _guess(prose: str, *, at_any_cost: bool = True) -> str:
     if not prose.isprintable():  # CLD2 refuses control characters and non-characters.
         prose = "".join([character if character.isprintable() else " " for character in prose])
-    code = pycld2.detect(prose, isPlainText=True, bestEffort=True)[2][0][1]
-    return "und" if code.startswith("xx") else _CODES.get(code, code)
+    code = pycld2.detect(prose, isPlainText=True, bestEffort=at_any_cost)[2][0][1]
+    return _UNDETERMINED if code == "un" or code.startswith("xx") else _CODES.get(code, code)

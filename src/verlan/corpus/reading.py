@@ -132,9 +132,7 @@ class Corpus:
             for name, kind in file.table.columns.items():
                 types[name] = kind if types.get(name, kind) == kind else STRING
             if len(file.table.columns) > 1 and not self.settings.column and file.text not in texts:
-                say(
-                    f"{source_name(path)}: taking the text from {'.'.join(file.text)!r}; --column names another"
-                )
+                say(f"{source_name(path)}: reading the column {'.'.join(file.text)!r}; see --column")
             texts |= {file.text} if file.table.columns else set()
             apart |= file.plain or len(file.text) > 1
             open_ended |= file.table.open_ended
@@ -168,9 +166,9 @@ class Corpus:
 def read_texts(
     paths: Iterable[Source], *, column: str | None = None, encoding: str = "utf-8-sig", **settings: Any
 ) -> Iterator[str]:
-    """The posts of plain text, tables, folders or ``-``; ``""`` for an empty row. A malformed row is an error.
+    """The posts of plain text, tables, folders or ``-``; ``""`` for an empty row.
 
-    `settings` are the other fields of `ReadingSettings`.
+    A malformed row is an error. `settings` are the other fields of `ReadingSettings`.
     """
     corpus = Corpus(paths, ReadingSettings(column=column, encoding=encoding, **settings))
 

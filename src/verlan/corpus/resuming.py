@@ -1,6 +1,6 @@
 """Outputs that appear whole, and whose unfinished work outlives Ctrl-C, ``kill -9`` and a full disk.
 
-Work goes to a hidden folder beside the output. A journal there has a line for each piece, with a digest of the
+Work goes to a hidden folder beside the output. A journal there has a line for each piece: a digest of the
 rows it came from and a checksum of its bytes. A later run reads the input again, pipes included, and keeps
 pieces for as long as both agree. So nothing needs to be flushed in any order, and no date is trusted.
 """

@@ -127,7 +127,7 @@ def _to_stream(
             watcher.advance(tally, chunk.share_read, reused=False)
 
     with (
-        open(device or sys.stdout.fileno(), "wb", closefd=device is not None) as stream,  # noqa: PTH123
+        open(device or sys.stdout.fileno(), "wb", closefd=device is not None) as stream,
         closing(_pieces(_chunks(rows, settings, promptly=True), work, settings, watcher)) as pieces,
     ):
         work.encoder.assemble(contents(pieces), stream)

@@ -11,8 +11,9 @@ from verlan.errors import InputError
 FieldPath = tuple[str, ...]
 
 TEXT_NAMES = frozenset(
-    "text fulltext rawcontent tweet tweettext body selftext content message post posttext comment caption "
-    "review sentence texte contenu commentaire avis phrase".split()
+    {"text", "fulltext", "tweet", "tweettext", "body", "selftext", "content", "rawcontent", "message", "post"}
+    | {"posttext", "comment", "caption", "review", "sentence"}
+    | {"texte", "contenu", "commentaire", "avis", "phrase"}
 )
 _ID_NAMES = ("id", "idstr", "postid", "tweetid", "statusid", "commentid", "messageid", "identifiant")
 _WORD = re.compile(r"(?<!\S)[^\W\d_][^\s\d_/@=]*(?!\S)")

@@ -17,6 +17,8 @@ from verlan.formats.files import MAX_LINE_LENGTH
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"
 """For a file of one column, whose commas need no quotes."""
+_FIT_OF_ONE_COLUMN = 1.2
+"""Of 2, which a separator scores when every row is as wide as the header."""
 _MOST_TITLE_ROWS = 20
 _NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
 
@@ -25,6 +27,7 @@ class _Layout(NamedTuple):
     separator: str
     names: list[str]
     header_line: int
+    looks_like_data: bool
 
 
 def read_delimited(path: Path, settings: ReadingSettings, *, usual_separator: str) -> Table:
@@ -36,10 +39,9 @@ def read_delimited(path: Path, settings: ReadingSettings, *, usual_separator: st
     if not any(map(str.strip, head)):
         return Table(iter(()), lines.share_read)
     layout = _find_layout(head, usual_separator, settings)
-    if settings.header and not settings.column and _NUMBER.fullmatch(layout.names[0]):
-        if not any(name_key(name) in TEXT_NAMES for name in layout.names):
-            cause = "this row looks like data, not a header; give --no-header, or --column if it is one"
-            raise InputError.at(lines.name, cause, layout.header_line)
+    if settings.header and not settings.column and layout.looks_like_data:
+        cause = "this row looks like data, not a header; give --no-header, or --column if it is one"
+        raise InputError.at(lines.name, cause, layout.header_line)
     sample = [record.fields for record in _records(head, layout) if not record.error]
     columns = dict.fromkeys(layout.names, STRING)
     return Table(_records(chain(head, rest), layout), lines.share_read, columns, sample)
@@ -114,17 +116,18 @@ def _find_layout(head: list[str], usual: str, settings: ReadingSettings) -> _Lay
         rows = [row for row in _split(head, separator) if any(map(str.strip, row[1]))] or [(1, [""])]
         at, named = _find_header(rows, wanted) if settings.header else (0, False)
         line, header = rows[at]
+        if len(header) == 1 and separator != _NO_SEPARATOR:
+            continue
         # A row cut short is less of a misfit than one that overflows.
         fits = [
             (len(cells) == len(header)) + (len(cells) > 1 and not any(cells[len(header) :]))
             for _, cells in rows[at:]
         ]
-        fit = sum(fits) / len(fits) if len(header) > 1 else 1.2 * (separator == _NO_SEPARATOR)
-        if len(header) == 1 and separator != _NO_SEPARATOR:
-            continue
+        fit = sum(fits) / len(fits) if len(header) > 1 else _FIT_OF_ONE_COLUMN
         names = _distinct(header if settings.header else [""] * len(header))
         if best is None or (named, fit) > best[0]:
-            best = (named, fit), _Layout(separator, names, line if settings.header else 0)
+            data = any(map(_NUMBER.fullmatch, header)) or (len(header) == 1 and len(header[0].split()) > 2)
+            best = (named, fit), _Layout(separator, names, line * settings.header, data and not named)
     assert best is not None
     return best[1]
 
@@ -135,10 +138,10 @@ def _find_header(rows: list[tuple[int, list[str]]], wanted: Iterable[str]) -> tu
     widths = Counter(count for count in filled[1:] or filled)
     usual = max(widths, key=lambda count: (widths[count], count))
     for at, (_, cells) in enumerate(rows[:_MOST_TITLE_ROWS]):
-        if not {name_key(cell) for cell in cells}.isdisjoint(wanted):
-            # Further down, "post" or "message" may be a value, or the label of a title.
-            if at == 0 or (filled[at] >= min(usual, 3) and max(filled[:at]) < max(filled[at], 2)):
-                return at, True
+        # "post" or "message" may also be a title, or a value under the header.
+        wide = filled[at] >= min(usual, 2) and max(filled[:at], default=0) < max(filled[at], 2)
+        if wide and not set(map(name_key, cells)).isdisjoint(wanted):
+            return at, True
     # pandas leaves the name of its index empty.
     full = (at for at, count in enumerate(filled[:_MOST_TITLE_ROWS]) if count + (not rows[at][1][0]) >= usual)
     return next(full, 0), False

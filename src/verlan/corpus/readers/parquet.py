@@ -17,7 +17,7 @@ _BUFFER_BYTES = 1 << 16
 
 
 def read_parquet(path: Path, settings: ReadingSettings) -> Table:
-    """The rows of a file. Dates and times come as text, which keeps nanoseconds, and are cast back on output."""
+    """The rows of a file. Dates come as text, which keeps nanoseconds, and are cast back on output."""
     if not path.is_file():
         raise InputError.at(
             source_name(path), "Parquet is read from its end, so it cannot come through a pipe"

@@ -26,7 +26,7 @@ class ReadingSettings:
     sample_rows: int = 1000
     """The first rows, from which the separator, the columns and their types are learned."""
     promptly: bool = False
-    """The sample of JSON Lines ends at the first object that has `column`, so a slow stream is not held up."""
+    """The sample of JSON Lines ends at the first object that has `column`, so a slow stream flows."""
 
 
 class Record(NamedTuple):
