@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from verlan.cli import cluster, convert, evaluate, noisiness, search, serve, text, train
+from verlan.cli import annotate, cluster, convert, evaluate, noisiness, search, serve, text, train
 from verlan.errors import VerlanError
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ app.command("search")(search.search)
 app.command("noisiness")(noisiness.noisiness)
 app.command("cluster")(cluster.cluster)
 app.command("serve")(serve.serve)
+app.add_typer(annotate.app, name="annotate")
 
 
 def main() -> None:

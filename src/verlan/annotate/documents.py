@@ -1,0 +1,92 @@
+"""Between drafts and the documents that the pipeline makes and the formats write."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from verlan.annotate.draft import FREE, Draft, Leaf, Node, Run, Slice
+from verlan.document import Change, Document, Sentence, Token, Word
+from verlan.languages import Language
+from verlan.normalize.orthography import Orthography
+from verlan.normalize.rewrite import normalized_text
+from verlan.projection.conventions import Conventions
+from verlan.projection.onto_tokens import token_tags, token_tree
+from verlan.tree import Tree
+from verlan.treebank.clean import category
+
+CORRECTED = Change("annotation", 1.0)
+
+
+def run_of(text: str, tokens: tuple[Slice, ...], norm: str, words: tuple[Leaf, ...]) -> Run:
+    """A run that is marked as a change unless it is spelled as it was typed."""
+    return Run(tokens, norm, words, None if norm == text[tokens[0].start : tokens[-1].end] else CORRECTED)
+
+
+def draft_of(document: Document, *, pin: int = FREE) -> Draft:
+    """From a document whose sentences have words. A word without a tag gets an empty label, unpinned."""
+    runs: list[Run] = []
+    phrases: list[Node] = []
+    starts = [0]
+    for sentence in document.sentences:
+        tree, first = sentence.normalized_tree, starts[-1]
+        labels = tree.tags if tree else [word.tag or "" for word in sentence.words]
+        leaves = [
+            Leaf(word.text, label, pin if label else FREE, word.lemma)
+            for word, label in zip(sentence.words, labels, strict=True)
+        ]
+        for places, words in sentence.alignment:
+            tokens = sentence.tokens[places.start : places.stop]
+            slices = tuple(Slice(token.start, token.end, token.kind) for token in tokens)
+            norm = " ".join(filter(None, (token.norm for token in tokens)))
+            norm = norm or document.text[slices[0].start : slices[-1].end]
+            run = run_of(document.text, slices, norm, tuple(leaves[words.start : words.stop]))
+            runs.append(run._replace(change=tokens[0].change or run.change))
+        if tree:
+            phrases += [Node(label, first + start, first + end, pin) for label, start, end in tree.brackets]
+        starts.append(first + len(leaves))
+    return Draft(document.text, tuple(runs), tuple(phrases), tuple(starts[1:-1]))
+
+
+def sentences_of(draft: Draft) -> list[Sentence]:
+    """The sentences with their tokens, their words and their trees over the words."""
+    sentences = []
+    for span, tree in zip(draft.sentences, draft.trees(), strict=True):
+        sentence = Sentence([], normalized_tree=tree)
+        for run in draft.runs[draft.runs_over(*span)]:
+            places = range(len(sentence.tokens), len(sentence.tokens) + len(run.tokens))
+            sentence.tokens += [Token(draft.text[i:j], i, j, kind, "") for i, j, kind in run.tokens]
+            sentence.tokens[places[0]].norm, sentence.tokens[places[0]].change = run.norm, run.change
+            sentence.words += [Word(one.text, places, category(one.label), one.lemma) for one in run.words]
+        sentences.append(sentence)
+    return sentences
+
+
+class Projector:
+    """Makes whole documents of drafts. It needs a language and no model."""
+
+    def __init__(self, language: Language) -> None:
+        self._name = language.name
+        self._conventions = Conventions.of(language)
+        self._orthography = Orthography.of(language)
+
+    def trees(self, draft: Draft, *, typed: bool) -> Iterator[Tree]:
+        """The trees over the standard words or the `typed` tokens, each leaf with its characters."""
+        if not typed:
+            offsets = tuple((run.start, run.end) for run in draft.runs for _ in run.words)
+            for (start, end), tree in zip(draft.sentences, draft.trees(), strict=True):
+                yield replace(tree, offsets=offsets[start:end], language=self._name)
+            return
+        for sentence in self(draft).sentences:
+            assert sentence.tree is not None
+            offsets = tuple((token.start, token.end) for token in sentence.tokens)
+            yield replace(sentence.tree, offsets=offsets, language=self._name)
+
+    def __call__(self, draft: Draft) -> Document:
+        document = Document(draft.text, sentences_of(draft), language=self._name)
+        for sentence in document.sentences:
+            assert sentence.normalized_tree is not None
+            sentence.tree = token_tree(sentence, sentence.normalized_tree, self._conventions)
+            tags = token_tags(sentence, [word.tag or "" for word in sentence.words], self._conventions)
+            for token, tag in zip(sentence.tokens, tags, strict=True):
+                token.tag = tag
+        document.normalized = normalized_text(document, self._orthography)
+        return document

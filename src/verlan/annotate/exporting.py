@@ -1,0 +1,121 @@
+"""Writing a project's annotations as a treebank."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from verlan.annotate.documents import Projector
+from verlan.annotate.draft import FUNCTIONS, Draft
+from verlan.annotate.project import Project
+from verlan.annotate.versions import read_revision
+from verlan.errors import InputError
+from verlan.formats.files import STANDARD_STREAM, atomic_output
+from verlan.formats.jsonl import json_line, to_json
+from verlan.formats.writers import render
+
+FORMATS = ("brackets", "conllu", "jsonl")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExportSettings:
+    format: str = "brackets"
+    dev: float = 0
+    test: float = 0
+    """In percent of the posts."""
+    unfinished: bool = False
+    """Whether to add the posts that are not final, each as its most advanced version."""
+    annotator: str | None = None
+    """Whose own versions to write, instead of the final ones."""
+    subcorpus: str | None = None
+    normalized: bool = False
+    """Whether brackets are over the standard words rather than the tokens as typed."""
+
+    def __post_init__(self) -> None:
+        if self.format not in FORMATS:
+            raise InputError(f"{self.format}: not an export format ({', '.join(FORMATS)})")
+        if not (self.dev >= 0 and self.test >= 0 and self.dev + self.test <= 100):
+            raise InputError("dev and test are percentages, and cannot add up to more than 100")
+
+    def part(self, text: str) -> str:
+        """By the text alone: a post never changes part as the project grows, and its copies go with it."""
+        digest = hashlib.sha256(" ".join(text.casefold().split()).encode()).digest()
+        place = 100 * int.from_bytes(digest[:6]) / 2**48
+        return "test" if place < self.test else "dev" if place >= 100 - self.dev else "train"
+
+
+class Exported(NamedTuple):
+    post: int
+    name: str
+    subcorpus: str
+    draft: Draft
+    format: str | None
+    record: str | None
+    untouched: bool
+    """Whether the annotation is still the one that was imported."""
+
+
+def exported_posts(project: Project, settings: ExportSettings) -> Iterator[Exported]:
+    own = "SELECT revision FROM versions WHERE post = posts.id"
+    if settings.annotator:
+        revision = f"({own} AND owner = :owner AND (:unfinished OR validated = {FUNCTIONS}))"
+    elif settings.unfinished:
+        revision = f"coalesce(final, ({own} ORDER BY owner > 0, validated DESC, revision DESC), start)"
+    else:
+        revision = "final"
+    rows = project.scan(
+        f"""SELECT posts.id, name, subcorpus, text, content, format, record, start, revisions.id
+        FROM posts JOIN revisions ON revisions.id = {revision} LEFT JOIN sources ON sources.post = posts.id
+        WHERE (:subcorpus IS NULL OR +subcorpus = :subcorpus)""",
+        owner=settings.annotator and project.annotator(settings.annotator).id,
+        unfinished=settings.unfinished,
+        subcorpus=settings.subcorpus,
+    )
+    for post, name, subcorpus, text, content, format, record, start, current in rows:
+        draft = Draft.load(text, content)
+        untouched = bool(record) and (
+            start == current or read_revision(project, start).draft.content == draft.content
+        )
+        # A record that came without trees no longer says all once its trees are validated.
+        untouched = untouched and (start == current or format == "brackets" or '"tree"' in record)
+        yield Exported(post, name, subcorpus, draft, format, record, untouched)
+
+
+def export(project: Project, output: Path, settings: ExportSettings) -> Counter[Path]:
+    """The number of posts written to each file. A split makes ``a-train.mrg`` and its kin of ``a.mrg``."""
+    shares = {"train": 100 - settings.dev - settings.test, "dev": settings.dev, "test": settings.test}
+    paths = {"train": output}
+    if settings.dev or settings.test:
+        if str(output) == STANDARD_STREAM:
+            raise InputError("a split makes several files; name them with -o")
+        stem, dot, suffixes = output.name.partition(".")
+        paths = {part: output.with_name(f"{stem}-{part}{dot}{suffixes}") for part in shares if shares[part]}
+    for path in paths.values():
+        if path.exists() and path.samefile(project.path):
+            raise InputError.at(path, "this is the project itself; export to another file")
+    projector, counts = Projector(project.language), Counter(dict.fromkeys(paths.values(), 0))
+    with ExitStack() as stack:
+        streams = {part: stack.enter_context(atomic_output(path)) for part, path in paths.items()}
+        for post in exported_posts(project, settings):
+            part = settings.part(post.draft.text)
+            streams[part].write(_written(post, projector, settings))
+            counts[paths[part]] += 1
+        if not counts.total():
+            raise InputError.at(project.path, "no post is final yet, or none was selected; see --unfinished")
+    return counts
+
+
+def _written(post: Exported, projector: Projector, settings: ExportSettings) -> str:
+    if settings.format == "brackets" and settings.normalized:
+        return "".join(f"{tree}\n" for tree in post.draft.trees())
+    if post.record and post.untouched and post.format == settings.format:
+        return post.record
+    document = projector(post.draft)
+    if settings.format != "jsonl":
+        return render(document, settings.format, id=post.post if settings.format == "conllu" else None)
+    extras = json.loads(post.record) if post.record and post.format == "jsonl" else {}
+    return json_line({"id": post.name, "subcorpus": post.subcorpus, **extras, **to_json(document)}) + "\n"

@@ -1,0 +1,83 @@
+"""The labels that a project allows."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from verlan.annotate.draft import FUNCTIONS, TREES, WORDS, Draft
+from verlan.errors import InputError
+from verlan.tree import ROOT, split_label
+from verlan.treebank.clean import category
+
+KINDS = ("tag", "phrase", "function")
+
+# Brackets and spaces would break a tree's text; a hyphen or = starts a function, and a number is an index.
+_NAME = re.compile(r"-[A-Z]+-|(?!\d+$)[^\s()=/\x00-\x1f-]{1,40}")
+
+
+class Problem(NamedTuple):
+    """What keeps a layer from being validated, and the words that it is about."""
+
+    layer: int
+    message: str
+    start: int
+    end: int
+
+
+def check_name(name: str) -> None:
+    if not _NAME.fullmatch(name) or name == ROOT:
+        raise InputError(
+            f"{name[:50]!r} cannot be a label: use 1 to 40 characters, without spaces or ( ) - = /"
+        )
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """A kind with no labels at all, as in a language without ``scheme.toml``, allows any."""
+
+    labels: Mapping[str, Sequence[str]]
+    top: str | None = None
+    """The phrase that every sentence must have at its top."""
+
+    def unknown(self, kind: str, label: str) -> Iterator[tuple[str, str]]:
+        """The kind and name of each part of a tag or phrase label that the scheme lacks."""
+        name, known = category(label), self.labels[kind]
+        # A treebank over tokens as typed joins the tags of a contraction: CLS+V.
+        joined = kind == "tag" and all(part in known for part in name.split("+"))
+        if known and name not in known and not joined:
+            yield kind, name
+        for part in label.split("+"):
+            for function in filter(None, split_label(part)[1].split("-")):
+                if self.labels["function"] and function not in self.labels["function"]:
+                    yield "function", function
+
+    def check(self, kind: str, label: str) -> None:
+        for part in [label] if _NAME.fullmatch(label) else label.split("-"):
+            check_name(part)
+        for own_kind, name in self.unknown(kind, label):
+            raise InputError(_lacks(own_kind, name))
+
+    def strangers(self, draft: Draft) -> Iterator[tuple[str, str, int, int]]:
+        """Every use of a label that the scheme lacks: its kind, its name and its words."""
+        for at, word in enumerate(draft.words):
+            yield from ((*found, at, at + 1) for found in self.unknown("tag", word.label))
+        for label, start, end, _ in draft.phrases:
+            yield from ((*found, start, end) for found in self.unknown("phrase", label))
+
+    def problems(self, draft: Draft) -> list[Problem]:
+        layers = dict(zip(KINDS, (WORDS, TREES, FUNCTIONS), strict=True))
+        found = [
+            Problem(layers[kind], _lacks(kind, name), i, j) for kind, name, i, j in self.strangers(draft)
+        ]
+        for (start, end), tree in zip(draft.sentences, draft.trees(), strict=True):
+            tops = [at for at, bracket in enumerate(tree.brackets) if category(bracket.label) == self.top]
+            if self.top and (tops != [0] or tree.brackets[0][1:] != (0, len(tree))):
+                found.append(
+                    Problem(TREES, f"a sentence needs one {self.top}, over all its words", start, end)
+                )
+        return found
+
+
+def _lacks(kind: str, name: str) -> str:
+    return f"{name} is not a {kind} of this project's scheme"

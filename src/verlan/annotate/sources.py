@@ -1,0 +1,124 @@
+"""Reading files that are already annotated, in whole or in part, as the posts of a project."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from verlan.annotate.documents import draft_of
+from verlan.annotate.draft import CATEGORY, FREE, FUNCTIONS, WHOLE, WORDS
+from verlan.annotate.importing import Incoming, check_length, pseudonyms_of
+from verlan.annotate.project import Project
+from verlan.annotate.reparse import reparse, with_lemmas
+from verlan.document import Document, Sentence, Word
+from verlan.errors import InputError
+from verlan.formats import read_documents, read_treebank
+from verlan.formats.detect import READABLE, detect, format_of_suffix
+from verlan.formats.files import (
+    STANDARD_STREAM,
+    Source,
+    StartedFile,
+    content_suffix,
+    read_blocks,
+    read_lines,
+    source_name,
+)
+from verlan.formats.readers import document_of
+from verlan.pipeline import Pipeline
+from verlan.treebank.clean import clean
+
+RAW = "raw"
+
+
+def kind_of_file(path: Source, encoding: str) -> str:
+    """A treebank format, or `RAW`. JSONL and plain text may be either, so their first record decides."""
+    format = format_of_suffix(path)
+    if format in READABLE and format != "jsonl":
+        return format
+    if str(path) != STANDARD_STREAM and (format or not content_suffix(path)):
+        with suppress(InputError):
+            found, source = detect(path, encoding=encoding)
+            if found in ("brackets", "conllu", "jsonl") and next(read_documents(source, format=found), None):
+                return found
+    return RAW
+
+
+def annotated_posts(
+    project: Project,
+    path: Source,
+    subcorpus: str,
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8-sig",
+    review: bool = False,
+    pseudonymize: bool = False,
+) -> Iterator[Incoming]:
+    """The posts of a treebank. What it gives is pinned, and the model adds any layer that it lacks.
+
+    Its trees are final, unless they are for `review` or bear a parser's confidence: those are queued.
+    """
+    nlp, pseudonyms = project.nlp, pseudonyms_of(project)
+    format, source = detect(path, format=format, encoding=encoding)
+    for number, (document, record) in enumerate(_records(source, format), 1):
+        extras = json.loads(record) if record and format == "jsonl" else {}
+        name, part = str(extras.get("id", number)), extras.get("subcorpus")
+        check_length(source_name(path), name, document.text)
+        if not document.sentences:
+            continue
+        for sentence in document.sentences:
+            _complete(sentence, nlp)
+        guesses = [sentence.confidence for sentence in document.sentences if sentence.confidence is not None]
+        parsed = all(sentence.normalized_tree for sentence in document.sentences)
+        draft = draft_of(document, pin=FREE if guesses else WHOLE if parsed else CATEGORY)
+        confidence = min(guesses, default=None)
+        if pseudonymize:
+            draft, record = pseudonyms.draft(draft), None
+        if not review and not guesses:
+            tagged = all(word.label for word in draft.words)
+            draft = replace(draft, validated=FUNCTIONS if parsed else WORDS * tagged)
+        if not parsed:
+            draft, confidence, _ = reparse(draft, nlp)
+        part = part if isinstance(part, str) and part else subcorpus
+        yield Incoming(name, part, with_lemmas(draft, nlp), confidence, format, record)
+
+
+def _records(source: Source, format: str) -> Iterator[tuple[Document, str | None]]:
+    """Each post, with its own text in the formats that can be exported."""
+    if format == "brackets":
+        for tree in read_treebank(source, format=format):
+            if cleaned := clean(tree):
+                document = document_of(cleaned)
+                document.sentences[0].tree = cleaned
+                yield document, f"{tree}\n"
+        return
+    held = StartedFile(source, list(read_lines(source)))
+    documents = read_documents(held, format=format)
+    if format == "jsonl":
+        yield from zip(documents, (f"{line}\n" for line in held.lines if line.strip()), strict=True)
+    elif format == "conllu":
+        record = ""
+        for block in read_blocks(held):
+            record += "".join(f"{line}\n" for _, line in block)
+            if not all(line.startswith("#") for _, line in block) and (found := next(documents, None)):
+                yield found, f"{record}\n"
+                record = ""
+    else:
+        yield from ((document, None) for document in documents)
+
+
+def _complete(sentence: Sentence, nlp: Pipeline) -> None:
+    """Give a sentence words, and its tree over them. Under a tree as typed, each token is one word."""
+    if sentence.normalized_tree or (sentence.words and not sentence.tree):
+        return
+    sentence.words, sentence.normalized_tree = [], sentence.tree
+    for at, token in enumerate(sentence.tokens):
+        if sentence.tree or token.tag or token.norm is None:
+            sentence.words.append(Word(token.norm or token.text, range(at, at + 1), token.tag))
+        elif token.norm or not at:
+            texts = nlp.tokenizer.cut(token.norm) or [token.text]
+            sentence.words += [Word(text, range(at, at + 1)) for text in texts]
+        else:  # an empty standard form: the token is read with the one before
+            for word in [word for word in sentence.words if word.tokens.stop == at]:
+                word.tokens = range(word.tokens.start, at + 1)
+    if sentence.tree:
+        sentence.normalized_tree = replace(sentence.tree, leaves=tuple(word.text for word in sentence.words))

@@ -1,0 +1,292 @@
+"""``verlan annotate``."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from verlan.cli import train
+from verlan.errors import InputError
+from verlan.grammar.settings import TrainingSettings
+
+if TYPE_CHECKING:
+    from verlan.annotate.importing import Incoming
+    from verlan.annotate.project import Project
+
+app = Typer(
+    help="Build a treebank: pre-annotate, correct in the browser, adjudicate, export.", no_args_is_help=True
+)
+
+ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="The project's file.")]
+Name = Annotated[str, Argument(help="The annotator's name.")]
+DevShare = Annotated[float, Option(min=0, max=100, help="The percentage of posts set apart as dev.")]
+TestShare = Annotated[float, Option(min=0, max=100, help="The percentage of posts set apart as test.")]
+
+_PORT = 8001
+"""Beside the playground's."""
+
+
+def _open(path: Path) -> "Project":
+    from verlan.annotate.project import Project
+
+    return Project(path)
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+@app.command()
+def init(
+    path: ProjectFile,
+    model: Annotated[str, Option("--lang", "--model", help="fr, en or a model folder.")],
+    double: Annotated[bool, Option("--double", help="Two people annotate each post, blind.")] = False,
+) -> None:
+    """Make an empty project."""
+    from verlan.annotate.project import Project
+
+    Project.create(path, model, double=double).close()
+    _say(f"Made {path}. Next: verlan annotate import {path} FILE")
+
+
+@app.command("import")
+def import_(
+    path: ProjectFile,
+    files: Annotated[list[Path], Argument(help="Raw posts, as text or a table; or a treebank.")],
+    subcorpus: Annotated[str | None, Option(help="Default: each file's name.")] = None,
+    format: Annotated[
+        str | None, Option("--from", help="raw, brackets, tagged, conllu, jsonl, multilexnorm or posts.")
+    ] = None,
+    column: Annotated[str | None, Option(help="The text column of a table.")] = None,
+    id_column: Annotated[str | None, Option(help="The column that names each post.")] = None,
+    encoding: Annotated[str, Option(help="Of the input.", show_default="UTF-8")] = "utf-8-sig",
+    pseudonymize: Annotated[
+        bool, Option("--pseudonymize", "--pseudonymise", help="Replace handles, addresses and phone numbers.")
+    ] = False,
+    review: Annotated[
+        bool, Option("--review", help="Queue a treebank's trees; else they are final.")
+    ] = False,
+    extend_scheme: Annotated[bool, Option("--extend-scheme", help="Add the labels that are new.")] = False,
+) -> None:
+    """Add posts, which the model pre-annotates, or an existing treebank."""
+    from verlan.annotate import importing
+    from verlan.annotate.sources import RAW, annotated_posts, kind_of_file
+    from verlan.corpus import Corpus, ReadingSettings
+
+    def texts(file: Path) -> Iterator[tuple[str, str]]:
+        for row in Corpus([file], ReadingSettings(column=column, id_column=id_column, encoding=encoding)):
+            if row.error:
+                raise InputError(row.error)
+            yield str(row.id), row.text or ""
+
+    def posts(project: "Project") -> Iterator["Incoming"]:
+        for file in files:
+            part = subcorpus or file.name.partition(".")[0]
+            kind = format.lower() if format else RAW if column else kind_of_file(file, encoding)
+            if kind == RAW:
+                yield from importing.raw_posts(project, texts(file), part, pseudonymize=pseudonymize)
+            else:
+                yield from annotated_posts(
+                    project,
+                    file,
+                    part,
+                    format=kind,
+                    encoding=encoding,
+                    review=review,
+                    pseudonymize=pseudonymize,
+                )
+
+    with _open(path) as project:
+        done = importing.add_posts(project, posts(project))
+        if not done.posts and not done.duplicates:
+            raise InputError.at(files[0], "there is no post to import")
+        _say(f"Imported {done.posts:,} posts, {done.sentences:,} sentences.")
+        if done.duplicates:
+            _say(f"Passed over {done.duplicates:,} posts that the project already has.")
+        listed = ", ".join(
+            f"{kind} {name} ({count:,})" for (kind, name), count in done.strangers.most_common(20)
+        )
+        if listed and extend_scheme:
+            project.extend_scheme(done.strangers)
+            _say(f"Added to the scheme: {listed}")
+        elif listed:
+            _say(f"Not in the scheme: {listed}. `verlan annotate scheme` adds labels.")
+
+
+@app.command()
+def invite(
+    path: ProjectFile,
+    name: Name,
+    adjudicator: Annotated[
+        bool | None, Option("--adjudicator/--no-adjudicator", help="They may also adjudicate.")
+    ] = None,
+    url: Annotated[str, Option(help="Where they reach the server.")] = f"http://127.0.0.1:{_PORT}/",
+) -> None:
+    """Print a secret link for an annotator. It is shown once, and replaces any link that they had."""
+    with _open(path) as project:
+        print(f"{url}#key={project.invite(name, adjudicator=adjudicator)}")
+
+
+@app.command()
+def revoke(
+    path: ProjectFile,
+    name: Name,
+    release: Annotated[
+        bool, Option("--release", help="Put their unfinished posts back in the queue.")
+    ] = False,
+) -> None:
+    """Make an annotator's link useless. Their work stays."""
+    from verlan.annotate import versions
+
+    with _open(path) as project:
+        project.revoke(name)
+        released = (
+            f" and released {versions.release(project, project.annotator(name)):,} posts" if release else ""
+        )
+        _say(f"Revoked the link of {name}{released}.")
+
+
+@app.command()
+def scheme(
+    path: ProjectFile,
+    tag: Annotated[list[str] | None, Option(help="A tag to add; repeatable.")] = None,
+    phrase: Annotated[list[str] | None, Option(help="A phrase label to add; repeatable.")] = None,
+    function: Annotated[list[str] | None, Option(help="A function to add; repeatable.")] = None,
+) -> None:
+    """Show the project's labels, and add to them."""
+    added = {"tag": tag, "phrase": phrase, "function": function}
+    with _open(path) as project:
+        project.extend_scheme((kind, name) for kind, names in added.items() for name in names or ())
+        for kind, names in project.scheme.labels.items():
+            print(f"{kind}s: {' '.join(names) or '(any)'}")
+
+
+@app.command()
+def serve(
+    path: ProjectFile,
+    host: Annotated[str, Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
+    port: Annotated[int, Option(help="0 takes any free port.")] = _PORT,
+    token: Annotated[
+        str | None, Option(envvar="VERLAN_TOKEN", help="A secret that every link must then hold too.")
+    ] = None,
+    allow_host: Annotated[list[str] | None, Option(help="A name that this server is called by.")] = None,
+) -> None:
+    """Serve the workbench. A project with no annotator gets a first one, whose link is printed."""
+    from verlan.server.guard import Guard, run
+    from verlan.server.workbench import create_app
+
+    def announce(url: str) -> None:
+        url += f"/?token={token}" if token else "/"
+        if not project.value("SELECT 1 FROM annotators"):
+            _say(
+                f"Your link, as the annotator 'owner': {url}#key={project.invite('owner', adjudicator=True)}"
+            )
+        _say(f"Serving {path} at {url}\nFor a new link: verlan annotate invite {path} NAME --url '{url}'")
+
+    guard = Guard(host=host, port=port, token=token, allowed_hosts=tuple(allow_host or ()))
+    with _open(path) as project:
+        _say("Loading. The first start compiles the parser, which can take a minute.")
+        project.nlp("ok")
+        run(create_app(project), guard, announce=announce)
+
+
+@app.command()
+def agreement(
+    path: ProjectFile, as_json: Annotated[bool, Option("--json", help="For programs.")] = False
+) -> None:
+    """Agreement between annotators, by subcorpus and label, beside progress and corpus statistics."""
+    from verlan.annotate import reports
+    from verlan.cli.evaluate import _print_table
+
+    with _open(path) as project:
+        scores = reports.agreement(project)
+        tables = reports.progress(project) + scores
+    if as_json:
+        named = {
+            table.title: [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+            for table in tables
+        }
+        print(json.dumps(named, indent=1))
+    for title, (first, *columns), rows, note in () if as_json else tables:
+        print(f"{title}. {note}" if note else title)
+        figures = {name: dict(zip(columns, row, strict=True)) for name, *row in rows}
+        _print_table(first, figures, {column: column for column in columns})
+        print()
+    if not scores:
+        _say("No agreement yet: no post has been finished by two annotators.")
+
+
+@app.command()
+def export(
+    path: ProjectFile,
+    output: Annotated[Path, Option("--output", "-o", show_default="standard output")] = Path("-"),
+    format: Annotated[str | None, Option(help="brackets, conllu or jsonl. Default: as -o ends.")] = None,
+    dev: DevShare = 0,
+    test: TestShare = 0,
+    subcorpus: Annotated[str | None, Option(help="Only this one.")] = None,
+    annotator: Annotated[str | None, Option(help="Their own versions, not the final ones.")] = None,
+    unfinished: Annotated[bool, Option("--unfinished", help="Add the posts that are not final.")] = False,
+    normalized: Annotated[bool, Option("--normalized", help="Brackets over the standard words.")] = False,
+) -> None:
+    """Write the final annotations. A split writes a-train.mrg, a-dev.mrg and a-test.mrg for -o a.mrg."""
+    from verlan.annotate import exporting
+    from verlan.formats.detect import format_of_suffix
+
+    by_suffix = format_of_suffix(output)
+    settings = exporting.ExportSettings(
+        format=format.lower() if format else by_suffix if by_suffix and by_suffix != "text" else "brackets",
+        dev=dev,
+        test=test,
+        subcorpus=subcorpus,
+        annotator=annotator,
+        unfinished=unfinished,
+        normalized=normalized,
+    )
+    with _open(path) as project:
+        for file, count in exporting.export(project, output, settings).items():
+            _say(f"Wrote {count:,} posts to {'standard output' if str(file) == '-' else file}.")
+        if not unfinished and (left := project.value("SELECT count(*) FROM posts WHERE state != 'final'")):
+            _say(f"{left:,} posts are not final; --unfinished adds them.")
+
+
+@app.command()
+def retrain(
+    path: ProjectFile,
+    output: train.Output,
+    treebanks: Annotated[
+        list[Path] | None, Option("--with", help="More trees to learn from; repeatable.")
+    ] = None,
+    dev: DevShare = 0,
+    test: TestShare = 0,
+    cycles: train.Cycles = TrainingSettings.cycles,
+    grammars: train.Grammars = TrainingSettings.grammars,
+    overwrite: train.Overwrite = False,
+) -> None:
+    """Train a model on the final trees, and pre-annotate the untouched posts again with it."""
+    from verlan.annotate import refresh
+    from verlan.annotate.exporting import ExportSettings
+
+    with _open(path) as project:
+        settings = TrainingSettings(cycles=cycles, grammars=grammars)
+        held_out = ExportSettings(dev=dev, test=test)
+        refresh.retrain(
+            project, output, treebanks or (), held_out, settings, overwrite=overwrite, report=_say
+        )
+    preannotate(path, str(output))
+
+
+@app.command()
+def preannotate(
+    path: ProjectFile,
+    model: Annotated[str | None, Option("--model", "--lang", help="The project's model from now on.")] = None,
+) -> None:
+    """Pre-annotate again the posts that nobody has taken."""
+    from verlan.annotate.refresh import refresh
+
+    with _open(path) as project:
+        if model:
+            project.use_model(model)
+        _say(f"Pre-annotated {refresh(project):,} untouched posts with {project.setting('model')}.")

@@ -1,0 +1,92 @@
+// Adjudication: the two annotators' trees side by side, and one key to take either answer to each difference.
+
+import * as api from "./api.js";
+import { button, fill, h, marked } from "./dom.js";
+import { act, commandButton, keyCap } from "./keys.js";
+import { Post } from "./post.js";
+import { go, pages } from "./routes.js";
+import { drawing, mark, reveal } from "./trees.js";
+
+const LETTERS = ["A", "B"];
+
+export async function adjudicationPage(page, query, id) {
+  const view = await api.post(`/posts/${id}/adjudication`);
+  if (view.sides.length < 2) {
+    history.replaceState(null, "", `#/post/${id}`);
+    return pages.post(page, query, id);
+  }
+  const post = new Post(view, draw);
+  const undecided = (from = 0) => post.view.differences.findIndex(({ decision }, at) => at >= from && decision === null);
+  let current = Math.max(0, undecided());
+  const [head, text, list, foot, notes] = [h("div.row"), h("p.post"), h("div.differences"), h("div.row.foot"), h("div.notes")];
+  const canvases = [0, 1, 2].map(() => h("div.canvas.scroll"));
+  const pane = (at, ...title) => h("section.card.pane", { class: [`side-${at}`] }, h("h3", null, title), canvases[at]);
+  const sidePane = ({ name }, at) => pane(at, h("span.letter", null, LETTERS[at]), name);
+
+  function show(at) {
+    current = Math.max(0, Math.min(at, post.view.differences.length - 1));
+    draw();
+  }
+
+  async function take(side, difference) {
+    await post.edit({ action: "take", side, difference });
+    show([undecided(current), undecided(), current].find((at) => at >= 0));
+  }
+
+  const group = "Adjudication";
+  const characters = () => post.view.differences[current]?.characters ?? [0, 0];
+  const commands = {
+    first: { group, keys: ["a", "ArrowLeft"], label: "Take A's answer", run: () => take(0, current) },
+    second: { group, keys: ["b", "ArrowRight"], label: "Take B's answer", run: () => take(1, current) },
+    allFirst: { group, keys: ["A"], label: "Take A for all that is undecided", run: () => take(0, null) },
+    allSecond: { group, keys: ["B"], label: "Take B for all that is undecided", run: () => take(1, null) },
+    up: { group, keys: ["ArrowUp"], label: "Previous difference", run: () => show(current - 1) },
+    down: { group, keys: ["ArrowDown"], label: "Next difference", run: () => show(current + 1) },
+    edit: { group, keys: ["e"], label: "Edit", about: "Edit the result, when neither is right", run: () => go(`/post/${id}?from=${characters()[0]}&to=${characters()[1]}`) },
+    fit: { group, keys: ["z"], label: "Fit", about: "Fit the trees to the window, or not", run: () => (api.prefer({ fit: !api.preferences.fit }), draw()) },
+    finish: { group, keys: ["Enter"], label: "Finish", about: "Make the result final, and go on", run: () => post.edit({ action: "finish" }).then(() => post.next()) },
+    ...post.commands,
+  };
+
+  function row({ kind, sides, decision }, at) {
+    const answer = ({ lines }, side) =>
+      button(`.answer.side-${side}`, { "aria-pressed": String(decision === side), onclick: () => act(() => ((current = at), take(side, at))) },
+        h("span.post", null, lines.join("\n")), at === current && keyCap("ab"[side]));
+    const state = decision === null ? h("span.badge", null, "open") : h("span.badge.good", null, LETTERS[decision] ?? "edited");
+    return h("div.difference", { class: [at === current && "current"] }, button(".quiet.kind", { onclick: () => act(() => show(at)) }, `${at + 1}. ${kind}`), sides.map(answer), state);
+  }
+
+  /** The sentences of one version that the current difference touches. */
+  function drawTrees(version, side) {
+    const [from, to] = characters();
+    const runs = version.runs.filter((run) => run.from < to && from < run.to);
+    const touched = (at) => runs.some((run) => run.start <= at && at < run.end);
+    const sentences = version.sentences.filter(({ start, end }) => !runs.length || runs.some((run) => start <= run.start && run.start < end));
+    const canvas = fill(canvases[side], sentences.map((sentence) => drawing(version, sentence)));
+    const among = (differences, part) => (at) => differences.some(({ sides }) => sides[side]?.[part].includes(at));
+    const { differences } = post.view;
+    const own = differences.slice(current, current + 1);
+    mark(canvas, "differs", among(differences, "phrases"), among(differences, "words"));
+    mark(canvas, "selected", among(own, "phrases"), among(own, "words"));
+    mark(canvas, "lit", () => false, touched);
+    reveal(canvas, [...canvas.querySelectorAll(".selected"), ...canvas.querySelectorAll(".lit")]);
+  }
+
+  function draw() {
+    const { differences, sides, problems } = post.view;
+    const left = differences.filter(({ decision }) => decision === null).length;
+    fill(head, post.title(), h("div.row.push", null, commandButton(commands.fit), commandButton(commands.edit), commandButton(commands.finish, left ? "" : ".primary")));
+    fill(text, marked(post.view.text, ...characters()));
+    fill(list, differences.length ? differences.map(row) : h("p.muted", null, "The two versions are the same."));
+    const status = problems[0]?.message ?? `${differences.length - left} of ${differences.length} differences decided`;
+    fill(foot, h("span.muted.small.status", { role: "status" }, status), h("div.row.push", null, post.buttons()));
+    fill(notes, post.notes());
+    [...sides, post.view].forEach(drawTrees);
+    reveal(list, [...list.querySelectorAll(".current")]);
+  }
+
+  fill(page, head, h("section.card.desk", null, text, list, foot), h("div.sides", null, view.sides.map(sidePane)), pane(2, "Result"), notes);
+  draw();
+  window.scrollTo(0, 0);
+  return Object.values(commands);
+}

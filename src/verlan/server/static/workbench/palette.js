@@ -1,0 +1,81 @@
+// The one prompt: a line of text, with choices that narrow as it is typed.
+
+import { button, fill, h } from "./dom.js";
+
+const dialog = document.getElementById("palette");
+let prompt = null;
+
+function draw() {
+  const { input, list, choices } = prompt;
+  prompt.options = choices?.(input.value.trim()) ?? [];
+  prompt.index = Math.max(0, Math.min(prompt.index, prompt.options.length - 1));
+  const option = ({ value, label }, at) =>
+    button("", { role: "option", tabindex: -1, "aria-selected": String(at === prompt.index), onclick: () => finish(at) }, label ?? value);
+  fill(list, prompt.options.map(option));
+}
+
+function finish(at) {
+  const { options, input, accept } = prompt;
+  close();
+  accept(options[at]?.value ?? input.value.trim(), options[at]);
+}
+
+function close() {
+  prompt = null;
+  dialog.close();
+  document.activeElement?.blur();
+}
+
+function typed() {
+  prompt.index = 0;
+  draw();
+}
+
+dialog.addEventListener("cancel", close);
+dialog.addEventListener("click", (event) => event.target === dialog && close());
+
+export const palette = {
+  isOpen: () => prompt !== null,
+
+  /** `choices(typed)` gives [{value, label}]. `accept` is called with the chosen value, or else the text. */
+  open({ title, subject, hint, value = "", caret = false, choices, accept }) {
+    const input = h("input", { "aria-label": title, autocomplete: "off", autocapitalize: "off", spellcheck: "false", oninput: typed });
+    const list = h("div.options", { role: "listbox" });
+    const confirm = button(".primary", { onclick: () => finish(prompt.index) }, "OK");
+    prompt = { input, list, choices, accept, index: 0 };
+    const heading = h("p.subject", null, h("strong", null, title), " ", h("span.muted", null, subject));
+    fill(dialog, h("div.stack", null, heading, h("div.line", null, input, confirm), choices && list, hint && h("p.muted.small", null, hint)));
+    input.value = value;
+    draw();
+    dialog.showModal();
+    input.setSelectionRange(caret ? value.length : 0, value.length);
+  },
+
+  /** Whether the key was used. A `late` key has missed the input field, and is typed into it here. */
+  key(event, late) {
+    const { input, options } = prompt;
+    const step = { ArrowDown: 1, ArrowUp: -1, Tab: event.shiftKey ? -1 : 1 }[event.key];
+    if (event.key === "Enter") finish(prompt.index);
+    else if (event.key === "Escape") close();
+    else if (step && options.length) {
+      prompt.index = (prompt.index + step + options.length) % options.length;
+      draw();
+    } else if (late) {
+      const { selectionStart: start, selectionEnd: end } = input;
+      const back = start === end ? Math.max(0, start - 1) : start;
+      const caret = { ArrowLeft: back, ArrowRight: end + (start === end), Home: 0, End: input.value.length }[event.key];
+      if (caret !== undefined) input.setSelectionRange(caret, caret);
+      else if (event.key === "Backspace") input.setRangeText("", back, end, "end");
+      else if (Array.from(event.key).length === 1) input.setRangeText(event.key, start, end, "end");
+      typed();
+    } else return false;
+    return true;
+  },
+};
+
+/** The names that hold what is typed: the exact one first, then those that start with it. */
+export function matching(names, typed) {
+  const wanted = typed.toLowerCase();
+  const rank = (name) => [name === typed, name.toLowerCase() === wanted, name.toLowerCase().startsWith(wanted), true].indexOf(true);
+  return names.filter((name) => name.toLowerCase().includes(wanted)).sort((one, other) => rank(one) - rank(other));
+}
