@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from collections import Counter
 from pathlib import Path
 
 from recipes import masc
@@ -10,18 +11,30 @@ from verlan.grammar.settings import TrainingSettings
 from verlan.store import Model
 from verlan.training import read_training_trees
 from verlan.training.grammars import train_product, write_product
-from verlan.tree import Tree
+from verlan.tree import Tree, split_label
 
 INFORMAL = Path(__file__).parent.parent / "treebanks" / "fr-informal"
 SOURCES = {"fr": ("sequoia", "fr-informal"), "en": ("masc",)}
-SETTINGS = {"fr": TrainingSettings(cycles=4, grammars=4), "en": TrainingSettings(cycles=3, grammars=1)}
+RAREST_LABEL = 8
+SETTINGS = {"fr": TrainingSettings(cycles=4, grammars=4), "en": TrainingSettings(cycles=5, grammars=4)}
 
 
 def training_trees(data_dir: Path, lang: str) -> list[Tree]:
     """The gold and model-labelled trees that a shipped model's grammars learn from."""
     if lang == "en":
-        return masc.training_trees(data_dir)
+        return _without_slips(masc.training_trees(data_dir))
     return read_training_trees([data_dir / "fr/sequoia/train.mrg", *sorted(INFORMAL.glob("*.posts"))])
+
+
+def _without_slips(trees: list[Tree]) -> list[Tree]:
+    """Leave out the few trees with a malformed label: each such label would slow every parse."""
+
+    def labels(tree: Tree) -> set[tuple[str, bool]]:
+        phrases = {(split_label(bracket.label)[0], False) for bracket in tree.brackets}
+        return phrases | {(split_label(tag)[0], True) for tag in tree.tags}
+
+    counts = Counter(label for tree in trees for label in labels(tree))
+    return [tree for tree in trees if all(counts[label] >= RAREST_LABEL for label in labels(tree))]
 
 
 def main() -> None:

@@ -53,7 +53,8 @@ class Tree:
             f"{opening}({tag} {escape_leaf(leaf)}){')' * count}"
             for opening, tag, leaf, count in zip(before, self.tags, self.leaves, closed, strict=True)
         ]
-        return f"({ROOT} {' '.join(pieces)})"
+        # NLTK reads a backslash before a closing bracket as an escape.
+        return f"({ROOT} {' '.join(pieces)})".replace("\\)", "\\ )")
 
     def _repr_svg_(self) -> str:
         from verlan.formats.svg import draw

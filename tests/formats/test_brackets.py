@@ -106,7 +106,6 @@ def test_written_trees_read_back_here_and_in_nltk(node):
     assert [unescape_leaf(leaf) for leaf in nltk.Tree.fromstring(str(tree)).leaves()] == leaves
 
 
-@pytest.mark.xfail(strict=True, reason="Tree.__str__ must put a space between a backslash and a bracket")
 def test_nltk_reads_a_leaf_that_ends_in_a_backslash():
     tree = Tree((":\\",), ("NFP",))
     assert parse_tree(str(tree)) == tree

@@ -140,7 +140,7 @@ def _close_cell(
     below, above = chart.inside[cell, BELOW], chart.inside[cell, ABOVE]
     allowed, best, largest = sentence.allowed[_constraint(sentence, cell)], 0.0, 0.0
     for top in range(len(grammar.priors)):
-        score = np.float32(0)
+        score: Any = np.float32(0)
         for chain in range(grammar.first_chain[top], grammar.first_chain[top + 1]):
             score += grammar.probabilities[chain] * below[grammar.rights[chain]] * np.float32(allowed[chain])
         above[top] = score

@@ -58,7 +58,7 @@ class GrammarEngine:
         return FunctionLabeller.load(self._model)
 
     @cached_property
-    def _columns(self) -> tuple[Any, Any]:
+    def _columns(self) -> tuple[Any, ...]:
         """Where the tags that both know stand in the tagger's marginals, and in the grammar's."""
         tag_ids = self.parser.product.backbone.tag_ids
         shared = [(column, tag_ids[tag]) for column, tag in enumerate(self.tagger.tags) if tag in tag_ids]

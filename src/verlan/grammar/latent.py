@@ -42,7 +42,7 @@ class RuleTable:
         chunks = summed.astype(np.float32).reshape(-1, LANES)
         return cls(rules, sizes, places >> 16, (places & 0xFFFF).astype(np.uint16), chunks)
 
-    def entries(self) -> tuple[Integers, Integers, Floats]:
+    def entries(self) -> tuple[Integers, Integers, NDArray[Any]]:
         """The rule, substates and value of each entry that is not zero: the inverse of `of`."""
         chunk, lane = np.nonzero(self.values)
         starts = first_rows(self.rules, self.sizes)
@@ -62,7 +62,7 @@ class RuleTable:
         symbol_starts = self.rules[:, 0] * stride_of(self.sizes) - starts[:-1]
         return np.repeat(symbol_starts, np.diff(starts))[self.rows] + self.rows
 
-    def parent_totals(self) -> NDArray[np.float64]:
+    def parent_totals(self) -> NDArray[Any]:
         """[symbol, substate]: the sum of the values under each parent."""
         stride = stride_of(self.sizes)
         sums = self.values @ np.ones(LANES, np.float32)

@@ -1,6 +1,6 @@
 """The constants of the grammar engine. Those without a source were chosen on the Sequoia and MASC dev sets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 MOST_CYCLES = 7
@@ -47,7 +47,7 @@ class TrainingSettings:
     def from_dict(cls, settings: dict[str, Any]) -> "TrainingSettings":
         """The inverse of `dataclasses.asdict`, after a trip through a manifest."""
         terminals = settings["terminals"] | {"levels": tuple(settings["terminals"]["levels"])}
-        return cls(**settings | {"terminals": TerminalSettings(**terminals)})
+        return replace(cls(**settings), terminals=TerminalSettings(**terminals))
 
 
 @dataclass(frozen=True, kw_only=True)

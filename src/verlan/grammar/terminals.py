@@ -80,7 +80,7 @@ class WordClasses:
         )
 
 
-def backed_off(estimate: Floats, levels: Iterable[tuple[Floats, Floats]], strength: float) -> Floats:
+def backed_off(estimate: NDArray[Any], levels: Iterable[tuple[Floats, Floats]], strength: float) -> Floats:
     """Refine a [row, outcome] distribution with the counts and totals of each level in turn."""
     for counts, totals in levels:
         estimate = (counts + np.float32(strength) * estimate) / (totals[:, None] + np.float32(strength))
@@ -92,7 +92,7 @@ def substate_ratios(
 ) -> Floats:
     """P(substate | tag, word) / P(substate | tag), smoothed towards one."""
     ratios = backed_off(prior, levels, settings.strength) / np.maximum(prior, np.float32(1e-9))
-    return ratios * np.float32(1 - settings.smoothing) + np.float32(settings.smoothing)
+    return (ratios * (1 - settings.smoothing) + settings.smoothing).astype(np.float32, copy=False)
 
 
 class Terminals:

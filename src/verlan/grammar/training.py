@@ -1,12 +1,13 @@
 """Split-merge EM over a treebank (Petrov et al. 2006). One grammar takes one thread, so seeds reproduce."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from verlan.grammar.backbone import Backbone
+from verlan.grammar.backbone import Backbone, Derivations
 from verlan.grammar.inside_outside import Statistics, expect, new_chart
 from verlan.grammar.latent import LatentGrammar, stride_of
 from verlan.grammar.product import Member, Product
@@ -18,6 +19,13 @@ from verlan.tree import Tree
 Floats = NDArray[np.float32]
 
 
+class _Scratch(threading.local):
+    """Kernels write their scales into the forest, so each thread has its own copy of the treebank."""
+
+    def __init__(self, trees: Derivations) -> None:
+        self.trees = Derivations(*(array.copy() for array in trees))
+
+
 class Trainer:
     """A treebank made ready for EM."""
 
@@ -25,12 +33,13 @@ class Trainer:
         from scipy.sparse import csr_array
 
         self.settings = settings
-        self.backbone, self._trees = Backbone.read(trees)
+        self.backbone, derivations = Backbone.read(trees)
         words = [canonical(leaf) for tree in trees for leaf in tree.leaves]
-        items, pairs = self._trees.items, dict[tuple[str, int], int]()
+        items, pairs = derivations.items, dict[tuple[str, int], int]()
         leaves = np.flatnonzero(items["leaf"] >= 0)
         tagged = zip(items["leaf"][leaves].tolist(), items["symbol"][leaves].tolist(), strict=True)
         items["leaf"][leaves] = [pairs.setdefault((words[word], tag), len(pairs)) for word, tag in tagged]
+        self._scratch = _Scratch(derivations)
         self._tags = np.array([symbol for _, symbol in pairs]) - self.backbone.first_tag
         self._counts = np.bincount(items["leaf"][leaves]).astype(np.float32)
         self.terminals, self._rows, self._weights = Terminals.count(
@@ -78,8 +87,8 @@ class Trainer:
             np.empty((0, 0), np.float32) if shares is None else shares,
             np.zeros((len(grammar.sizes), stride // 2)),
         )
-        chart = new_chart(stride, int(np.diff(self._trees.bounds).max()))
-        likelihood = expect(weights, self._trees, emissions, chart, statistics)
+        chart = new_chart(stride, int(np.diff(self._scratch.trees.bounds).max()))
+        likelihood = expect(weights, self._scratch.trees, emissions, chart, statistics)
         rules = grammar.rules.with_values(statistics.rules * weights.values, least=self.settings.least_count)
         return replace(grammar, rules=rules, leaves=statistics.leaves), likelihood, statistics.losses
 

@@ -17,6 +17,7 @@ class MetaConventions:
     colon_tag: str
     credit: Mapping[str, str] = field(default_factory=dict)
     subject_before: Sequence[str] = ()
+    subject_word: str | None = None
     object_after: Sequence[str] = ()
     object_after_lemmas: Sequence[str] = ()
     tops: Sequence[str] = ()

@@ -92,11 +92,13 @@ def _keep_arguments(
 ) -> Framed:
     words, kinds, _, start, end = cut
     if start and kinds[start - 1] == "mention" and tags[start] in meta.subject_before:
-        start -= start == 1 or kinds[start - 2] != "meta"
+        if start == 1 or kinds[start - 2] != "meta":
+            start -= 1
+            words = [*words[:start], meta.subject_word or words[start], *words[start + 1 :]]
     if end < len(words) and kinds[end] in _ENTITIES:
         last, tag = words[end - 1], tags[end - 1]
         end += tag in meta.object_after or lemma(last, tag).lower() in meta.object_after_lemmas
-    return cut._replace(start=start, end=end)
+    return cut._replace(words=words, start=start, end=end)
 
 
 def with_meta(framed: Framed, inner: Tree, words: Sequence[str], meta: MetaConventions | None) -> Tree:

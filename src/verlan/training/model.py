@@ -75,7 +75,7 @@ def train(
     trees = over_words(trees, spoken, reader)
     if not any(tree.brackets for tree in trees):
         raise InputError("a grammar needs bracketed trees, and these sentences have tags at most")
-    model = job.workspace.new_model(spoken, reader and reader.model, RESOURCES)
+    model = job.workspace.new_model(spoken, reader.model if reader else None, RESOURCES)
     if clusters:
         model.write("clusters", clusters.to_arrays())
     train_tagger(model, trees, job)

@@ -1,0 +1,53 @@
+import random
+from pathlib import Path
+
+import pytest
+
+import verlan
+from verlan.formats.brackets import parse_tree
+
+
+@pytest.fixture(scope="session")
+def fr():
+    return verlan.load("fr")
+
+
+@pytest.fixture(scope="session")
+def en():
+    return verlan.load("en")
+
+
+@pytest.fixture(scope="session")
+def informal():
+    """The files of the repository's own treebank."""
+    return sorted((Path(__file__).parent.parent / "treebanks" / "fr-informal").glob("*.posts"))
+
+
+@pytest.fixture(scope="session")
+def toy_trees():
+    """Trees of a tiny language in which a phrase in `with` modifies the verb, and one in `of` the noun."""
+    chance = random.Random(0)
+
+    def noun(label="NP", modifier=""):
+        adjective = "(A big) " * (chance.random() < 0.2)
+        phrase = f"(D the) {adjective}(N {chance.choice(['cat', 'dog', 'bird', 'fish'])})"
+        return f"({label} (NP {phrase}) {modifier})" if modifier else f"({label} {phrase})"
+
+    def sentence():
+        thing = chance.choice(["lens", "hat", None, None])
+        preposition = "with" if thing == "lens" else "of"
+        modifier = f"(PP (P {preposition}) (NP (D a) (N {thing})))" if thing else ""
+        if chance.random() < 0.15:
+            return f"(S (VP (V {chance.choice(['run', 'fish'])})))"
+        verb = chance.choice(["sees", "likes"])
+        complement = noun("NP-OBJ", modifier if thing == "hat" else "")
+        return f"(S {noun('NP-SBJ')} (VP (V {verb}) {complement} {modifier if thing == 'lens' else ''}))"
+
+    return [parse_tree(f"(ROOT {sentence()})") for _ in range(300)]
+
+
+@pytest.fixture(scope="session")
+def toy_language(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy-language")
+    (folder / "language.toml").write_text('code = "toy"\n')
+    return folder
