@@ -91,10 +91,10 @@ def _keep_arguments(
     cut: Framed, tags: Sequence[str], meta: MetaConventions, lemma: Callable[[str, str], str]
 ) -> Framed:
     words, kinds, _, start, end = cut
-    if start and kinds[start - 1] == "mention" and tags[start] in meta.subject_before:
-        if start == 1 or kinds[start - 2] != "meta":
-            start -= 1
-            words = [*words[:start], meta.subject_word or words[start], *words[start + 1 :]]
+    addressee = kinds[start - 1 : start] == ["mention"] and kinds[start - 2 : start - 1] != ["meta"]
+    if start and addressee and tags[start] in meta.subject_before:
+        start -= 1
+        words = [*words[:start], meta.subject_word or words[start], *words[start + 1 :]]
     if end < len(words) and kinds[end] in _ENTITIES:
         last, tag = words[end - 1], tags[end - 1]
         end += tag in meta.object_after or lemma(last, tag).lower() in meta.object_after_lemmas
