@@ -82,6 +82,7 @@ def test_conllu_keeps_its_columns_and_gets_trees_under_its_tags(verlan):
     verlan("import", "a.conllu", a_conllu=CONLLU)
     assert verlan("export", "--unfinished", "--format", "conllu").stdout == CONLLU
     edit(1, "finish")
+    assert verlan("export", "--format", "conllu").stdout == CONLLU
     tree = verlan("export").stdout
     assert tree.startswith("(ROOT (SENT ") and all(
         leaf in tree for leaf in ("(VIMP va)", "(P+DET au)", "(NC lit)")

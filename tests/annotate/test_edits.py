@@ -168,9 +168,13 @@ def test_a_reparse_keeps_corrections_with_labels_that_the_model_lacks(drafted, e
     assert ("NP", 5, 6) not in [node.bare for node in draft.phrases]
 
 
-def test_a_reparse_fills_in_what_is_not_pinned(drafted, edit):
+def test_a_reparse_fills_in_what_is_not_pinned(drafted, edit, nlp):
     bare = drafted("il voit le chat", "(SENT (NC il) (NC voit) (NC le) (NC chat))")
-    assert shape(edit(bare, "reparse")) == "(SENT (VN il voit) (NP-OBJ le chat))"
+    assert (
+        list(edit(bare, "reparse").trees())
+        == [nlp(bare.text).sentences[0].normalized_tree]
+        != list(bare.trees())
+    )
 
 
 def test_validating_trees_adds_functions_and_no_phrase(drafted, edit):

@@ -13,7 +13,6 @@ from verlan.annotate.reparse import reparse, retag_new_words, with_lemmas
 from verlan.annotate.scheme import Scheme
 from verlan.errors import InputError
 from verlan.pipeline import Pipeline
-from verlan.tree import join_label
 
 LAYER_NAMES = {WORDS: "words and tags", TREES: "trees", FUNCTIONS: "functions"}
 _LONGEST_TEXT = 500
@@ -126,8 +125,7 @@ def _edit_phrases(draft: Draft, chosen: Selection, edit: Edit, scheme: Scheme) -
             scheme.check("tag" if chosen.phrase is None else "phrase", edit.text)
             return edit_phrases.relabel(draft, chosen, edit.text)
         case "function":
-            if edit.text:
-                scheme.check("phrase", join_label(next(iter(scheme.labels["phrase"]), "X"), edit.text))
+            scheme.check_function(edit.text)
             return edit_phrases.set_function(draft, chosen, edit.text)
         case "add_phrase":
             scheme.check("phrase", edit.text)

@@ -6,12 +6,11 @@ decided apart, such as two phrases that cross, are one difference.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import combinations, pairwise
+from itertools import combinations
 
-from verlan.annotate.draft import Draft, Node, Run
-from verlan.annotate.edit_words import splice, split_sentence
+from verlan.annotate.draft import Draft, Node
+from verlan.annotate.edit_words import side_by_side, splice, split_sentence
 from verlan.annotate.reparse import chains
 from verlan.errors import InputError
 from verlan.treebank.clean import category
@@ -42,8 +41,8 @@ class Difference:
     @property
     def characters(self) -> tuple[int, int]:
         """The part of the post that it is about."""
-        spans = self.stretches or [(start[0], end[0]) for start, end in self.tags + self.phrases]
-        spans = spans or [(at, at + 1) for at in self.breaks]
+        spans = self.stretches + [(at, at + 1) for at in self.breaks]
+        spans = spans or [(start[0], end[0]) for start, end in self.tags + self.phrases]
         return min(start for start, _ in spans), max(end for _, end in spans)
 
 
@@ -77,7 +76,11 @@ class Located:
 def differences(first: Draft, second: Draft) -> list[Difference]:
     """In the order of the post, those of tokens and sentences first."""
     one, other = Located(first), Located(second)
-    stretches = list(_stretches(first.runs, second.runs))
+    stretches = [
+        (own[0].start, own[-1].end)
+        for own, theirs in side_by_side(first.runs, second.runs)
+        if [run.reading for run in own] != [run.reading for run in theirs]
+    ]
     parts = [Difference(stretches=[stretch]) for stretch in stretches]
     parts += [Difference(breaks=[at]) for at in sorted(one.breaks ^ other.breaks)]
     for span, word in zip(one.words, first.words, strict=True):
@@ -98,15 +101,6 @@ def differences(first: Draft, second: Draft) -> list[Difference]:
     return sorted(
         joined.values(), key=lambda found: (not (found.stretches or found.breaks), found.characters)
     )
-
-
-def _stretches(first: tuple[Run, ...], second: tuple[Run, ...]) -> Iterator[tuple[int, int]]:
-    """Cut the post wherever both sides start a run, and keep the parts that they read differently."""
-    cuts = sorted({run.start for run in first} & {run.start for run in second})
-    for start, stop in pairwise([*cuts, max(first[-1].end, second[-1].end)]):
-        one, other = ([run for run in runs if start <= run.start < stop] for runs in (first, second))
-        if [run.reading for run in one] != [run.reading for run in other]:
-            yield start, max(one[-1].end, other[-1].end)
 
 
 def _cuts(span: Span, stretch: tuple[int, int]) -> bool:

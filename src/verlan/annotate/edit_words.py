@@ -1,7 +1,7 @@
 """Edits to tokens, standard forms and sentence breaks. The phrases above them stretch or shrink to fit."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise, takewhile
 
@@ -21,7 +21,9 @@ def splice(draft: Draft, old: slice, runs: Sequence[Run]) -> Draft:
     """Put other runs over the same characters. An untagged word takes the label of the word it replaces."""
     first, last = draft.firsts[old.start], draft.firsts[old.stop]
     before, after = draft.words[first:last], [word for run in runs for word in run.words]
-    widths = _widths([word.text for word in before], [word.text for word in after])
+    widths = [
+        width for parts in side_by_side(draft.runs[old], runs) for width in _widths(*map(_texts, parts))
+    ]
     places = list(accumulate([1] * first + widths + [1] * (len(draft.words) - last), initial=0))
     heirs = [
         word if width == 1 else Leaf(word.text, word.label if at == width - 1 else category(word.label))
@@ -41,6 +43,18 @@ def splice(draft: Draft, old: slice, runs: Sequence[Run]) -> Draft:
     )
     phrases = (Node(label, places[i], places[j], pin) for label, i, j, pin in draft.phrases)
     return spliced.with_words(labelled).with_phrases(phrases)
+
+
+def side_by_side(one: Sequence[Run], other: Sequence[Run]) -> Iterator[tuple[Sequence[Run], Sequence[Run]]]:
+    """Two readings of the same characters, cut wherever both start a run."""
+    starts = {run.start: at for at, run in enumerate(other)}
+    cuts = [(at, starts[run.start]) for at, run in enumerate(one) if at and run.start in starts]
+    for (i, j), (next_i, next_j) in pairwise([(0, 0), *cuts, (len(one), len(other))]):
+        yield one[i:next_i], other[j:next_j]
+
+
+def _texts(runs: Sequence[Run]) -> list[str]:
+    return [word.text for run in runs for word in run.words]
 
 
 def _widths(old: Sequence[str], new: Sequence[str]) -> list[int]:

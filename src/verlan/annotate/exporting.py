@@ -5,18 +5,19 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from verlan.annotate.documents import Projector
-from verlan.annotate.draft import FUNCTIONS, Draft
+from verlan.annotate.draft import FUNCTIONS, Draft, Leaf
 from verlan.annotate.project import Project
 from verlan.annotate.versions import read_revision
 from verlan.errors import InputError
 from verlan.formats.files import STANDARD_STREAM, atomic_output
 from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.writers import render
+from verlan.treebank.clean import category
 
 FORMATS = ("brackets", "conllu", "jsonl")
 
@@ -56,7 +57,7 @@ class Exported(NamedTuple):
     format: str | None
     record: str | None
     untouched: bool
-    """Whether the annotation is still the one that was imported."""
+    """Whether the record can be written back as it was read."""
 
 
 def exported_posts(project: Project, settings: ExportSettings) -> Iterator[Exported]:
@@ -77,12 +78,22 @@ def exported_posts(project: Project, settings: ExportSettings) -> Iterator[Expor
     )
     for post, name, subcorpus, text, content, format, record, start, current in rows:
         draft = Draft.load(text, content)
-        untouched = bool(record) and (
-            start == current or read_revision(project, start).draft.content == draft.content
+        untouched = start == current or bool(
+            record and _still_says_all(format, read_revision(project, start).draft, draft)
         )
-        # A record that came without trees no longer says all once its trees are validated.
-        untouched = untouched and (start == current or format == "brackets" or '"tree"' in record)
         yield Exported(post, name, subcorpus, draft, format, record, untouched)
+
+
+def _still_says_all(format: str, imported: Draft, draft: Draft) -> bool:
+    """CoNLL-U has no phrases, so its own dependencies and features outlive any edit to the tree."""
+    if format == "conllu":
+        imported, draft = (
+            replace(one, phrases=()).with_words(
+                {at: Leaf(word.text, category(word.label)) for at, word in enumerate(one.words)}
+            )
+            for one in (imported, draft)
+        )
+    return format != "jsonl" and imported.content == draft.content
 
 
 def export(project: Project, output: Path, settings: ExportSettings) -> Counter[Path]:

@@ -64,7 +64,7 @@ def raw_posts(
         texts = [pseudonyms.text(text) if pseudonymize else text for _, text in batch]
         for (name, _), (draft, confidence) in zip(batch, preannotate(nlp, texts), strict=True):
             if draft.runs:
-                yield Incoming(name, subcorpus, draft, confidence)
+                yield Incoming(pseudonyms.name(name) if pseudonymize else name, subcorpus, draft, confidence)
 
 
 def check_length(source: str, name: str, text: str) -> None:
@@ -77,8 +77,8 @@ def add_posts(project: Project, posts: Iterable[Incoming]) -> Imported:
     """Posts are staged outside the project's file, so annotators wait only for the final copy."""
     report, scheme = Imported(), project.scheme
     project.rows(
-        """CREATE TEMP TABLE staged (id INTEGER PRIMARY KEY, name, subcorpus, text, confidence, format, record,
-        validated, lengths, content)"""
+        """CREATE TEMP TABLE staged (id INTEGER PRIMARY KEY, name, subcorpus, text, confidence, format,
+        record, validated, lengths, content)"""
     )
     try:
         for name, subcorpus, draft, *rest in posts:

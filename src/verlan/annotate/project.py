@@ -102,7 +102,7 @@ class Project:
             except UnicodeEncodeError:
                 raise InputError("the text holds half of a surrogate pair, which is not Unicode") from None
             except sqlite3.DatabaseError as error:
-                if error.sqlite_errorname == "SQLITE_NOTADB":
+                if getattr(error, "sqlite_errorname", None) == "SQLITE_NOTADB":
                     raise InputError.at(self.path, "this file is not a Verlan project") from None
                 raise StoreError(f"{self.path}: {error}") from error
 

@@ -25,6 +25,10 @@ class Pseudonyms:
     def __init__(self, tokenizer: Tokenizer, key: bytes) -> None:
         self._tokenizer, self._key = tokenizer, key
 
+    def name(self, name: str) -> str:
+        """A post's id would lead back to its author."""
+        return self._digest(name).hex()[:12]
+
     def text(self, text: str) -> str:
         return _TELEPHONE.sub(self._telephone, self._entities(text))
 

@@ -27,7 +27,7 @@ _SHELVES = {
     "flagged": "posts.id IN (SELECT post FROM flags WHERE :adjudicator OR author = :user)",
     "disputed": "state = 'disputed' AND :adjudicator",
     # That a post is final before anyone has adjudicated it would tell one annotator what the other did.
-    "final": f"state = 'final' AND (:adjudicator OR {_ADJUDICATED})",
+    "final": f"state = 'final' AND ({versions.SEES_FINAL} OR {_ADJUDICATED})",
 }
 _IN_SUBCORPUS = "(:subcorpus = '' OR subcorpus = :subcorpus)"
 

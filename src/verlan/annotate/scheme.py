@@ -58,6 +58,11 @@ class Scheme:
         for own_kind, name in self.unknown(kind, label):
             raise InputError(_lacks(own_kind, name))
 
+    def check_function(self, function: str) -> None:
+        """Empty for none. Penn treebanks join several: ``LOC-PRD``."""
+        for name in function.split("-") if function else ():
+            self.check("function", name)
+
     def strangers(self, draft: Draft) -> Iterator[tuple[str, str, int, int]]:
         """Every use of a label that the scheme lacks: its kind, its name and its words."""
         for at, word in enumerate(draft.words):
@@ -80,4 +85,4 @@ class Scheme:
 
 
 def _lacks(kind: str, name: str) -> str:
-    return f"{name} is not a {kind} of this project's scheme"
+    return f"“{name}” is not a {kind} of this project's scheme"

@@ -72,7 +72,7 @@ def annotated_posts(
         draft = draft_of(document, pin=FREE if guesses else WHOLE if parsed else CATEGORY)
         confidence = min(guesses, default=None)
         if pseudonymize:
-            draft, record = pseudonyms.draft(draft), None
+            name, draft, record = pseudonyms.name(name), pseudonyms.draft(draft), None
         if not review and not guesses:
             tagged = all(word.label for word in draft.words)
             draft = replace(draft, validated=FUNCTIONS if parsed else WORDS * tagged)

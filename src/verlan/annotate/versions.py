@@ -78,11 +78,13 @@ def heads(project: Project, post: int) -> dict[int, int]:
     }
 
 
+SEES_FINAL = "(:adjudicator OR (SELECT value FROM settings WHERE name = 'annotators') = '1')"
+"""Whether a person may see a post that became final with no adjudication."""
 VISIBLE = f"""coalesce(
     (SELECT revision FROM versions WHERE post = posts.id AND owner = {ADJUDICATED}
         AND (:adjudicator OR posts.state = 'final')),
     (SELECT revision FROM versions WHERE post = posts.id AND owner = :user),
-    iif(:adjudicator, posts.final, NULL),
+    iif({SEES_FINAL}, posts.final, NULL),
     posts.start)"""
 """The one revision of a post that a person is shown, in the editor and in searches: the rule of blindness."""
 

@@ -5,7 +5,7 @@ import { button, fill, h, marked } from "./dom.js";
 import { act, commandButton, keyCap } from "./keys.js";
 import { Post } from "./post.js";
 import { go, pages } from "./routes.js";
-import { drawing, mark, reveal } from "./trees.js";
+import { drawing, mark, reveal, scale } from "./trees.js";
 
 const LETTERS = ["A", "B"];
 
@@ -69,7 +69,10 @@ export async function adjudicationPage(page, query, id) {
     mark(canvas, "differs", among(differences, "phrases"), among(differences, "words"));
     mark(canvas, "selected", among(own, "phrases"), among(own, "words"));
     mark(canvas, "lit", () => false, touched);
-    reveal(canvas, [...canvas.querySelectorAll(".selected"), ...canvas.querySelectorAll(".lit")]);
+    scale(canvas);
+    canvas.scrollTop = canvas.scrollHeight;
+    const order = own[0]?.kind === "phrase" ? [".selected", ".lit"] : [".lit"];
+    reveal(canvas, order.flatMap((name) => [...canvas.querySelectorAll(name)]), canvas.clientWidth / 3);
   }
 
   function draw() {
@@ -87,6 +90,7 @@ export async function adjudicationPage(page, query, id) {
 
   fill(page, head, h("section.card.desk", null, text, list, foot), h("div.sides", null, view.sides.map(sidePane)), pane(2, "Result"), notes);
   draw();
+  window.onresize = draw;
   window.scrollTo(0, 0);
   return Object.values(commands);
 }

@@ -7,6 +7,7 @@ import { go } from "./routes.js";
 import * as select from "./selection.js";
 
 export const LAYERS = ["Words", "Tree", "Functions"];
+export const bare = (label) => label.replace(/(?<=^[^-]+)-.*/, "");
 
 /** The scheme's labels that fit what is typed; after a hyphen, a label with each function. */
 function labelChoices(kind, typed) {
@@ -36,7 +37,10 @@ export function editorCommands(editor) {
         if (choice?.isNew) Object.assign(api.session, await api.post("/labels", { kind, name: text }));
         await edit(action, { text });
       });
-    ask(action, { title, choices: (text) => labelChoices(kind, text), accept });
+    const { start, phrase } = editor.selection;
+    const { label } = phrase === null ? post.view.words[start] : post.view.phrases[phrase];
+    const current = kind === "function" ? label.slice(bare(label).length + 1) : bare(label);
+    ask(action, { title, current, choices: (text) => labelChoices(kind, text), accept });
   };
   const relabel = () => (editor.selection.phrase === null ? askLabel("relabel", "Tag", "tag") : askLabel("relabel", "Label", "phrase"));
   const respell = () =>

@@ -42,6 +42,6 @@ export const moment = (time) => new Date(time).toLocaleString(undefined, { dateS
 export function tell(text, tone = "") {
   const message = document.getElementById("message");
   message.hidden = !text;
-  message.textContent = text ?? "";
+  message.textContent = (text ?? "").replace(/^[a-z]/, (first) => first.toUpperCase());
   message.className = `notice ${tone}`;
 }

@@ -1,24 +1,24 @@
 // The editor: one post, in one of its three layers.
 
 import * as api from "./api.js";
-import { editorCommands, LAYERS } from "./commands.js";
+import { bare, editorCommands, LAYERS } from "./commands.js";
 import { button, fill, h, segmented } from "./dom.js";
 import { act, commandButton } from "./keys.js";
 import { Post } from "./post.js";
 import * as select from "./selection.js";
-import { drawing, mark, reveal, selectionOf } from "./trees.js";
+import { drawing, mark, reveal, scale, selectionOf } from "./trees.js";
 
 const TOOLS = [
   ["relabel", "respell", "asTyped", "cut", "join", "toggleBreak", "pin", "reparse"],
   ["add", "relabel", "remove", "attachLeft", "raise", "attachRight", "role", "pin", "reparse", "fit"],
   ["role", "relabel", "pin", "reparse", "fit"],
 ];
-const bare = (label) => label.replace(/(?<=^[^-]+)-.*/, "");
 
 export async function editorPage(page, query, id) {
   const editor = new Editor(await api.get(`/posts/${id}`), query);
   fill(page, editor.head, editor.notices, h("section.card.desk", null, editor.tools, editor.words, editor.canvas, editor.foot), editor.notes);
   editor.draw();
+  window.onresize = () => editor.draw();
   window.scrollTo(0, 0);
   return Object.values(editor.commands);
 }
@@ -174,11 +174,10 @@ class Editor {
   /** A card for each run of tokens: as typed, above its standard words and their tags. */
   drawWords(sentence, at) {
     const { view } = this;
-    const points = Array.from(view.text);
     const word = (run) => ({ text, label }, offset) =>
       h("span.word", { "data-word": run.start + offset }, h("span.spelling", null, text), h("span.label", null, bare(label)));
     const card = (run) =>
-      h("span.run", { class: [run.changed && "changed", !/\s/.test(points[run.to] ?? " ") && "glued"] },
+      h("span.run", { class: [run.changed && "changed"] },
         h("span.typed", null, run.changed && run.tokens.map((token) => h("span", null, token))),
         h("span.reading", null, view.words.slice(run.start, run.end).map(word(run))));
     return h("div.sentence", null, h("span.ordinal", null, String(at + 1)), h("div.runs", null, select.runsOf(view, sentence).map(card)));
@@ -190,6 +189,7 @@ class Editor {
     if (this.drawn !== sentence) {
       this.drawn = sentence;
       fill(canvas, layer > 1 && drawing(view, sentence));
+      scale(canvas);
       canvas.classList.toggle("functions", layer === 3);
       [...words.children].forEach((line, at) => line.classList.toggle("current", view.sentences[at] === sentence));
       const least = layer === 3 ? 2 : 1;

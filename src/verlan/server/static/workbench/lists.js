@@ -98,7 +98,7 @@ export function searchPage(page, query) {
       const reply = await api.get("/search", { pattern, typed, after });
       for (const { post, text, start, end, label } of reply.hits) {
         const href = `#/post/${post}?${new URLSearchParams({ from: start, to: end, label })}`;
-        results.append(entry(href, post, marked(text, start, end, 70), h("span.badge", null, label)));
+        results.append(entry(href, post, marked(text, start, end, 45), h("span.badge", null, label)));
       }
       results.hidden = !results.children.length;
       after = reply.after;

@@ -37,8 +37,8 @@ dialog.addEventListener("click", (event) => event.target === dialog && close());
 export const palette = {
   isOpen: () => prompt !== null,
 
-  /** `choices(typed)` gives [{value, label}]. `accept` is called with the chosen value, or else the text. */
-  open({ title, subject, hint, value = "", caret = false, choices, accept }) {
+  /** `choices(typed)` gives [{value, label}]. `current` is chosen at first. `accept` is called with the chosen value, or else the text. */
+  open({ title, subject, hint, value = "", caret = false, current, choices, accept }) {
     const input = h("input", { "aria-label": title, autocomplete: "off", autocapitalize: "off", spellcheck: "false", oninput: typed });
     const list = h("div.options", { role: "listbox" });
     const confirm = button(".primary", { onclick: () => finish(prompt.index) }, "OK");
@@ -46,6 +46,7 @@ export const palette = {
     const heading = h("p.subject", null, h("strong", null, title), " ", h("span.muted", null, subject));
     fill(dialog, h("div.stack", null, heading, h("div.line", null, input, confirm), choices && list, hint && h("p.muted.small", null, hint)));
     input.value = value;
+    prompt.index = choices?.(value).findIndex((choice) => choice.value === current) ?? 0;
     draw();
     dialog.showModal();
     input.setSelectionRange(caret ? value.length : 0, value.length);

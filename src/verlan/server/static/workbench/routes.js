@@ -11,6 +11,7 @@ export async function render() {
   const [, name, id] = path.split("/");
   const page = document.getElementById("page");
   const known = Object.hasOwn(pages, name) ? name : "queue";
+  window.onresize = null;
   setCommands((await pages[known](page, new URLSearchParams(query), Number(id))) ?? []);
   page.dataset.page = known;
   for (const link of document.querySelectorAll(".topbar nav a")) link.toggleAttribute("aria-current", link.hash === `#/${known}`);

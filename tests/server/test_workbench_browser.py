@@ -1,0 +1,181 @@
+"""From import to export in a real browser. The posts come with trees, so that nothing rests on the model."""
+
+import json
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from verlan.annotate.project import Project
+from verlan.cli import app
+from verlan.server.workbench import create_app
+
+TREEBANK = """\
+{jvois=je vois} le chat de Zoé 👩🏾‍🚀 trop bien
+(SENT (VN (CLS-SUJ je) (V vois)) (NP-OBJ (DET le) (NC chat)) (PP-MOD (P de) (NP (NPP Zoé))) \
+(I 👩🏾‍🚀) (ADV trop) (ADV bien))
+"""
+MARKUP = "🦊 <img src=x onerror=alert(1)> <b>lol</b> &amp; 👩🏾‍🚀 le chat"
+
+
+class Tab:
+    """One person's window. It fails the test if a script does."""
+
+    def __init__(self, browser, link):
+        self.context = browser.new_context(viewport={"width": 1300, "height": 900})
+        self.page, self.errors = self.context.new_page(), []
+        self.page.on("pageerror", lambda error: self.errors.append(error))
+        self.page.goto(link)
+        self.settle()
+
+    def settle(self):
+        self.page.wait_for_selector("main[aria-busy=false]")
+        assert not self.errors
+
+    def press(self, keys):
+        """As fast as they can be sent, never waiting for the server. A part in quotes is typed."""
+        for key in keys.split():
+            if key.startswith("'"):
+                self.page.keyboard.type(key.strip("'").replace("~", " "))
+            else:
+                self.page.keyboard.press(key)
+        self.settle()
+
+    def click(self, selector, **options):
+        self.page.locator(selector).first.click(**options)
+        self.settle()
+
+    def texts(self, selector):
+        return self.page.locator(selector).all_text_contents()
+
+
+@pytest.fixture
+def verlan(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.posts").write_text(TREEBANK, encoding="utf-8")
+    Path("raw.txt").write_text(MARKUP, encoding="utf-8")
+
+    def run(command, *arguments):
+        result = CliRunner().invoke(app, ["annotate", command, "p.db", *arguments], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout.strip()
+
+    run("init", "--lang", "fr", "--double")
+    return run
+
+
+@pytest.fixture
+def visit(verlan, browser, serving):
+    """Opens a tab by the link of an annotator, who is invited the first time."""
+    tabs, links = [], {}
+    with Project("p.db") as project, serving(create_app(project)) as url:
+
+        def open_tab(name, *options):
+            if name not in links:
+                links[name] = verlan("invite", name, "--url", f"{url}/", *options)
+            tabs.append(Tab(browser, links[name]))
+            return tabs[-1]
+
+        yield open_tab
+        for tab in tabs:
+            tab.context.close()
+
+
+def test_two_annotators_and_an_adjudicator_by_keyboard_alone(verlan, visit):
+    verlan("import", "a.posts", "--review")
+    ana, ben, judge = visit("ana"), visit("ben"), visit("judge", "--adjudicator")
+    # She attaches the PP to the NP, takes its function off, brackets the adverbs, and undoes a slip.
+    ana.press("n 2 End Shift+ArrowLeft b 'adp-mod' Enter d u Home" + " ArrowRight" * 4 + " ArrowUp h")
+    ana.press("f 'm' Backspace Enter c 'about~Zoé' Enter")
+    assert ana.texts("g.phrase") == ["SENT", "VN", "NP-OBJ", "PP", "NP", "AdP-MOD"]
+    ana.press("Shift+Enter")
+    assert ana.texts("#message") == ["Nothing is left for you to annotate."]
+
+    # He sees none of that. He cuts a token, starts a sentence and changes a tag.
+    ben.press("n 2")
+    assert ben.texts("g.phrase") == ["SENT", "VN", "NP-OBJ", "PP-MOD", "NP"]
+    assert ben.texts("#comments li") == []
+    ben.press("1 s Home ArrowRight Space Enter End t 'adj' Enter ArrowLeft x Shift+Enter")
+
+    judge.press("a")
+    assert judge.texts(".kind") == ["1. tokens", "2. sentences", "3. phrase", "4. phrase", "5. tag"]
+    assert judge.texts("#comments .post") == ["about Zoé"]
+    assert judge.texts(".side-0 g.phrase.differs") == ["SENT", "NP-OBJ", "PP", "AdP-MOD"]
+    judge.press("b Enter")
+    assert judge.texts("#message") == ["4 of the differences are not decided yet"]
+    # B's second sentence has no AdP, so the judge puts it back in the editor.
+    judge.press("b a a a e PageDown Shift+ArrowRight b 'adp-mod' Enter a Enter p")
+    assert "Agreement" in judge.texts("h2")
+    assert verlan("export").splitlines() == [
+        "(ROOT (SENT (VN (CLS-SUJ j) (V vois)) (NP-OBJ (DET le) (NC chat) (PP (P de) (NP (NPP Zoé)))) "
+        "(I 👩🏾‍🚀)))",
+        "(ROOT (SENT (AdP-MOD (ADV trop) (ADV bien))))",
+    ]
+    assert json.loads(verlan("agreement", "--json"))["Agreement"][0]["Identical"] == 0
+
+
+def test_by_mouse_with_a_stale_tab(verlan, visit):
+    verlan("import", "a.posts", "--review")
+    ana, stale = visit("ana"), visit("ana")
+    for tab in (ana, stale):
+        tab.click(".entries a")
+        tab.click("button:has-text('Tree')")
+    ana.page.drag_and_drop("g[data-phrase='3']", "g[data-phrase='2']")
+    ana.settle()
+    ana.page.drag_and_drop("g.leaf[data-word='7']", "g.leaf[data-word='8']")
+    ana.click("button:has-text('Bracket')")
+    ana.click("[role=option]:text-is('AdP')")
+    ana.click("g.leaf[data-word='8']", click_count=2)
+    ana.press("'biens' Enter")
+    ana.click("button:has-text('Undo')")
+    ana.click("button:has-text('Re-parse')")
+    tree = "(NP-OBJ (DET le) (NC chat) (PP-MOD (P de) (NP (NPP Zoé))))"
+    assert tree in verlan("export", "--unfinished")
+
+    stale.press("t 'nc' Enter")
+    assert "changed in another tab" in stale.texts("#message")[0]
+    assert stale.texts("g.phrase, g.tag, g.leaf") == ana.texts("g.phrase, g.tag, g.leaf")
+    assert any(label.startswith("AdP") for label in stale.texts("g.phrase"))
+
+    for name in ("Functions", "Finish"):
+        ana.click(f"button:has-text('{name}')")
+    ben, judge = visit("ben"), visit("judge", "--adjudicator")
+    for name in ("Annotate", "Validate words", "Validate tree", "Finish"):
+        ben.click(f"button:has-text('{name}')")
+    judge.click("button:has(kbd):has-text('Adjudicate')")
+    for at in range(len(judge.texts(".kind"))):
+        judge.click(f".answer.side-0 >> nth={at}")
+    judge.click("button:has-text('Finish')")
+    assert (
+        verlan("export") == verlan("export", "--annotator", "ana") != verlan("export", "--annotator", "ben")
+    )
+
+
+def test_markup_and_emoji_stay_text_on_every_page(verlan, visit):
+    verlan("import", "raw.txt", "--subcorpus", "<i>raw</i>")
+    ana, ben = visit("<u>ana</u>", "--adjudicator"), visit("ben")
+
+    def check():
+        assert ana.page.locator("body :is(img, i, u, script)").count() == 0 and "lol" not in ana.texts("b")
+
+    assert ana.texts(".entries .post") == [MARKUP]
+    check()
+    ana.press("n End e '<i>x</i>' Enter c '<img~src=x>' Enter")
+    assert ana.texts("#comments .post") == ["<img src=x>"] and ana.texts(".status q") == ["chat"]
+    for keys in ("2", "Shift+Enter"):
+        ana.press(keys)
+        check()
+    ben.press("n Shift+Enter")
+    ana.press("a")
+    assert ana.texts(".desk > .post") == [MARKUP] and ana.texts(".desk mark") == ["chat"]
+    for keys in ("B", "Enter", "p", "/ '__~<~chat' Enter"):
+        ana.press(keys)
+        check()
+    ana.page.wait_for_selector(".entries a")
+    assert ana.texts(".entries mark") == ["chat"]  # after characters that JavaScript counts twice
+    assert json.loads(verlan("export", "--format", "jsonl"))["text"] == MARKUP
+
+    verlan("revoke", "ben")
+    ben.page.reload()
+    ben.settle()
+    assert "revoked" in ben.texts("main")[0]
