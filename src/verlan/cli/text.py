@@ -56,7 +56,7 @@ class TextOptions:
         str | None,
         _option(_ANALYSIS, "The language of the posts.", metavar="fr|en|auto|FOLDER", show_default="auto"),
     ] = None
-    model: Annotated[Path | None, _option(_ANALYSIS, "A model folder.", metavar="DIR")] = None
+    model: Annotated[str | None, _option(_ANALYSIS, "A model folder.", metavar="DIR")] = None
     engine: Annotated[str | None, _option(_ANALYSIS, "The engine that tags and parses.", metavar="NAME")] = (
         None
     )

@@ -20,17 +20,19 @@ from verlan.errors import InputError
 from verlan.formats.files import STANDARD_STREAM, read_lines
 from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
+from verlan.pipeline.workers import collect_seldom
 from verlan.store import Model
 
 _IN_A_PIPE = {"parse": "brackets", "tag": "tagged", "normalize": "text", "tokenize": "text"}
 _PARTITION_ROWS = 10_000
 """Some ten seconds of parsing: long beside the cost of a task, and little to lose with a worker."""
-_INTERRUPTED, _PIPE_CLOSED = 130, 0
+_INTERRUPTED = 130
 
 
 def run_command(stage: Any, options: TextOptions) -> None:
     """Run one of the four commands."""
     ensure_kernel_cache()
+    collect_seldom()
     target = None if options.output in (None, STANDARD_STREAM) else Path(str(options.output))
     refuse_overwriting([path for path in map(Path, options.keep or ()) if _is_file(path)], target)
     partition_rows = _partition_rows(options, target)
@@ -65,7 +67,9 @@ def run_command(stage: Any, options: TextOptions) -> None:
             )
             tally = run(rows, analyser, encoder, target, settings, reporter)
     except BrokenPipeError:
-        sys.exit(_PIPE_CLOSED)
+        # Python flushes standard output once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return
     except KeyboardInterrupt:
         print("verlan: interrupted" + "; the same command resumes" * bool(target), file=sys.stderr)
         sys.exit(_INTERRUPTED)

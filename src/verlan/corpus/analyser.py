@@ -6,7 +6,7 @@ import hashlib
 from array import array
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -14,13 +14,17 @@ from typing import Any, NamedTuple, get_args
 
 from verlan.corpus.identify import Identifier
 from verlan.document import Document
-from verlan.errors import InputError, ModelError, VerlanError
+from verlan.errors import InputError, ModelError
+from verlan.formats.files import one_line
 from verlan.languages import load_language
 from verlan.pipeline import LONGEST_POST, Pipeline, Stage, load
 from verlan.store import MANIFEST, Model, shipped_languages
 
 AUTO = "auto"
+HARMLESS = "It works, et sa marche bi1."
+"""A post that tells a bad row from a broken installation."""
 
+_LONGEST_ERROR = 300
 _CACHED_CHARACTERS = 100_000
 """A parsed character takes some 200 bytes, so the cache stays near 20 MB."""
 _SIGHTINGS = 1 << 19
@@ -71,7 +75,9 @@ class Analyser:
         digest = hashlib.sha256(repr((version("verlan"), self.until, self.tokenized)).encode())
         for key, value in sorted(self.options.items()):
             if key in ("rules", "tokenizer_data"):
-                value = [Path(path).read_bytes() for path in ([value] if isinstance(value, str) else value)]
+                value = [
+                    Path(path).read_bytes() for path in ([value] if isinstance(value, str | Path) else value)
+                ]
             digest.update(repr((key, list(value) if isinstance(value, tuple) else value)).encode())
         for name in self._names:
             language = name
@@ -92,6 +98,10 @@ class Analyser:
                     self._pipelines[name] = load(folder, **self.options)
             else:
                 self._pipelines[name] = load(name, **self.options)
+            if self.options.get("rules") and self.until != "tokenize":
+                _ = self._pipelines[
+                    name
+                ].normalizer  # A faulty rule file is no fault of the first noisy post.
         return self._pipelines[name]
 
     def __call__(self, texts: Sequence[str]) -> list[Outcome]:
@@ -121,21 +131,29 @@ class Analyser:
             else:
                 yield text, Outcome(None, name)
         for name, group in by_name.items():
-            yield from zip(group, self._apart(self.pipeline(name), group), strict=True)
+            pipeline = self.pipeline(name)
+            analyse = partial(pipeline.batch, until=self.until, tokenized=self.tokenized)
+            code = pipeline.language.code
+            try:
+                outcomes = [Outcome(document, code) for document in analyse(group)]
+            except Exception:
+                analyse([HARMLESS])  # What fails on this too is a fault of the model, and stops the run.
+                outcomes = [_alone(analyse, text, code) for text in group]
+            yield from zip(group, outcomes, strict=True)
 
-    def _apart(self, pipeline: Pipeline, texts: Sequence[str]) -> list[Outcome]:
-        """Analyse texts together. If that fails, halve them until the one at fault stands alone."""
-        code = pipeline.language.code
-        try:
-            documents = pipeline.batch(texts, until=self.until, tokenized=self.tokenized)
-        except (VerlanError, OSError, ImportError):
-            raise  # A fault of the model or of the user's files, which every post would meet.
-        except Exception as error:
-            if len(texts) == 1:
-                return [Outcome(None, code, " ".join(f"{type(error).__name__}: {error}".split()))]
-            half = len(texts) // 2
-            return self._apart(pipeline, texts[:half]) + self._apart(pipeline, texts[half:])
-        return [Outcome(document, code) for document in documents]
+
+def _alone(analyse: Callable[[list[str]], list[Document]], text: str, language: str) -> Outcome:
+    try:
+        return Outcome(analyse([text])[0], language)
+    except (ModelError, OSError):
+        raise
+    except Exception as error:
+        return Outcome(None, language, described(error))
+
+
+def described(error: Exception) -> str:
+    """An error that nobody foresaw, on one line."""
+    return one_line(f"{type(error).__name__}: {error}")[:_LONGEST_ERROR]
 
 
 class RepeatCache:

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from verlan.corpus.analyser import Analyser, Outcome
+from verlan.corpus.analyser import HARMLESS, Analyser, Outcome, described
 from verlan.corpus.encoding import Encoder
 from verlan.corpus.rows import Chunk, Row, in_chunks
 from verlan.pipeline.workers import Pool, WorkerDiedError
@@ -15,8 +15,6 @@ from verlan.pipeline.workers import Pool, WorkerDiedError
 CHUNK_CHARACTERS = 20_000
 """Some 200 tweets: enough to spread the cost of each array operation, and little to lose when killed."""
 CHUNK_ROWS = 1000
-
-_HARMLESS = Row(0, 0, "It works, et ça marche.", {})
 
 
 @dataclass
@@ -62,6 +60,11 @@ class Work:
     def _encode(self, rows: list[Row], tally: Tally) -> bytes:
         analysed = iter(self.analyser([row.text or "" for row in rows if not row.error]))
         outcomes = [Outcome(None, error=row.error) if row.error else next(analysed) for row in rows]
+        try:
+            content = self.encoder.piece(rows, outcomes)
+        except Exception:
+            outcomes = list(map(self._writable, rows, outcomes))
+            content = self.encoder.piece(rows, outcomes)
         tally.rows += len(rows)
         for row, (document, language, error) in zip(rows, outcomes, strict=True):
             if error:
@@ -69,13 +72,20 @@ class Work:
                 tally.first_failure = tally.first_failure or f"row {row.number:,}: {error}"
             elif document is None and language:
                 tally.other_languages[language] = tally.other_languages.get(language, 0) + 1
-        return self.encoder.piece(rows, outcomes)
+        return content
+
+    def _writable(self, row: Row, outcome: Outcome) -> Outcome:
+        try:
+            self.encoder.piece([row], [outcome])
+        except Exception as error:
+            return Outcome(None, outcome.language, described(error))
+        return outcome
 
 
 def rescue(pool: Pool, work: Work, chunk: Chunk) -> Piece:
     """The piece of a chunk that kills workers. The posts that do so are found by halving, and marked."""
     # If this kills one too, the posts are not at fault, and the run stops where it can be resumed.
-    pool.submit(work, Chunk([_HARMLESS], 0)).result()
+    pool.submit(work, Chunk([Row(0, 0, HARMLESS, {})], 0)).result()
 
     def cleared(rows: list[Row]) -> list[Row]:
         try:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import stat
 import sys
@@ -9,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from verlan.corpus.readers.columns import FieldPath, id_column, named_column, text_column, value_at
 from verlan.corpus.readers.delimited import read_delimited
@@ -75,7 +76,7 @@ class Corpus:
         if self.settings.format not in (None, *INPUT_FORMATS):
             raise InputError(f"{self.settings.format}: not an input format ({', '.join(INPUT_FORMATS)})")
         self.paths = [file for path in paths for file in _files_at(Path(path), self.settings, say)]
-        self._sizes = [_size(path) for path in self.paths]
+        self._sizes = [status and status.st_size for status in map(regular_file, self.paths)]
         self.is_stream = None in self._sizes
         """Whether an input is a terminal or a pipe, whose size and pace are unknown."""
         self._open: dict[int, _File] = {}
@@ -129,6 +130,8 @@ class Corpus:
             file = self._open_file(path)
             if index == 0 or self._sizes[index] is None:
                 self._open[index] = file
+            if file.table.note and index == 0:
+                say(f"{source_name(path)}: {file.table.note}")
             for name, kind in file.table.columns.items():
                 types[name] = kind if types.get(name, kind) == kind else STRING
             if len(file.table.columns) > 1 and not self.settings.column and file.text not in texts:
@@ -181,14 +184,14 @@ def read_texts(
     return texts()
 
 
-def status_of(path: Path) -> os.stat_result:
-    """What the system knows of a file, or of standard input for ``-``."""
-    return os.fstat(sys.stdin.fileno()) if str(path) == STANDARD_STREAM else path.stat()
-
-
-def _size(path: Path) -> int | None:
-    status = status_of(path)
-    return status.st_size if stat.S_ISREG(status.st_mode) else None
+def regular_file(source: Path | IO[Any]) -> os.stat_result | None:
+    """What the system knows of a path, ``-`` or an open stream; ``None`` if that is a pipe or a device."""
+    source = sys.stdin if str(source) == STANDARD_STREAM else source
+    try:
+        status = source.stat() if isinstance(source, Path) else os.fstat(source.fileno())
+    except io.UnsupportedOperation:
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
 
 
 def _files_at(path: Path, settings: ReadingSettings, say: Callable[[str], None]) -> list[Path]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from queue import Empty, Queue
@@ -64,7 +65,7 @@ def with_pauses(rows: Iterable[Row]) -> Iterator[Row | None]:
     """The rows of a terminal or a pipe, with ``None`` wherever the next one keeps us waiting."""
     queue: Queue[Row | BaseException] = Queue(_MOST_ROWS_AHEAD)
 
-    def read() -> None:
+    def read(kept_open: object) -> None:
         try:
             for row in rows:
                 queue.put(row)
@@ -72,7 +73,8 @@ def with_pauses(rows: Iterable[Row]) -> Iterator[Row | None]:
         except Exception as error:
             queue.put(error)
 
-    Thread(target=read, daemon=True).start()
+    # Python aborts if it closes standard input, on exit, while a thread waits on it. This holds it open.
+    Thread(target=read, args=[sys.stdin], daemon=True).start()
     while True:
         try:
             item = queue.get(timeout=_PAUSE)

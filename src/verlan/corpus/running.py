@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import os
-import stat
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -15,7 +14,7 @@ from pathlib import Path
 from verlan.corpus.analyser import Analyser
 from verlan.corpus.encoding import Encoder
 from verlan.corpus.jobs import CHUNK_CHARACTERS, CHUNK_ROWS, Piece, Tally, Work, rescue
-from verlan.corpus.reading import Corpus, status_of
+from verlan.corpus.reading import Corpus, regular_file
 from verlan.corpus.rows import Chunk, Row, in_chunks, with_pauses
 from verlan.errors import InputError
 from verlan.formats.files import source_name
@@ -105,14 +104,13 @@ def refuse_overwriting(inputs: Iterable[Path], target: Path | None) -> None:
     """Links and redirections included: ``>> posts.txt`` would feed a run its own output for ever."""
     if target is not None and not target.exists():
         return
-    status = target.stat() if target else os.fstat(sys.stdout.fileno())
+    written = regular_file(target or sys.stdout)
     for path in inputs:
         if target and target.is_dir() and path.resolve().is_relative_to(target.resolve()):
             raise InputError.at(target, f"the output would replace the folder of the input {path}")
-        if stat.S_ISREG(status.st_mode) and os.path.samestat(status, status_of(path)):
-            raise InputError.at(
-                target or "<stdout>", f"the output would overwrite the input {source_name(path)}"
-            )
+        if written and (read := regular_file(path)) and os.path.samestat(written, read):
+            cause = f"the output would overwrite the input {source_name(path)}"
+            raise InputError.at(target or "<stdout>", cause)
 
 
 def _to_stream(
@@ -127,10 +125,11 @@ def _to_stream(
             watcher.advance(tally, chunk.share_read, reused=False)
 
     with (
-        open(device or sys.stdout.fileno(), "wb", closefd=device is not None) as stream,
+        device.open("wb") if device else nullcontext(sys.stdout.buffer) as stream,
         closing(_pieces(_chunks(rows, settings, promptly=True), work, settings, watcher)) as pieces,
     ):
         work.encoder.assemble(contents(pieces), stream)
+        stream.flush()
     return tally
 
 

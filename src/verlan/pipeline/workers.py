@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import pickle
 import signal
@@ -25,6 +27,8 @@ _ATTEMPTS = 2
 """One death may be bad luck. A job that has killed two workers is the cause."""
 _PATIENCE = 900
 """Seconds before a silent worker counts as dead: far more than the largest job takes, compiling included."""
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+_STARTING = Lock()
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -184,13 +188,17 @@ class _Worker:
             return not self._retired
 
 
-_STARTING = Lock()
+def collect_seldom() -> None:
+    """For a process that is ours alone. Documents hold no cycles, so looking for some is time lost."""
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
 
 
 def _serve(pipe: Any, prepare: Callable[[], None] | None) -> None:
     signal.signal(
         signal.SIGINT, signal.SIG_IGN
     )  # Ctrl-C reaches the whole group, and is the parent's to handle.
+    collect_seldom()
     if prepare:
         prepare()
     with suppress(EOFError, OSError):

@@ -15,11 +15,14 @@ TEXT_NAMES = frozenset(
     | {"posttext", "comment", "caption", "review", "sentence"}
     | {"texte", "contenu", "commentaire", "avis", "phrase"}
 )
+_SURE_NAMES = ("text", "texte")
 _ID_NAMES = ("id", "idstr", "postid", "tweetid", "statusid", "commentid", "messageid", "identifiant")
 _WORD = re.compile(r"(?<!\S)[^\W\d_][^\s\d_/@=]*(?!\S)")
 _NOT_IN_KEY = re.compile(r"[\s_-]+")
 _LEAST_WORDS = 2.5
 """In a mean cell of prose. Names and places have up to two."""
+_LEAST_WORDS_IF_NAMED = 0.5
+"""A column named "post" may hold ids or links."""
 _DATE = re.compile(r"\w{3},? (\w{3} \d\d?|\d\d? \w{3} \d{4}) \d\d:\d\d")
 _MOST_LISTED = 30
 
@@ -63,15 +66,16 @@ def text_column(table: Table, source: str) -> FieldPath:
     named = [
         path
         for path in values
-        if name_key(path[-1]) in TEXT_NAMES and (words[path] >= 0.5 or not values[path])
+        if name_key(path[-1]) in TEXT_NAMES
+        and (words[path] >= _LEAST_WORDS_IF_NAMED or not values[path] or name_key(path[-1]) in _SURE_NAMES)
     ]
     named = [path for path in named if len(path) == min(map(len, named))]
     prose = [path for path in values if words[path] >= _LEAST_WORDS]
     candidates = (
         [path for path in named if path in prose]
-        or [path for path in named if name_key(path[-1]) in ("text", "texte")]
+        or [path for path in named if name_key(path[-1]) in _SURE_NAMES]
         or prose + named
-        or [path for path in values if words[path] >= 0.5]
+        or [path for path in values if words[path] >= _LEAST_WORDS_IF_NAMED]
     )
     if len(candidates) == 1:
         return candidates[0]

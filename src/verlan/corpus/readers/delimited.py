@@ -44,7 +44,9 @@ def read_delimited(path: Path, settings: ReadingSettings, *, usual_separator: st
         raise InputError.at(lines.name, cause, layout.header_line)
     sample = [record.fields for record in _records(head, layout) if not record.error]
     columns = dict.fromkeys(layout.names, STRING)
-    return Table(_records(chain(head, rest), layout), lines.share_read, columns, sample)
+    titled = any(map(str.strip, head[: max(0, layout.header_line - 1)]))
+    note = f"taking line {layout.header_line} as the header, and what is above as a title" if titled else None
+    return Table(_records(chain(head, rest), layout), lines.share_read, columns, sample, note=note)
 
 
 def _records(lines: Iterable[str], layout: _Layout) -> Iterator[Record]:
@@ -137,11 +139,16 @@ def _find_header(rows: list[tuple[int, list[str]]], wanted: Iterable[str]) -> tu
     filled = [sum(1 for cell in cells if cell.strip()) for _, cells in rows]
     widths = Counter(count for count in filled[1:] or filled)
     usual = max(widths, key=lambda count: (widths[count], count))
-    for at, (_, cells) in enumerate(rows[:_MOST_TITLE_ROWS]):
-        # "post" or "message" may also be a title, or a value under the header.
-        wide = filled[at] >= min(usual, 2) and max(filled[:at], default=0) < max(filled[at], 2)
-        if wide and not set(map(name_key, cells)).isdisjoint(wanted):
-            return at, True
+    # "post" or "message" may also be a title, or a value under the header.
+    named = [
+        at
+        for at, (_, cells) in enumerate(rows[:_MOST_TITLE_ROWS])
+        if not set(map(name_key, cells)).isdisjoint(wanted)
+        and (at == 0 or max(filled[:at]) < max(filled[at], 2))
+        and filled[at] >= min(usual, 2)
+    ]
+    if named:
+        return next((at for at in named if len(rows[at][1]) >= usual), named[0]), True
     # pandas leaves the name of its index empty.
     full = (at for at, count in enumerate(filled[:_MOST_TITLE_ROWS]) if count + (not rows[at][1][0]) >= usual)
     return next(full, 0), False

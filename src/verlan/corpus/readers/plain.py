@@ -1,8 +1,10 @@
 """The lines of a file, and plain text as posts."""
 
+import io
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
@@ -23,7 +25,8 @@ class Lines:
 
     def __iter__(self) -> Iterator[str]:
         with open_text(self._path, encoding=self._encoding, errors="surrogateescape", newline="") as text:
-            self._descriptor = text.fileno() if self._path.is_file() or text.seekable() else None
+            with suppress(io.UnsupportedOperation):
+                self._descriptor = text.fileno()
             try:
                 for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ""), 1):
                     if len(line) == MAX_LINE_LENGTH:

@@ -48,3 +48,5 @@ class Table:
     sample: list[dict[str, Any]] = field(default_factory=list)
     open_ended: bool = False
     """Whether later records may have other fields or types than the sample."""
+    note: str | None = None
+    """A guess that the user should hear of."""

@@ -1,0 +1,79 @@
+import importlib
+
+import pytest
+
+from verlan.corpus import Analyser, Corpus
+from verlan.corpus.encoding import Encoder, format_of_output
+from verlan.corpus.running import RunSettings, Watcher, run
+
+FRAGILE = '''
+import os
+from verlan.corpus.encoding import Encoder
+
+class Fragile(Encoder):
+    """Kills its process on one post, as a crash in compiled code or a lack of memory would."""
+
+    def piece(self, rows, outcomes):
+        texts = [outcome.document.text for outcome in outcomes if outcome.document]
+        if "POISON" in texts:
+            os._exit(9)
+        if "UNWRITABLE" in texts:
+            raise KeyError("no such tag")
+        return super().piece(rows, outcomes)
+'''
+
+
+class Log(Watcher):
+    """Records a run, and calls `then` after its third new chunk."""
+
+    def __init__(self, then=None):
+        self.notes, self.reused, self.then = [], [], then
+
+    def say(self, note):
+        self.notes.append(note)
+
+    def advance(self, tally, share_read, *, reused):
+        self.tally = tally
+        self.reused.append(reused)
+        if self.then and self.reused.count(False) == 3:
+            self.then()
+
+
+@pytest.fixture(scope="session")
+def tokenizer():
+    return Analyser("en", until="tokenize")
+
+
+@pytest.fixture
+def convert(tokenizer):
+    def convert(source, target, *, analyser=tokenizer, then=None, encoder=Encoder, output=None, **settings):
+        corpus, log = Corpus([source]), Log(then)
+        output = {"format": format_of_output(target) or "parquet"} | (output or {})
+        encoding = encoder(until=analyser.until, columns=corpus.columns, **output)
+        run(corpus, analyser, encoding, target, RunSettings(**{"workers": 1} | settings), log)
+        return log
+
+    return convert
+
+
+@pytest.fixture
+def posts(tmp_path):
+    """Seven chunks of rows."""
+    path = tmp_path / "posts.csv"
+    filler = "x" * 150
+    path.write_text("id,text\n" + "".join(f"p{number},post {number} {filler}\n" for number in range(750)))
+    return path
+
+
+@pytest.fixture(scope="session")
+def fragile_folder(tmp_path_factory):
+    """Workers have to import the class, so it cannot live in a test module."""
+    folder = tmp_path_factory.mktemp("fragile")
+    (folder / "fragile.py").write_text(FRAGILE)
+    return folder
+
+
+@pytest.fixture
+def fragile(fragile_folder, monkeypatch):
+    monkeypatch.syspath_prepend(fragile_folder)
+    return importlib.import_module("fragile").Fragile

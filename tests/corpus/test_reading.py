@@ -1,0 +1,192 @@
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from verlan.corpus import Corpus, ReadingSettings, read_texts
+from verlan.errors import InputError
+
+POSTS = ["salut, ça va ?", 'he said "no"; twice', "two\nlines", "", "the last one"]
+
+
+def as_csv(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def export(header=("id", "author", "text"), **dialect):
+    return as_csv([header, *([number, "zoé", post] for number, post in enumerate(POSTS, 7))], **dialect)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def rows(name, content, **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return list(Corpus([path], ReadingSettings(**options)))
+
+    return rows
+
+
+EXPORTS = {
+    "plain.csv": export(lineterminator="\n"),
+    "crlf-bom.csv": "\ufeff" + export(),
+    "cr.csv": export(lineterminator="\r", quoting=csv.QUOTE_ALL),
+    "semicolons.csv": export(delimiter=";"),
+    "bars.csv": export(delimiter="|"),
+    "tabs.tsv": export(delimiter="\t"),
+    "tabs.csv": export(delimiter="\t"),
+    "sep-line.csv": "sep=;\r\n" + export(delimiter=";"),
+    "title.csv": "Export of 3 May, all posts\n\n" + export(),
+    "padded-title.csv": "Post;;\n;;\n" + export(delimiter=";"),
+    "labelled-title.csv": "Query,text\n" + export(),
+    "blank-lines.csv": export() + "\r\n\r\n",
+    "HEADER.CSV": export(header=("ID", "Author", " Text ")),
+    "unnamed.csv": "A title\n" + export(header=("id", "who", "what they wrote")),
+    "a.csv.gz": gzip.compress(export().encode()),
+    "a.csv.bz2": bz2.compress(export().encode()),
+    "a.csv.xz": lzma.compress(export().encode()),
+    "nested.jsonl": "".join(
+        json.dumps({"id": number, "data": {"text": post}, "user": {"bio": "I like cats a lot"}}) + "\r\n\n"
+        for number, post in enumerate(POSTS, 7)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_an_export_gives_its_posts_and_ids(read, name):
+    rows = read(name, EXPORTS[name])
+    assert [(row.number, str(row.id), row.text, row.error) for row in rows] == [
+        (number, str(number + 6), post, None) for number, post in enumerate(POSTS, 1)
+    ]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(
+    st.lists(st.text(alphabet='ab ,;|"\n\r\u2028', max_size=12), min_size=1, max_size=6),
+    st.sampled_from(",;\t"),
+)
+def test_any_cell_survives_csv(tmp_path_factory, posts, separator):
+    path = tmp_path_factory.getbasetemp() / "round.csv"
+    rows = [("id", "text", "likes"), *((number, post, 1) for number, post in enumerate(posts))]
+    path.write_bytes(as_csv(rows, delimiter=separator).encode())
+    assert list(read_texts([path])) == posts
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "texts"),
+    [
+        ("a.txt", "\ufeffone\r\n\ntwo\u2028same\x0cline", {}, ["one", "", "two\u2028same\x0cline"]),
+        ("a.txt", "wrapped\nprose.\n \n\nNext\r\none", {"paragraphs": True}, ["wrapped prose.", "Next one"]),
+        ("a.txt", "déjà\n".encode("cp1252"), {"encoding": "cp1252"}, ["déjà"]),
+        ("a.csv", "n\ttext\n1\tdéjà\n".encode("utf-16"), {"encoding": "utf-16"}, ["déjà"]),
+        ("a.csv", 'text\nyes, no\n\n"a, b"\nc, d\n', {}, ["yes, no", "", "a, b", "c, d"]),
+        (
+            "a.csv",
+            "1,hello you there\n2,bye for now\n",
+            {"header": False},
+            ["hello you there", "bye for now"],
+        ),
+        ("a.csv", "1,a,b\n2,c,d\n", {"header": False, "column": "3"}, ["b", "d"]),
+        ("a.csv", ",Full Text\n0,a\n1,b\n", {"column": "full_text"}, ["a", "b"]),
+        ("a.csv", "text,text\na,b\n", {"column": "text_2"}, ["b"]),
+        ("a.csv", "id,text,n\n1,a\n,,\n2,b,3,,\n", {}, ["a", "", "b"]),
+        ("a.csv", "post,said\n17,it is me again\n", {}, ["it is me again"]),
+        ("a.csv", "id,text\n", {}, []),
+        ("a.csv", "", {}, []),
+        ("a.tsv", 'id\ttext\n1\t"hi" he said\n2\t"open\n3\tshut"\n', {}, ['"hi" he said', '"open', 'shut"']),
+        ("a.dat", "id,body\n1,a\n", {"column": "body"}, ["a"]),
+        ("a.jsonl", '{"text": null}\n{"text": 12}\n{"other": 1}\n', {}, [None, "12", None]),
+        ("a.jsonl", '{"a": [{"b": "x"}]}\n{"a": []}\n', {"column": "a.0.b"}, ["x", None]),
+        ("a.jsonl", '{"text": "cut \\ud83d", "x": "\\ud83e\\udd8a"}\n', {}, ["cut \ufffd"]),
+        ("a.jsonl", '{"text": "a b c", "retweeted": {"text": "d e f"}}\n', {}, ["a b c"]),
+    ],
+)
+def test_texts(read, name, content, options, texts):
+    assert [row.text for row in read(name, content, **options)] == texts
+
+
+@pytest.mark.parametrize(
+    ("name", "bad", "cause"),
+    [
+        ("a.csv", "2,no quotes, a comma,5", "4 cells under 3"),
+        ("a.csv", '2,"never closed', "quote left open"),
+        ("a.jsonl", '{"text": "cut', "not a JSON object"),
+        ("a.jsonl", "[1]", "found list"),
+        ("a.jsonl", '{"text": ["a"]}', "holds list"),
+        ("a.jsonl", '{"text": "a", "x": ' + "[" * 101 + "]" * 101 + "}", "nested more than 100"),
+        ("a.jsonl", "[" * 100_000, "nested more than 100"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_bad_row_spoils_no_other(read, name, bad, cause):
+    before, after = ("id,text,n\n1,first,5", '3,"last",5')
+    if name == "a.jsonl":
+        before, after = '\n{"text": "first"}', '{"text": "last"}'
+    first, second, last = read(name, f"{before}\n{bad}\n{after}\n", column="text")
+    assert (first.text, second.text, last.text) == ("first", None, "last")
+    assert f"{name}:3: " in second.error
+    assert cause in second.error
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        ("a.txt", b"ok\nd\xe9j\xe0\n", {}, r"a.txt:2:2: .*UTF-8 .*--encoding"),
+        ("a.csv", "text\nhi".encode("utf-16"), {}, r"a.csv:1:1: .*--encoding utf-16"),
+        ("a.csv", "q1,q2\nit is so good,it is so bad\n", {}, r"--column; it may be 'q1', 'q2'"),
+        ("a.csv", "id,text\n1,a\n", {"column": "body"}, r"no column is named 'body'; there are 'id', 'text'"),
+        ("a.csv", "1,hello you there\n2,bye for now\n", {}, r"a.csv:1: .*--no-header"),
+        ("a.csv", "id,text\n", {"paragraphs": True}, "plain text"),
+        ("a.json", '[{"text": "a"}]', {}, "one JSON array"),
+        ("a.json", '[\n{"text": "a"},\n{"text": "b"}\n]', {}, "one JSON array"),
+        ("a.parquet", "not really", {}, "not a readable Parquet"),
+        ("a.csv.gz", gzip.compress(b"text\n" * 999)[:-20], {}, "damaged"),
+        ("a.xlsx", "PK", {}, "as CSV"),
+        ("a.txt", "a", {"encoding": "klingon"}, "not a text encoding"),
+    ],
+)
+def test_refusals_name_the_cause(read, name, content, options, message):
+    with pytest.raises(InputError, match=message):
+        read(name, content, **options)
+
+
+def test_a_folder_is_read_in_order_with_the_columns_of_all_its_files(tmp_path):
+    (tmp_path / "2").mkdir()
+    (tmp_path / "1.csv").write_text("text,likes\na,5\n")
+    pq.write_table(pa.table({"id": [9], "text": ["b"], "likes": [6]}), tmp_path / "2" / "part.parquet")
+    (tmp_path / "3.txt").write_text("c\n")
+    for passed_over in (".hidden.txt", "_SUCCESS", "photo.jpg"):
+        (tmp_path / passed_over).write_text("no")
+    notes = []
+    corpus = Corpus([tmp_path], say=notes.append)
+    assert [(row.text, row.id) for row in corpus] == [
+        ("a", f"{tmp_path / '1.csv'}:1"),
+        ("b", 9),
+        ("c", f"{tmp_path / '3.txt'}:1"),
+    ]
+    assert corpus.columns.types == {"file": "string", "text": "string", "likes": "string", "id": pa.int64()}
+    assert "photo.jpg" in notes[0]
+
+
+def test_progress_follows_the_bytes_of_a_compressed_file(tmp_path):
+    path = tmp_path / "a.txt.gz"
+    path.write_bytes(gzip.compress("".join(f"{number**5}\n" for number in range(60_000)).encode()))
+    corpus = Corpus([path])
+    shares = [corpus.share_read() for row in corpus if row.number % 20_000 == 0]
+    assert 0.1 < shares[0] < shares[1] < shares[2] == 1
+
+
+def test_read_texts_stops_at_a_malformed_row(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "a"}\n{')
+    with pytest.raises(InputError, match=r"a.jsonl:2"):
+        list(read_texts([tmp_path / "a.jsonl"]))
