@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median
 
 CLIENTS = 20
-SHAPES = ((100, 2), (10, 10), (1, 25))
+SHAPES = ((100, 1), (10, 4), (1, 20))
 """Posts in a request, and requests from each client."""
 ROUNDS = 3
 WARM_UP = 500
@@ -65,6 +65,9 @@ def main() -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads
     import verlan
     from verlan.formats.files import read_lines
+    from verlan.pipeline.workers import collect_seldom
+
+    collect_seldom()  # as the server does
 
     # Both sides see each post once and in the same order, so their caches are equally warm.
     posts = read_lines(arguments.data_dir / CORPORA[arguments.lang])
@@ -96,9 +99,7 @@ def main() -> None:
                 f"| {size} | {ROUNDS * CLIENTS * requests} | {errors} | {library:,.0f} | {server:,.0f} "
                 f"| {share:.0%} | {by_processor:.0%} |"
             )
-    print(
-        f"\n{CLIENTS} clients at once; medians of {ROUNDS} rounds. The library is `nlp.pipe` on all the posts."
-    )
+    print(f"\n{CLIENTS} clients at once; medians of {ROUNDS} rounds. The library pipes the same posts.")
 
 
 if __name__ == "__main__":

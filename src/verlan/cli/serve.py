@@ -29,6 +29,9 @@ def serve(
     rules: Annotated[list[Path] | None, Option(help="A file of your own rewrite rules; repeatable.")] = None,
 ) -> None:
     """Serve the playground and the JSON API."""
+    from verlan.cli.progress import announce_compilation
+    from verlan.compilation import ensure_kernel_cache
+    from verlan.pipeline.workers import collect_seldom
     from verlan.server.api import PUBLIC, create_app, load_models
     from verlan.server.guard import Guard, run
 
@@ -37,6 +40,8 @@ def serve(
         print(f"Playground: {url}/{hint}\nAPI reference: {url}/docs\nCtrl-C stops.", file=sys.stderr)
 
     guard = Guard(host=host, port=port, token=token, allowed_hosts=tuple(allow_host or ()))
-    print("Loading. The first start compiles the parser, which can take a minute.", file=sys.stderr)
+    ensure_kernel_cache()
+    collect_seldom()
+    announce_compilation()
     pipelines = load_models(models or (), normalize=normalize, rules=rules or ())
     run(create_app(pipelines), guard, public=PUBLIC, announce=announce)

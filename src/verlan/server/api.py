@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from typing import Any
 
@@ -11,12 +10,14 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
 
+from verlan.document import Document
 from verlan.errors import InputError
 from verlan.formats.html import draw_sentence
 from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.svg import draw
 from verlan.pipeline import Pipeline, Stage, load
 from verlan.server import STATIC
+from verlan.server.batcher import Batcher
 from verlan.server.guard import Guard
 from verlan.server.schema import (
     MOST_CHARACTERS,
@@ -67,15 +68,15 @@ def create_app(pipelines: Mapping[str, Pipeline]) -> FastAPI:
     app = FastAPI(
         title="Verlan", version=version("verlan"), description=_DESCRIPTION, docs_url=None, redoc_url=None
     )
-    # One thread: a pipeline's caches are not shared safely, and the event loop stays free to answer /health.
-    worker = ThreadPoolExecutor(1, thread_name_prefix="verlan")
+    batcher = Batcher()
 
     @app.post("/api/{stage}", response_model=Results, responses=_REFUSALS, operation_id="analyse")
     async def analyse(stage: Stage, batch: Batch) -> Response:
         """Analyse a batch of posts, up to and including `stage`."""
         pipeline = _pipeline_for(batch, pipelines)
         _check_size(batch)
-        answer = await asyncio.wrap_future(worker.submit(_answer, pipeline, batch, stage))
+        job = batcher.submit(pipeline, batch.texts, until=stage, tokenized=batch.tokenized)
+        answer = await asyncio.to_thread(_answer, pipeline, batch, await asyncio.wrap_future(job))
         return Response(answer, media_type="application/json")
 
     @app.get("/api/models", operation_id="models")
@@ -123,9 +124,9 @@ def _check_size(batch: Batch) -> None:
         raise HTTPException(413, f"The text has {size:,} characters; the limit{drawn} is {limit:,}.")
 
 
-def _answer(pipeline: Pipeline, batch: Batch, stage: Stage) -> bytes:
+def _answer(pipeline: Pipeline, batch: Batch, documents: Sequence[Document]) -> bytes:
     lines = []
-    for document in pipeline.pipe(batch.texts, until=stage, tokenized=batch.tokenized):
+    for document in documents:
         post = to_json(document)
         if batch.noisiness and "noisiness" in pipeline.model:
             post["noisiness"] = round(pipeline.noisiness.score(document.text), 3)

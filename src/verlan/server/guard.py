@@ -87,7 +87,7 @@ def listen(guard: Guard) -> socket.socket:
         family = socket.AF_INET6 if ":" in guard.host else socket.AF_INET
         listener = socket.create_server((guard.host, guard.port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
         raise InputError(f"cannot listen on {guard.host}, port {guard.port}: {cause}") from error
     # Inherited by each connection. Without it, a small reply waits 40 ms for a delayed acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
