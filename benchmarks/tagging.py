@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import one_core, seconds, spacy_rate
-from recipes.ud_tags import tagged_tree
 from verlan.engine import Request
 from verlan.formats.brackets import read_trees
-from verlan.formats.conllu import ConlluSentence, read_conllu
+from verlan.formats.conllu import EMPTY, Row, read_conllu
 from verlan.lexicon import Lexicon, without_accents
 from verlan.store import Model
 from verlan.tagger import Tagger
@@ -34,24 +33,16 @@ def careless(tree: Tree) -> Tree:
     return Tree(tuple(without_accents(leaf.lower()) for leaf in tree.leaves[:length]), tree.tags[:length])
 
 
-def lemma_accuracy(tagger: Tagger, sentences: Sequence[ConlluSentence], *, whole_contractions: bool) -> float:
-    """Exact lemmas from predicted tags, in percent. Whole contractions (du, aux) have no lemma to score."""
-    right = []
-    for sentence in sentences:
-        tree = tagged_tree(sentence, {}) if whole_contractions else sentence.tree()
-        pairs = zip(tree.leaves, tagger.tag([Request(tree.leaves)])[0], strict=True)
-        words = [(piece, tag) for leaf, tag in pairs for piece in _pieces(leaf, whole_contractions)]
-        rows = [row for row, _ in sentence.tokens] if whole_contractions else sentence.rows
-        right += [
-            tagger.lexicon.lemma(word, tag) == row.lemma
-            for (word, tag), row in zip(words, rows, strict=True)
-            if row.lemma != "_"
-        ]
-    return 100 * float(np.mean(right))
-
-
-def _pieces(leaf: str, whole_contractions: bool) -> list[str]:
-    return leaf.split("_") if whole_contractions and leaf.lower().startswith("de_") else [leaf]
+def lemma_accuracy(tagger: Tagger, sentences: Sequence[Sequence[Row]]) -> float:
+    """Exact lemmas from predicted tags, in percent of the rows that have a lemma."""
+    tagged = tagger.tag([Request([row.form for row in rows]) for rows in sentences])
+    right = [
+        tagger.lexicon.lemma(row.form, tag) == row.lemma
+        for rows, tags in zip(sentences, tagged, strict=True)
+        for row, tag in zip(rows, tags, strict=True)
+        if row.lemma != EMPTY
+    ]
+    return 100 * sum(right) / len(right)
 
 
 def measure(data_dir: Path, language: str, split: str, spacy_model: Path | None) -> dict[str, str]:
@@ -62,6 +53,8 @@ def measure(data_dir: Path, language: str, split: str, spacy_model: Path | None)
     trees = (
         list(read_trees(data_dir / f"fr/sequoia/{split}.mrg")) if french else [s.tree() for s in sentences]
     )
+    # French contractions (du, aux) are tagged whole, and so have no lemma to score.
+    rows = [[row for row, _ in s.tokens] if french else s.rows for s in sentences]
     model, requests = Model.open(language), [Request(tree.leaves) for tree in trees]
     words = sum(map(len, trees))
     tagger = Tagger.load(model)
@@ -79,7 +72,7 @@ def measure(data_dir: Path, language: str, split: str, spacy_model: Path | None)
             f"{accuracy_and_calibration(tagger, [careless(tree) for tree in trees])[0]:.2f}"
         ),
         "Calibration error, points": f"{calibration:.2f}",
-        "Lemma accuracy, from predicted tags": f"{lemma_accuracy(tagger, sentences, whole_contractions=french):.2f}",
+        "Lemma accuracy, from predicted tags": f"{lemma_accuracy(tagger, rows):.2f}",
         "Words a second, from empty caches": f"{batched:,.0f}",
         "The same, one sentence a call": f"{rate([[request] for request in requests]):,.0f}",
         "Loading the lexicon, s": f"{seconds(lambda: Lexicon.load(model)):.3f}",

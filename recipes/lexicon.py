@@ -2,8 +2,9 @@
 
 import argparse
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from recipes.sources import credit
@@ -44,6 +45,8 @@ _LEFFF_MOODS = dict.fromkeys("PIJFC", "V") | {
     "G": "VPR",
     "K": "VPP",
 }
+_ONLY_IN_LEFFF_2010 = ("P+D", "P+PRO", "ADVWH", "DETWH", "ADJWH")
+_LEXIQUE_TAGS = {"NOM": "NC", "ADJ": "ADJ", "ADV": "ADV", "VER": "V", "AUX": "V", "ONO": "I", "PRE": "P"}
 _MOBY_TAGS = {"N": "NN", "h": "NN", "p": "NNS", "A": "JJ", "v": "RB", "C": "CC", "P": "IN", "!": "UH"}
 _MOBY_TAGS |= {"r": "PRP", "D": "DT", "I": "DT", "V": "VB", "t": "VB", "i": "VB"}
 # The tags of AGID's columns, by part of speech and number of columns. Only "be" has eight.
@@ -58,38 +61,56 @@ _AGID_COLUMNS = {
 _AGID_FORM = re.compile(r"([\w']+)<?(?: [01](?:\.\d)?)?(?: \{.*\})?")
 
 
-def lefff_entries(folder: Path) -> Iterator[Entry]:
-    """Lefff 3.4 with FTB-UC tags, then the words that only Lefff 2010 has, such as contractions."""
-    frequencies: Counter[str] = Counter()
-    for line in list(read_lines(folder / "Lexique383.txt.gz", encoding="latin-1"))[1:]:
-        cells = line.split("\t")
-        frequencies[cells[2]] = max(frequencies[cells[2]], round(100 * float(cells[6].replace(",", "."))))
-    rows = [line.split("\t") for line in read_lines(folder / "lefff-3.4.mlex.gz")]
+def french_entries(folder: Path) -> list[Entry]:
+    """Lefff and the words that only Lexique has, each word's commonest tag first by Lexique's counts."""
+    lemmas: Counter[str] = Counter()
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    entries = list(_lefff_entries(folder))
+    listed = {entry.word for entry in entries}
+    for line in islice(read_lines(folder / "Lexique383.txt.gz", encoding="latin-1"), 1, None):
+        word, _, lemma, category, gender, number, _, _, films, books = line.split("\t")[:10]
+        frequency = 1 + round(100 * (float(films.replace(",", ".")) + float(books.replace(",", "."))))
+        lemmas[lemma] += frequency
+        if tag := _LEXIQUE_TAGS.get(category):
+            uses[word][tag] += frequency
+            if word not in listed and tag != "V" and word.isalpha():
+                entries.append(Entry(word, tag, lemma, gender + number))
+
+    def share(entry: Entry) -> float:
+        counts = uses.get(entry.word)
+        return counts["V" if entry.tag.startswith("V") else entry.tag] / counts.total() if counts else 0
+
+    # The commoner lemma comes first too: "suis" is "être" before it is "suivre".
+    return sorted(entries, key=lambda entry: (-share(entry), -lemmas[entry.lemma]))
+
+
+def _lefff_entries(folder: Path) -> Iterator[Entry]:
+    """Lefff 3.4 with FTB-UC tags, then what only Lefff 2010 has: contractions and question words."""
     listed = set()
-    # The commoner lemma comes first: "suis" is "être" before it is "suivre".
-    for word, category, lemma, code in sorted(rows, key=lambda row: -frequencies[row[2]]):
-        word = word.replace("-_", "-")
-        lemma = (
-            word
-            if re.fullmatch(r"cl[a-z]|ilimp|.*_.*", lemma) and lemma != "clé"
-            else lemma.rstrip("?") or word
-        )
-        inflection = code.partition("_")[0].lstrip("PIJFCSTYWGKe")
+    for line in read_lines(folder / "lefff-3.4.mlex.gz"):
+        word, category, lemma, code = line.split("\t")
+        word, inflection = word.replace("-_", "-"), code.partition("_")[0].lstrip("PIJFCSTYWGKe")
         if category in ("v", "auxAvoir", "auxEtre"):
             tags = [_LEFFF_MOODS[mood] for mood in code if mood in _LEFFF_MOODS]
             inflection = inflection if category == "v" else category
         else:
             tags = [_LEFFF_TAGS[category]] if category in _LEFFF_TAGS else []
-        if category == "adj" and code.startswith(("K", "G")):  # Lefff files these under their verb.
-            lemma, inflection = re.sub(r"(?<=[éiutsn])e?s?$", "", word) if inflection != "m" else word, code
+        if category == "adj" and code.startswith(("K", "G")):  # Lefff files participles under their verb.
+            lemma, inflection = word if code == "Km" else re.sub(r"(?<=[éiutsn])e?s?$", "", word), code
         if "_" not in word:
             listed.add(word)
-            yield from (Entry(word, tag, lemma, inflection) for tag in tags)
+            yield from (Entry(word, tag, _lefff_lemma(word, lemma), inflection) for tag in tags)
     for line in read_lines(folder / "lefff-2010-ftb-tags.tsv.gz"):
         word, *cells = line.rstrip("\t").split("\t")
         for lemma, tag in zip(cells[::2], cells[1::2], strict=False):
-            if (word not in listed or tag in ("P+D", "P+PRO", "ADVWH", "DETWH", "ADJWH")) and "_" not in word:
-                yield Entry(word, tag, lemma.rstrip("?") or word)
+            if (word not in listed or tag in _ONLY_IN_LEFFF_2010) and "_" not in word:
+                yield Entry(word, tag, _lefff_lemma(word, lemma))
+
+
+def _lefff_lemma(word: str, lemma: str) -> str:
+    """Lefff gives clitics their category as a lemma, and marks question words with "?"."""
+    is_code = "_" in lemma or _LEFFF_TAGS.get(lemma, "").startswith("CL")
+    return word.removeprefix("-t-").lstrip("-") if is_code else lemma.rstrip("?") or word
 
 
 def english_entries(folder: Path) -> Iterator[Entry]:
@@ -134,7 +155,10 @@ def french(data_dir: Path) -> Lexicon:
         for sentence in read_conllu(data_dir / "fr/ud/fr_sequoia-ud-train.conllu.gz")
         for row in sentence.rows
     ]
-    return Lexicon.build(lefff_entries(data_dir / "fr/lexicons"), examples=examples, name_tags=["NPP", "ET"])
+    # What Sequoia says of "elle" holds for "-elle" and "-t-elle", which it seldom has.
+    clitics = [entry for entry in examples if entry.tag == "CLS" and entry.word.isalpha()]
+    examples += [entry._replace(word=joint + entry.word) for entry in clitics for joint in ("-", "-t-")]
+    return Lexicon.build(french_entries(data_dir / "fr/lexicons"), examples=examples, name_tags=["NPP", "ET"])
 
 
 def english(data_dir: Path) -> Lexicon:
@@ -143,7 +167,7 @@ def english(data_dir: Path) -> Lexicon:
         Entry(row.form, row.xpos, row.lemma)
         for sentence in read_conllu(data_dir / "en/ewt/en_ewt-ud-train.conllu.gz")
         for row in sentence.rows
-        if row.lemma != "_"
+        if row.lemma != "_" and "Typo" not in row.features and row.xpos not in ("GW", "ADD")
     ]
     names = ["NNP", "NNPS", "ADD", "NFP", "SYM"]
     return Lexicon.build(english_entries(data_dir / "en/lexicons"), examples=examples, name_tags=names)

@@ -77,7 +77,14 @@ def main() -> None:
         tagger = Tagger.train(
             sentences, Lexicon.load(model), Clusters.load(model), settings, auxiliary=auxiliary
         )
-        model.write(PART, tagger.to_arrays(), settings=asdict(settings), data=credit(*SOURCES[language]))
+        # Rebuilding either part changes the features under the tagger; a test compares these digests.
+        parts = model.manifest["parts"]
+        used = {
+            "trained_with": {part: parts[part]["sha256"] for part in ("lexicon", "clusters") if part in model}
+        }
+        model.write(
+            PART, tagger.to_arrays(), settings=asdict(settings) | used, data=credit(*SOURCES[language])
+        )
         print(f"{language}: {len(tagger.tags)} tags")
 
 

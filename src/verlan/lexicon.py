@@ -80,7 +80,9 @@ class Lexicon:
         plain = cls(_encode(readings, guesses, {}, name_tags))
         lemmas: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for word, tag, lemma, _ in examples:
-            lemmas[plain._in_lemma_case(canonical(word), tag), tag][canonical(lemma)] += 1
+            word = plain._in_lemma_case(canonical(word), tag)
+            if not (len(lemma) > 1 and lemma.isupper() and word.islower()):  # PAS says nothing of "pas".
+                lemmas[word, tag][canonical(lemma)] += 1
         exceptions = {
             f"{tag} {word}": usual
             for (word, tag), counts in lemmas.items()
@@ -130,6 +132,8 @@ class Lexicon:
     def lemma(self, word: str, tag: str) -> str:
         """The dictionary form of a word with this tag, guessed from its ending if it is not listed."""
         lemma = self._lemma(canonical(word), tag)
+        if "œ" in word:  # Give back the typography that `canonical` folded.
+            lemma = lemma.replace("oe", "œ")
         return lemma if "_" in word.replace("'_", "") and " " not in word else lemma.replace("_", " ")
 
     def _lemma(self, word: str, tag: str) -> str:
@@ -147,7 +151,11 @@ class Lexicon:
         return word
 
     def _in_lemma_case(self, word: str, tag: str) -> str:
-        return word if tag in self._name_tags or not self._first_keys else word.lower()
+        """Lower case, but for names, and for unlisted words with inner capitals such as acronyms."""
+        lower = word.lower()
+        if lower == word or tag in self._name_tags or not self._first_keys:
+            return word
+        return word if word[1:] != lower[1:] and lower not in self.spellings(word) else lower
 
     @cached_property
     def _name_tags(self) -> frozenset[str]:

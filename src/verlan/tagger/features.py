@@ -131,7 +131,7 @@ def _describe_spelling(word: Keys, lower: Keys, row: Keys) -> None:
         row[_PREFIX + size] = prefix = _mix(prefix, np.int64(lower[size]))
     shape, previous, capitals, small, marks = 13, 0, 0, 0, 0
     for position in range(min(len(word), len(lower))):
-        kind = np.int64(word[position])
+        kind: int = word[position] + 0  # The sum is 64 bits wide, like the constants below.
         if kind != lower[position]:
             kind, capitals = ord("A"), capitals + 1
         elif ord("a") <= kind <= ord("z") or ord("ß") <= kind < _FIRST_PUNCTUATION:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from verlan.tagger.crf import forward_backward, potentials
 from verlan.tagger.features import SENTENCE_COLUMNS, WORD_COLUMNS
 from verlan.tagger.network import (
+    BLOCK,
     FADING,
     LEFT,
     REACH,
@@ -70,13 +71,13 @@ class Learner:
         errors, transition_errors = tag_errors(scores, batch, weights.transitions)
 
         wrong = np.flatnonzero(errors[np.arange(length), batch.tags] < -_NEGLIGIBLE)
-        padded = np.pad(wrong, (0, -len(wrong) % 8))
+        padded = np.pad(wrong, (0, -len(wrong) % BLOCK))
         output_errors = np.zeros((len(padded), weights.output.shape[1]), np.float32)
         output_errors[: len(wrong), : errors.shape[1]] = errors[wrong]
         hidden = hidden[padded]
         hidden_errors = multiply(output_errors, weights.output.T.copy()) * (hidden > 0)
         input_errors = multiply(hidden_errors, weights.hidden.T.copy()).reshape(len(padded), SLOTS, size)
-        vector_errors = _scatter_inputs(input_errors, wrong, batch.starts)
+        vector_errors = scatter_inputs(input_errors, wrong, batch.starts)
         gradients = (
             multiply(inputs[padded].T.copy(), hidden_errors),
             hidden_errors.sum(axis=0),
@@ -123,7 +124,7 @@ def tag_errors(scores: Floats, batch: Batch, transitions: Floats) -> tuple[Float
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
-def _scatter_inputs(errors: Floats, words: NDArray[np.int64], starts: NDArray[np.int64]) -> Floats:
+def scatter_inputs(errors: Floats, words: NDArray[np.int64], starts: NDArray[np.int64]) -> Floats:
     """The transpose of `gather_inputs`: from the errors in the inputs of `words`, those of every vector."""
     result = np.zeros((starts[-1], errors.shape[2]), np.float32)
     sentence = 0

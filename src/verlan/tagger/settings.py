@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from verlan.errors import InputError
+from verlan.tagger.network import BLOCK
+
 
 @dataclass(frozen=True)
 class TaggerSettings:
@@ -25,7 +28,7 @@ class TaggerSettings:
     """A feature seen less often has weights for its tags but no embedding, which it would only overfit."""
     context_count: int = 3
     """A context seen less often is dropped: rare ones would fill the model, for no gain."""
-    sparse_rate: float = 0.1
+    sparse_rate: float = 0.2
     """AdaGrad's step for the weights that tie a feature to a tag."""
     embedding_rate: float = 0.04
     """AdaGrad's step for embeddings."""
@@ -37,5 +40,9 @@ class TaggerSettings:
     """The share of hidden units silenced at each word."""
     careless_share: float = 0.15
     """The share of sentences that each pass retypes without capitals, accents or final punctuation."""
-    temperature: float = 1.0
+    temperature: float = 1.15
     """Scores are divided by this after training, so that marginals match how often they are right."""
+
+    def __post_init__(self) -> None:
+        if self.embedding_size % BLOCK or self.hidden_size % BLOCK:
+            raise InputError(f"the tagger's embedding_size and hidden_size must be multiples of {BLOCK}")

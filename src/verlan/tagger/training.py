@@ -16,17 +16,17 @@ from verlan.lexicon import Lexicon, without_accents
 from verlan.store import Arrays, pack_strings
 from verlan.tagger.features import SENTENCE_COLUMNS, FeatureIndex, Keys, describe_contexts, describe_words
 from verlan.tagger.gradients import Batch, Learner
-from verlan.tagger.network import BLOCK, SLOTS, Numbers, Weights, number_chosen, starts_of, whole_blocks
+from verlan.tagger.network import SLOTS, Numbers, Weights, number_chosen, starts_of, whole_blocks
 from verlan.tagger.settings import TaggerSettings
 from verlan.tree import Tree, split_label
 
 if TYPE_CHECKING:
     from verlan.clusters import Clusters
 
-MOST_TAGS = 1024
+_TAG_BITS = 10
+MOST_TAGS = 1 << _TAG_BITS
 """Every word is scored against every tag, so far beyond real tag sets training would seem to hang."""
 
-_TAG_BITS = 16
 _SMALLEST_WEIGHT = 0.02  # A sparse weight below this changes no decision, and is not stored.
 
 
@@ -44,8 +44,6 @@ def train_arrays(
     seed: int,
 ) -> Arrays:
     """A trained tagger, as it is stored. It follows the conventions of the first corpus."""
-    if settings.embedding_size % BLOCK or settings.hidden_size % BLOCK:
-        raise InputError(f"the tagger's embedding_size and hidden_size must be multiples of {BLOCK}")
     random = np.random.default_rng(seed)
     trees = [(tree, number) for number, corpus in enumerate(corpora) for tree in corpus if len(tree)]
     labels = {label: split_label(label)[0] for label in {tag for tree, _ in trees for tag in tree.tags}}
@@ -142,26 +140,17 @@ def _choose_features(
     words, tags, _, contexts = _join(retyped, word_keys)
     pairs, embedded = [], []
     for column, keys in enumerate(contexts.T):
-        seen = np.sort(keys.astype(np.int64) << _TAG_BITS | tags)
+        seen = np.sort(_pair(keys, tags))
         _, counts = np.unique(seen >> _TAG_BITS, return_counts=True)
         pairs.append(_distinct(seen[np.repeat(counts >= settings.context_count, counts)]))
         if column < SENTENCE_COLUMNS:
             embedded.append(pairs[-1] >> _TAG_BITS)
+    uses = _distinct(np.concatenate([_pair(sentence.words, sentence.tags) for sentence in clean + retyped]))
+    pairs += [_distinct(_pair(keys[uses >> _TAG_BITS], uses % MOST_TAGS)) for keys in word_keys.T]
     occurrences = np.bincount(words, minlength=len(word_keys))
-    tagged_words = _distinct(
-        np.concatenate(
-            [sentence.words.astype(np.int64) << _TAG_BITS | sentence.tags for sentence in clean + retyped]
-        )
-    )
-    for keys in word_keys.T:
-        pairs.append(
-            _distinct(
-                keys[tagged_words >> _TAG_BITS].astype(np.int64) << _TAG_BITS | tagged_words % MOST_TAGS
-            )
-        )
     distinct_keys, places = np.unique(word_keys, return_inverse=True)
     totals = np.bincount(places.ravel(), np.repeat(occurrences, word_keys.shape[1]))
-    embedded.append(distinct_keys[totals >= settings.embedding_count])
+    embedded.append(distinct_keys[totals >= settings.embedding_count].astype(np.int64))
     seen = _distinct(np.concatenate(pairs))
     seen = seen[seen >> _TAG_BITS != 0]
     known, sizes = np.unique(seen >> _TAG_BITS, return_counts=True)
@@ -182,6 +171,10 @@ def _choose_features(
         output=noise(settings.hidden_size, whole_blocks(tag_count), settings.hidden_size**-0.5),
         transitions=np.zeros((tag_count + 1, tag_count + 1), np.float32),
     )
+
+
+def _pair(numbers: NDArray[np.integer], tags: NDArray[np.integer]) -> NDArray[np.int64]:
+    return numbers.astype(np.int64) << _TAG_BITS | tags
 
 
 def _distinct(values: NDArray[np.int64]) -> NDArray[np.int64]:
