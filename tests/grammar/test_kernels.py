@@ -10,7 +10,7 @@ import pytest
 
 from verlan.engine import Request
 from verlan.formats.brackets import parse_tree
-from verlan.grammar import coarse
+from verlan.grammar.coarse_tables import Sentence
 from verlan.grammar.forest import TOP
 from verlan.grammar.inside_outside import inside, new_chart, outside
 from verlan.grammar.latent import RuleTable, stride_of
@@ -145,9 +145,7 @@ def test_inside_and_outside_sum_over_every_derivation(parser, text, member):
     words, search = text.split(), parser._search
     leaves = leaves_of(parser, words)
     whole, posteriors = oracle(parser, leaves, len(words), member)
-    sentence = coarse.Sentence(
-        leaves.first, leaves.symbols, leaves.scores, *parser._constraints((), len(words))
-    )
+    sentence = Sentence(leaves.first, leaves.symbols, leaves.scores, *parser._constraints((), len(words)))
     items, edges, weights = search.forest(sentence, EXACT), search._work.forest.edges, search._weights[member]
     chart = new_chart(stride_of(weights.sizes), len(items))
 

@@ -11,10 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from verlan.errors import InputError
 from verlan.grammar.forest import EDGE, ITEM, TOP, UNIT
 from verlan.store import Arrays, pack_strings, unpack_strings
 from verlan.tree import ROOT, Tree, split_label
 
+MOST_LABELS = 500
+"""Phrase labels and tags together, functions aside: the coarse pass has one bit for every eight."""
 LONGEST_CHAIN = 4
 """Unary rules in a row: ROOT over S over VP over a tag already takes three."""
 RAREST_CHAIN = 0.1
@@ -49,6 +52,10 @@ class Backbone:
         phrases = (ROOT, *(label for label, _ in labels.most_common() if label != ROOT))
         tag_counts = Counter(split_label(tag)[0] for tree in trees for tag in tree.tags)
         tags = tuple(tag for tag, _ in tag_counts.most_common())
+        if len(phrases) + len(tags) > MOST_LABELS:
+            raise InputError(
+                f"these trees have {len(phrases) + len(tags):,} labels and tags; the limit is {MOST_LABELS}"
+            )
         bare = cls(phrases, tags, np.empty((0, 3), np.int32), np.empty(0))
         nodes: list[tuple[int, int, int, int]] = []
         bounds, words = [0], 0

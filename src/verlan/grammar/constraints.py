@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verlan.grammar.backbone import Backbone
-from verlan.grammar.coarse import CLOSED
+from verlan.grammar.coarse_tables import CLOSED
 from verlan.tree import Bracket, split_label
 
 
@@ -24,7 +24,7 @@ class Constraints:
     def __call__(
         self, brackets: Sequence[Bracket], length: int
     ) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
-        """The `cells` and `allowed` of a `coarse.Sentence`. No chain holds a label that the grammar lacks."""
+        """The `cells` and `allowed` of a `Sentence`. No chain holds a label that the grammar lacks."""
         if not brackets:
             return self._free
         labels = defaultdict(list)

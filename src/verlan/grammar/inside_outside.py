@@ -17,6 +17,7 @@ from verlan.grammar.lanes import (
     exponent_of,
     kernel,
     load,
+    multiply,
     multiply_add,
     power_of_two,
     spread,
@@ -89,7 +90,7 @@ def _pair_children(edges: Records, first: int, last: int, height: int, width: in
         edge = edges[index]
         for lane in range(0, width, LANES):
             right = load(chart.inside, edge.right * chart.stride + lane)
-            right = multiply_add(spread(edge.factor), right, spread(0))
+            right = multiply(spread(edge.factor), right)
             for left in range(height):
                 at = left * width + lane
                 so_far = spread(0) if index == first else load(chart.pairs, at)

@@ -110,6 +110,22 @@ def total(typing: Any, vector: Any) -> Any:
     return types.float32(_lanes), generate
 
 
+@intrinsic
+def multiply(typing: Any, first: Any, second: Any) -> Any:
+    """``first * second``"""
+    return _lanes(_lanes, _lanes), lambda context, builder, signature, arguments: builder.fmul(*arguments)
+
+
+@intrinsic
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    """The position of the lowest bit that is set."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return types.int64(types.int64), generate
+
+
 @step
 def accumulate(array: Any, index: int, first: Any, second: Any) -> None:
     """``array.flat[index : index + LANES] += first * second``"""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verlan.engine import Analysis, Request
-from verlan.grammar import coarse
+from verlan.grammar.coarse_tables import Sentence
 from verlan.grammar.constraints import Constraints
 from verlan.grammar.product import Product
 from verlan.grammar.search import Derivation, Search
@@ -112,7 +112,7 @@ class Parser:
         if length > settings.longest:
             return None
         cells, allowed = self._constraints(request.brackets, length)
-        sentence = coarse.Sentence(
+        sentence = Sentence(
             leaves.first[start : start + length + 1], leaves.symbols, leaves.scores, cells, allowed
         )
         return self._search(sentence, leaves.emissions, settings)

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verlan.grammar import coarse
-from verlan.grammar.backbone import Backbone
+from verlan.grammar.coarse_tables import CoarseChart, CoarseGrammar, Growing, Sentence
 from verlan.grammar.decode import best_derivation, prune
-from verlan.grammar.forest import DEAD, EDGE, ITEM
+from verlan.grammar.forest import DEAD
 from verlan.grammar.inside_outside import Chart, inside, new_chart, outside
-from verlan.grammar.lanes import LANES, padded
+from verlan.grammar.lanes import LANES
 from verlan.grammar.latent import stride_of
 from verlan.grammar.product import Product
 from verlan.grammar.settings import ParserSettings
@@ -33,55 +33,12 @@ class Derivation(NamedTuple):
     """The mean posterior of its nodes."""
 
 
-def coarse_grammar(backbone: Backbone) -> coarse.CoarseGrammar:
-    """The backbone's own probabilities, laid out for the coarse pass."""
-    parents, lefts, rights = backbone.parsing_rules.T.astype(np.uint16)
-    binary, symbols = slice(backbone.binary_count), np.arange(backbone.unit + 1)
-    chains = [backbone.probabilities[list(chain)].prod() for _, chain in backbone.chains]
-    probabilities = np.concatenate([backbone.probabilities[binary], chains]).astype(np.float32)
-    lane = rights[binary] % LANES
-    places = np.stack([lefts[binary], rights[binary] - lane, parents[binary]], axis=1)
-    chunks, chunk = np.unique(places, axis=0, return_inverse=True)
-    values = np.zeros((len(chunks), LANES), np.float32)
-    values[chunk.ravel(), lane] = probabilities[binary]
-    priors = backbone.frequencies[:-1] / backbone.frequencies.sum()
-    priors[0] = 0  # the root is of no use inside a sentence
-    return coarse.CoarseGrammar(
-        phrase_count=len(backbone.phrases),
-        right_count=padded(backbone.first_intermediate),
-        priors=priors.astype(np.float32),
-        lefts=np.ascontiguousarray(lefts),
-        rights=np.ascontiguousarray(rights),
-        probabilities=probabilities,
-        first_binary=np.searchsorted(parents[binary], symbols).astype(np.uint32),
-        first_chain=(binary.stop + np.searchsorted(parents[binary.stop :], symbols)).astype(np.uint32),
-        first_chunk=np.searchsorted(chunks[:, 0], symbols).astype(np.uint32),
-        chunk_parents=chunks[:, 2].copy(),
-        chunk_rights=chunks[:, 1].copy(),
-        chunk_values=values,
-    )
-
-
 class _Workspace(threading.local):
-    """Each thread's scratch arrays. The system only provides the pages that get used."""
+    """Each thread's scratch arrays."""
 
-    def __init__(self, grammar: coarse.CoarseGrammar, strides: Sequence[int], longest: int) -> None:
-        symbols, cells = len(grammar.priors), longest * (longest + 1) // 2
-        shape = (cells, 2, padded(symbols))
-        self.coarse = coarse.CoarseChart(
-            inside=np.zeros(shape, np.float32),
-            posteriors=np.zeros(shape, np.float32),
-            names=np.zeros(shape, np.int32),
-            exponents=np.zeros(cells, np.int32),
-            live=np.zeros((cells, symbols + 2), np.uint16),
-            pairs=np.zeros((symbols, grammar.right_count), np.float32),
-            paired=np.zeros(symbols, np.bool_),
-            factors=np.zeros(longest, np.float32),
-            sums=np.zeros((padded(symbols), LANES), np.float32),
-        )
-        self.forest = coarse.Growing(
-            np.zeros(MOST_ITEMS, ITEM), np.zeros(MOST_EDGES, EDGE), np.zeros(2, np.int32)
-        )
+    def __init__(self, grammar: CoarseGrammar, strides: Sequence[int], longest: int) -> None:
+        self.coarse = CoarseChart.new(grammar, longest)
+        self.forest = Growing.new(MOST_ITEMS, MOST_EDGES)
         widest = new_chart(max(strides), MOST_ITEMS)
         self.charts: list[Chart] = [widest._replace(stride=stride) for stride in strides]
         self.renamed = np.zeros(MOST_ITEMS, np.int32)
@@ -95,12 +52,9 @@ class Search:
         self._backbone = backbone = product.backbone
         self.members = [product.pruner, *product.members[: settings.grammars]]
         self._weights = [member.weights(backbone, product.smoothing) for member in self.members]
-        self._coarse = coarse_grammar(backbone)
+        self._coarse = CoarseGrammar.of(backbone)
         self._work = _Workspace(
             self._coarse, [stride_of(member.sizes) for member in self.members], settings.longest
-        )
-        self._scored = np.array(
-            [True] * backbone.binary_count + [bool(chain) for _, chain in backbone.chains]
         )
         # The phrases that each rule puts in the tree. The root is implied and intermediates are spliced out.
         chains = [symbols[:-1] for symbols in backbone.chain_symbols]
@@ -108,9 +62,13 @@ class Search:
         self._labels = [
             [backbone.phrases[s] for s in symbols if 0 < s < backbone.first_tag] for symbols in built
         ]
+        # The chain of no rule is no decision, and does not count in decoding.
+        self._scored = [True] * backbone.binary_count + [bool(chain) for _, chain in backbone.chains]
+        bonuses = [len(labels) * settings.phrase_bonus * (len(self.members) - 1) for labels in self._labels]
+        self._decoding = np.column_stack([self._scored, bonuses]).astype(np.float32)
 
     def __call__(
-        self, sentence: coarse.Sentence, emissions: Sequence[Floats], settings: ParserSettings
+        self, sentence: Sentence, emissions: Sequence[Floats], settings: ParserSettings
     ) -> Derivation | None:
         """The best tree, if there is one. `emissions` holds a [leaf, substate] array for each member."""
         items = self.forest(sentence, settings)
@@ -123,7 +81,7 @@ class Search:
             outside(weights, items, edges, chart, _NO_COUNTS)
             threshold = settings.fine_threshold if index else settings.projected_threshold
             items = items[: prune(items, edges, threshold, index > 0, work.renamed)]
-        count, belief = best_derivation(items, edges, self._scored, work.nodes)
+        count, belief = best_derivation(items, edges, self._decoding, work.nodes)
         tags, brackets = [""] * (len(sentence.first_leaf) - 1), []
         for symbol, rule, start, end in work.nodes[:count].tolist():
             if rule < 0:
@@ -133,7 +91,7 @@ class Search:
                     brackets.append(Bracket(label, start, end))
         return Derivation(tags, preorder(brackets), min(1.0, belief / (len(self._weights) - 1)))
 
-    def forest(self, sentence: coarse.Sentence, settings: ParserSettings) -> NDArray[Any] | None:
+    def forest(self, sentence: Sentence, settings: ParserSettings) -> NDArray[Any] | None:
         """The items of the coarse forest, whose edges are left in this thread's workspace."""
         work, threshold = self._work, settings.coarse_threshold
         if not coarse.fill_chart(self._coarse, sentence, work.coarse, settings.beam):

@@ -59,16 +59,18 @@ class ParserSettings:
     tags: Literal["soft", "unseen", "all", "none"] = "soft"
     """Weigh tags by the tagger's marginals; impose its tag where training never saw the word with it (the
     SANCL paper's way); impose all its tags; or do without it."""
-    tagger_weight: float = 0.7
-    lexicon_weight: float = 0.4
+    tagger_weight: float = 0.65
+    lexicon_weight: float = 0.55
     """With soft tags, the powers of the tagger's probability and of the grammar's own."""
-    least_tag: float = 1e-3
+    least_tag: float = 3e-3
     """Tags less likely than this, relative to a word's best, are not tried."""
-    beam: float = 1e-5
-    """In a cell, symbols whose prior times inside score is under this share of the best are dropped."""
-    coarse_threshold: float = 2e-5
+    beam: float = 5e-4
+    """In a cell, symbols whose prior times inside score is under this share of the whole are dropped."""
+    coarse_threshold: float = 4e-5
     projected_threshold: float = 1e-4
     fine_threshold: float = 1e-4
     """The least posterior of an edge after the unsplit grammar, the projected one, and each of the product."""
+    phrase_bonus: float = 0.0
+    """Added to a tree's mean log posterior for each phrase. Every rule costs, so decoding favours flat trees."""
     longest: int = 150
     """Longer sentences are parsed in pieces: time is cubic and memory quadratic in this length."""

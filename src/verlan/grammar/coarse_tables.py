@@ -1,0 +1,149 @@
+"""The arrays of the coarse pass: the unsplit grammar, a sentence, and scratch space.
+
+Right children are taken `LANES` symbols at a time, as a *vector*. A *slot* is a left child with a vector of
+right children, and a *chunk* the probabilities of one parent for one slot.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verlan.grammar.backbone import Backbone
+from verlan.grammar.forest import EDGE, ITEM
+from verlan.grammar.lanes import LANES, padded
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.int32]
+Indices = NDArray[np.uint32]
+Records = NDArray[Any]
+
+BELOW, ABOVE = 0, 1
+FREE, CLOSED = 0, -1
+"""A cell's constraint: none, or no phrase at all; any other value is a row of `Sentence.allowed`."""
+
+# `rule` is an index in `Backbone.parsing_rules`.
+_BINARY = np.dtype(
+    [("rule", "u4"), ("left", "u2"), ("right", "u2"), ("probability", "f4"), ("ends_in_tag", "u4")]
+)
+_CHAIN = np.dtype([("rule", "u4"), ("top", "u2"), ("bottom", "u2"), ("probability", "f4")])
+
+
+class CoarseGrammar(NamedTuple):
+    right_count: int
+    """Phrases and tags: an intermediate is never a right child."""
+    vector_count: int
+    parents: Indices
+    priors: Floats
+    first_chunk: Indices  # [slot]; chunk zero is empty
+    chunks: Indices  # [parent, slot]
+    chunk_parents: Indices
+    chunk_values: Floats
+    first_rule: Indices  # [chunk]: its run of `binary`
+    binary: Records
+    first_chain: Indices
+    """[part, top]. Part 0 serves every cell; part 1, chains from the root or down to a tag, only a few."""
+    chains: Records
+
+    @classmethod
+    def of(cls, backbone: Backbone) -> CoarseGrammar:
+        symbols, vector_count = np.arange(backbone.unit), padded(backbone.first_intermediate) // LANES
+        is_tag = (backbone.first_tag <= symbols) & (symbols < backbone.first_intermediate)
+        parents, lefts, rights = backbone.rules[: backbone.binary_count].T
+        places = (lefts.astype(np.int64) * vector_count + rights // LANES) * len(symbols) + parents
+        distinct, chunk = np.unique(np.append(-1, places), return_inverse=True)
+        slots, chunk_parents = np.divmod(distinct, len(symbols))
+        order = np.argsort(chunk[1:], kind="stable")
+        columns = [order, lefts[order], rights[order], backbone.probabilities[order], is_tag[rights[order]]]
+        binary = _records(_BINARY, columns)
+        chunks = np.zeros((len(symbols), len(symbols) * vector_count), np.uint32)
+        chunks[chunk_parents[1:], slots[1:]] = np.arange(1, len(distinct))
+        values = np.zeros((len(distinct), LANES), np.float32)
+        values[chunk[1:], rights % LANES] = backbone.probabilities[: len(rights)]
+
+        tops, _, bottoms = backbone.parsing_rules[backbone.binary_count :].T
+        keys = (is_tag[bottoms] | (tops == 0)) * len(symbols) + tops
+        by_key = np.argsort(keys, kind="stable")
+        probabilities = np.array([backbone.probabilities[list(chain)].prod() for _, chain in backbone.chains])
+        columns = [backbone.binary_count + by_key, tops[by_key], bottoms[by_key], probabilities[by_key]]
+        first_keys = np.arange(len(symbols) + 1) + [[0], [len(symbols)]]
+
+        priors = np.zeros(padded(len(symbols)), np.float32)
+        priors[1 : len(symbols)] = backbone.frequencies[1:-1] / backbone.frequencies.sum()
+        return cls(
+            right_count=backbone.first_intermediate,
+            vector_count=vector_count,
+            parents=np.unique(parents).astype(np.uint32),
+            priors=priors,
+            first_chunk=np.searchsorted(slots, np.arange(chunks.shape[1] + 1)).astype(np.uint32),
+            chunks=chunks,
+            chunk_parents=chunk_parents.astype(np.uint32),
+            chunk_values=values,
+            first_rule=np.searchsorted(chunk[1:][order], np.arange(len(distinct) + 1)).astype(np.uint32),
+            binary=binary if len(binary) else np.zeros(1, _BINARY),
+            first_chain=np.searchsorted(keys[by_key], first_keys).astype(np.uint32),
+            chains=_records(_CHAIN, columns),
+        )
+
+
+def _records(kind: np.dtype[Any], columns: list[Any]) -> Records:
+    return np.asarray(np.rec.fromarrays(columns, dtype=kind)).view(kind)
+
+
+class Sentence(NamedTuple):
+    """The tags each word may have, as leaves ``first_leaf[word] : first_leaf[word + 1]``, and constraints."""
+
+    first_leaf: Integers
+    symbols: Integers
+    scores: Floats
+    cells: Integers
+    """The constraint of each cell, or empty."""
+    allowed: NDArray[np.bool_]
+    """[constraint, rule]: the chains that hold the labels it asks for."""
+
+
+class CoarseChart(NamedTuple):
+    inside: Floats  # [cell, layer, symbol], divided by 2 ** exponents[cell]
+    posteriors: Floats  # the same shape; all zero between two sentences
+    names: Integers  # the same shape: the forest's item
+    exponents: Integers
+    live: NDArray[np.uint16]  # [cell, 1 + symbol]: how many symbols survive the beam, then which
+    vectors: NDArray[np.int64]  # [cell]: a bit for each vector that holds one of them
+    pairs: Floats  # [slot, lane]: products of children, summed over the splits of one cell
+    slots: Indices  # how many slots of `pairs` are in use, then which
+    paired: NDArray[np.int64]  # [left]: the same as bits, while they are being found
+    factors: Floats  # [split]
+    sums: Floats  # [parent, lane]
+
+    @classmethod
+    def new(cls, grammar: CoarseGrammar, longest: int) -> CoarseChart:
+        """Room for sentences of `longest` words. The system only provides the pages that get used."""
+        (symbols, slots), cells = grammar.chunks.shape, longest * (longest + 1) // 2
+        shape = (cells, 2, padded(symbols))
+        return cls(
+            inside=np.zeros(shape, np.float32),
+            posteriors=np.zeros(shape, np.float32),
+            names=np.zeros(shape, np.int32),
+            exponents=np.zeros(cells, np.int32),
+            live=np.zeros((cells, symbols + 2), np.uint16),
+            vectors=np.zeros(cells, np.int64),
+            pairs=np.zeros((slots, LANES), np.float32),
+            slots=np.zeros(slots + 1, np.uint32),
+            paired=np.zeros(symbols, np.int64),
+            factors=np.zeros(longest, np.float32),
+            sums=np.zeros((symbols, LANES), np.float32),
+        )
+
+
+class Growing(NamedTuple):
+    """A forest being written. Until it is whole, edges name their children by place in the chart."""
+
+    items: Records
+    edges: Records
+    used: Integers  # items, edges. Past its end an array's last entry is overwritten, and counting goes on.
+
+    @classmethod
+    def new(cls, items: int, edges: int) -> Growing:
+        return cls(np.zeros(items, ITEM), np.zeros(edges, EDGE), np.zeros(2, np.int32))
