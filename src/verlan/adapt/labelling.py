@@ -60,7 +60,7 @@ def label(labeller: Labeller, pipeline: Pipeline, inputs: Sequence[Any], job: Jo
         job.report(f"{doing}: {start:,} of {len(inputs):,}")
         stretch = inputs[start : start + _STRETCH]
         name = fingerprint(stretch, [labeller.__name__, pipeline.model.digest])
-        for row in unpack_strings(job.workspace.checkpoints(name, partial(compute, stretch))["trees"]):
+        for row in unpack_strings(job.checkpoints(name, partial(compute, stretch))["trees"]):
             leaves, tags, brackets = json.loads(row)
             trees.append(Tree(tuple(leaves), tuple(tags), tuple(Bracket(*bracket) for bracket in brackets)))
     return trees

@@ -46,8 +46,9 @@ def adapt(
     given, settings, random = load(model), settings or AdaptSettings(), Random(seed)
     if retrain_baseline and not source:
         raise InputError("retraining the baseline needs the source treebank")
+    workspace = Workspace(Path(output), overwrite=overwrite)
     job = Job(
-        workspace=Workspace(Path(output), overwrite=overwrite),
+        checkpoints=workspace.checkpoints,
         settings=_with_domain_clusters(TrainingSettings.from_dict(given.model.settings(PART))),
         data=[*given.model.manifest["parts"][PART]["data"], *data],
         seed=seed,
@@ -60,7 +61,7 @@ def adapt(
     if not posts:
         raise InputError("there is no text to adapt to")
     tagged = label(tag_posts, given, posts, job, "Tagging posts")
-    stages = _Stages(given, _cluster([*gold, *tagged], job), job)
+    stages = _Stages(given, _cluster([*gold, *tagged], job), workspace, job)
 
     parser = stages.parser("baseline", gold) if retrain_baseline else stages.as_given()
     chosen = _selector(parser, settings).for_bootstrap(tagged, random)
@@ -89,19 +90,19 @@ def adapt(
     train_grammars(adapted, [*gold, *bootstrap, *parsed], job)
     if dev:
         report(f"Dev before: {before}; after: {_score(load(adapted.folder), dev)}")
-    return job.workspace.publish(adapted)
+    return workspace.publish(adapted)
 
 
 class _Stages:
     """The models of the stages: the given one's parts, the bridging clusters, and new grammars."""
 
-    def __init__(self, given: Pipeline, bridge: Clusters, job: Job) -> None:
-        self._given, self._bridge, self._job = given, bridge, job
+    def __init__(self, given: Pipeline, bridge: Clusters, workspace: Workspace, job: Job) -> None:
+        self._given, self._bridge, self._workspace, self._job = given, bridge, workspace, job
 
     def model(self, name: str) -> Model:
         given = self._given
         parts = given.model.manifest["parts"].keys() - {PART, BRIDGE}
-        model = self._job.workspace.new_model(given.language, given.model, sorted(parts), name)
+        model = self._workspace.new_model(given.language, given.model, sorted(parts), name)
         model.write(BRIDGE, self._bridge.to_arrays(), data=self._job.data)
         return model
 
@@ -119,7 +120,7 @@ def _cluster(sentences: Sequence[Tree], job: Job) -> Clusters:
     job.report(f"Clustering {sum(map(len, sentences)):,} words of source and target text")
     words = [tree.leaves for tree in sentences]
     return Clusters.from_arrays(
-        job.workspace.checkpoints(fingerprint(words), lambda: brown_clusters(words).to_arrays())
+        job.checkpoints(fingerprint(words), lambda: brown_clusters(words).to_arrays())
     )
 
 

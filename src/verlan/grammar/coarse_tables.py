@@ -68,7 +68,7 @@ class CoarseGrammar(NamedTuple):
         by_key = np.argsort(keys, kind="stable")
         probabilities = np.array([backbone.probabilities[list(chain)].prod() for _, chain in backbone.chains])
         columns = [backbone.binary_count + by_key, tops[by_key], bottoms[by_key], probabilities[by_key]]
-        first_keys = np.arange(len(symbols) + 1) + [[0], [len(symbols)]]
+        first_keys = np.add.outer([0, len(symbols)], np.arange(len(symbols) + 1))
 
         priors = np.zeros(padded(len(symbols)), np.float32)
         priors[1 : len(symbols)] = backbone.frequencies[1:-1] / backbone.frequencies.sum()

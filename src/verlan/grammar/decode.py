@@ -60,11 +60,11 @@ def prune(items: Records, edges: Records, threshold: float, vote: bool, renamed:
 
 @kernel
 def best_derivation(
-    items: Records, edges: Records, rules: NDArray[np.float32], nodes: NDArray[np.int32]
+    items: Records, edges: Records, scored: NDArray[np.bool_], nodes: NDArray[np.int32]
 ) -> tuple[int, float]:
     """The derivation of highest summed score, as rows of `nodes`: (symbol, rule or -1, start, end).
 
-    Parents come before their children. `rules` is [rule, (weight, bonus)], applied to the score of its edges.
+    Parents come before their children. Only `scored` rules count: a chain of no rule is no decision.
     Also returns the mean belief in the derivation's items. The tail of `nodes` serves as the queue.
     """
     items[UNIT].score = 0
@@ -74,8 +74,7 @@ def best_derivation(
             item.score = -np.inf
             for candidate in range(item.first_edge, item.last_edge):
                 edge = edges[candidate]
-                own = edge.score * rules[edge.rule, 0] + rules[edge.rule, 1]
-                score = items[edge.left].score + items[edge.right].score + own
+                score = items[edge.left].score + items[edge.right].score + edge.score * scored[edge.rule]
                 if candidate == item.first_edge or score > item.score:
                     item.score, item.choice = score, candidate
     nodes[0, 0] = TOP

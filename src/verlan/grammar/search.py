@@ -63,9 +63,9 @@ class Search:
             [backbone.phrases[s] for s in symbols if 0 < s < backbone.first_tag] for symbols in built
         ]
         # The chain of no rule is no decision, and does not count in decoding.
-        self._scored = [True] * backbone.binary_count + [bool(chain) for _, chain in backbone.chains]
-        bonuses = [len(labels) * settings.phrase_bonus * (len(self.members) - 1) for labels in self._labels]
-        self._decoding = np.column_stack([self._scored, bonuses]).astype(np.float32)
+        self._scored = np.array(
+            [True] * backbone.binary_count + [bool(chain) for _, chain in backbone.chains]
+        )
 
     def __call__(
         self, sentence: Sentence, emissions: Sequence[Floats], settings: ParserSettings
@@ -81,7 +81,7 @@ class Search:
             outside(weights, items, edges, chart, _NO_COUNTS)
             threshold = settings.fine_threshold if index else settings.projected_threshold
             items = items[: prune(items, edges, threshold, index > 0, work.renamed)]
-        count, belief = best_derivation(items, edges, self._decoding, work.nodes)
+        count, belief = best_derivation(items, edges, self._scored, work.nodes)
         tags, brackets = [""] * (len(sentence.first_leaf) - 1), []
         for symbol, rule, start, end in work.nodes[:count].tolist():
             if rule < 0:

@@ -70,7 +70,5 @@ class ParserSettings:
     projected_threshold: float = 1e-4
     fine_threshold: float = 1e-4
     """The least posterior of an edge after the unsplit grammar, the projected one, and each of the product."""
-    phrase_bonus: float = 0.0
-    """Added to a tree's mean log posterior for each phrase. Every rule costs, so decoding favours flat trees."""
     longest: int = 150
     """Longer sentences are parsed in pieces: time is cubic and memory quadratic in this length."""

@@ -17,7 +17,7 @@ from verlan.store import Model, shipped_languages
 from verlan.tagger import Tagger, TaggerSettings, jackknife
 from verlan.training.grammars import train_product, write_product
 from verlan.training.treebanks import over_words, token_line
-from verlan.training.workspace import Report, Workspace, fingerprint, silent
+from verlan.training.workspace import Checkpoints, Report, Workspace, fingerprint, silent
 from verlan.tree import Tree, split_label
 
 RESOURCES = ("tokenizer", "normalizer", "noisiness", "lexicon", "clusters")
@@ -28,7 +28,7 @@ RESOURCES = ("tokenizer", "normalizer", "noisiness", "lexicon", "clusters")
 class Job:
     """How a model is trained, and who hears of it."""
 
-    workspace: Workspace
+    checkpoints: Checkpoints
     settings: TrainingSettings
     data: Sequence[dict[str, str]] = ()
     """What the manifest says that the model learned from."""
@@ -63,8 +63,9 @@ def train(
     spoken = load_language(language)
     base = base or (spoken.name if spoken.name in shipped_languages() else None)
     reader = load(base) if base else None
+    workspace = Workspace(Path(output), overwrite=overwrite)
     job = Job(
-        workspace=Workspace(Path(output), overwrite=overwrite),
+        checkpoints=workspace.checkpoints,
         settings=settings or TrainingSettings(),
         data=data,
         folds=folds,
@@ -75,13 +76,13 @@ def train(
     trees = over_words(trees, spoken, reader)
     if not any(tree.brackets for tree in trees):
         raise InputError("a grammar needs bracketed trees, and these sentences have tags at most")
-    model = job.workspace.new_model(spoken, reader.model if reader else None, RESOURCES)
+    model = workspace.new_model(spoken, reader.model if reader else None, RESOURCES)
     if clusters:
         model.write("clusters", clusters.to_arrays())
     train_tagger(model, trees, job)
     train_labeller(model, trees, spoken, job)
     train_grammars(model, trees, job, dev)
-    return job.workspace.publish(model)
+    return workspace.publish(model)
 
 
 def train_tagger(model: Model, trees: Sequence[Tree], job: Job, auxiliary: Sequence[Tree] = ()) -> None:
@@ -90,7 +91,7 @@ def train_tagger(model: Model, trees: Sequence[Tree], job: Job, auxiliary: Seque
     lexicon, clusters = Lexicon.load(model), Clusters.load(model)
     parts = model.manifest["parts"]
     name = fingerprint(trees, auxiliary, [job.seed, parts.get("lexicon"), parts.get("clusters")])
-    arrays = job.workspace.checkpoints(
+    arrays = job.checkpoints(
         name,
         lambda: Tagger.train(
             trees, lexicon, clusters, seed=job.seed, auxiliary=[auxiliary] if auxiliary else []
@@ -134,7 +135,7 @@ def train_grammars(model: Model, trees: Sequence[Tree], job: Job, dev: Sequence[
         settings,
         seed=job.seed,
         threads=job.threads,
-        checkpoints=job.workspace.checkpoints,
+        checkpoints=job.checkpoints,
         after_cycle=after_cycle,
     )
     write_product(model, product, settings, job.data, scores)
