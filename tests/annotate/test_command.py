@@ -62,7 +62,9 @@ def test_brackets_come_back_as_they_were_until_they_are_edited(verlan):
     assert verlan("export").stdout == BRACKETS
     edit(1, "relabel", start=2, end=3, text="ADJ")
     edited = BRACKETS.replace("(ADV bas) (NP-1 (-NONE- *T*))", "(ADJ bas)")
-    assert verlan("export").stdout == edited
+    edit(2, "pin")  # its label outside the scheme does not make an edit unfinish it
+    written = verlan("export")
+    assert written.stdout == edited and "1 edited posts lack the traces" in written.stderr
     assert "Passed over 2" in verlan("import", "a.txt").stderr
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from verlan.annotate import edit_phrases, edit_words
 from verlan.annotate.actions import Edit, apply, disputes
-from verlan.annotate.differences import differences, follows, take
+from verlan.annotate.differences import Located, differences, take
 from verlan.annotate.documents import Projector, draft_of
 from verlan.annotate.draft import WHOLE, Draft
 from verlan.annotate.edit_phrases import select
@@ -291,7 +291,9 @@ def test_differences_can_be_taken_in_any_order_and_any_mixture(drafted, one, oth
     for difference, side in zip(found, choices, strict=True):
         draft = take(draft, difference, side)
         assert_sound(draft)
-    assert all(follows(draft, *choice) for choice in zip(found, choices, strict=True))
+    for difference, side in zip(found, choices, strict=True):
+        answers = [Located(one).answer(difference) for one in sides]
+        assert answers[0] != answers[1] and Located(draft).answer(difference) == answers[sides.index(side)]
     for side in reversed(sides):
         for difference in found:
             draft = take(draft, difference, side)

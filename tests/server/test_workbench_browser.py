@@ -95,7 +95,9 @@ def test_two_annotators_and_an_adjudicator_by_keyboard_alone(verlan, visit):
     ben.press("n 2")
     assert ben.texts("g.phrase") == ["SENT", "VN", "NP-OBJ", "PP-MOD", "NP"]
     assert ben.texts("#comments li") == []
-    ben.press("1 s Home ArrowRight Space Enter End t 'adj' Enter ArrowLeft x Shift+Enter")
+    ben.press("1 s Home ArrowRight Space Enter End t 'adj' Enter ArrowLeft x 2 PageUp Enter")
+    assert ben.texts("g.leaf") == ["trop", "bien"]  # Enter shows each tree before it validates them
+    ben.press("Shift+Enter")
 
     judge.press("a")
     assert judge.texts(".kind") == ["1. tokens", "2. sentences", "3. phrase", "4. phrase", "5. tag"]

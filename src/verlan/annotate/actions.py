@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from verlan.annotate import edit_phrases, edit_words, versions
-from verlan.annotate.differences import Difference, differences, follows, take
+from verlan.annotate.differences import Difference, Located, differences, take
 from verlan.annotate.draft import FUNCTIONS, TREES, WORDS, Draft
 from verlan.annotate.edit_phrases import Selection, select
 from verlan.annotate.project import Annotator, Project
@@ -92,8 +92,11 @@ def apply(draft: Draft, edit: Edit, scheme: Scheme, nlp: Pipeline, sides: Sequen
         f"attach {edit.action}" if edit.action in ("left", "up", "right") else edit.action.replace("_", " ")
     )
     action = f"{name} “{about}”" + (f" → {edit.text}" if edit.text else "")
-    # A finished post may be corrected, but goes back to the queue while it breaks the scheme.
-    sound = min((problem.layer - 1 for problem in scheme.problems(edited)), default=FUNCTIONS)
+    # A finished post may be corrected, but goes back to the queue if that breaks the scheme.
+    old = {problem.message for problem in scheme.problems(draft)}
+    sound = min(
+        (new.layer - 1 for new in scheme.problems(edited) if new.message not in old), default=FUNCTIONS
+    )
     return Outcome(replace(edited, validated=min(edited.validated, sound)), action)
 
 
@@ -156,9 +159,12 @@ def _validate(draft: Draft, layer: int, scheme: Scheme, nlp: Pipeline, sides: Se
 
 def disputes(draft: Draft, sides: Sequence[Draft]) -> list[Dispute]:
     """The annotators' differences, and what the adjudicated draft makes of each."""
-    found = []
-    for number, difference in enumerate(differences(*sides) if len(sides) == 2 else ()):
-        followed = next((at for at, side in enumerate(sides) if follows(draft, difference, side)), None)
+    if len(sides) != 2:
+        return []
+    found, located = [], [Located(one) for one in (draft, *sides)]
+    for number, difference in enumerate(differences(*sides)):
+        own, *answers = (one.answer(difference) for one in located)
+        followed = answers.index(own) if own in answers else None
         # The draft starts as the first side, so to follow that one is no decision in itself.
         undecided = followed == 0 and number not in draft.settled and draft.validated < FUNCTIONS
         found.append(Dispute(difference, "own" if followed is None else None if undecided else followed))

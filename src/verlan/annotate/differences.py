@@ -6,8 +6,10 @@ decided apart, such as two phrases that cross, are one difference.
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field, replace
 from itertools import combinations
+from operator import attrgetter
 
 from verlan.annotate.draft import Draft, Node
 from verlan.annotate.edit_words import side_by_side, splice, split_sentence
@@ -69,8 +71,20 @@ class Located:
 
     def runs(self, start: int, end: int) -> slice:
         """The runs that overlap some characters."""
-        found = [at for at, run in enumerate(self.draft.runs) if run.start < end and start < run.end]
-        return slice(found[0], found[-1] + 1) if found else slice(0, 0)
+        runs = self.draft.runs
+        return slice(
+            bisect_right(runs, start, key=attrgetter("end")), bisect_left(runs, end, key=attrgetter("start"))
+        )
+
+    def answer(self, difference: Difference) -> list[object]:
+        """Equal for two drafts that settle a difference in the same way."""
+        runs = [run for stretch in difference.stretches for run in self.draft.runs[self.runs(*stretch)]]
+        return [
+            [(run.reading, [word.label for word in run.words]) for run in runs],
+            [at in self.breaks for at in difference.breaks],
+            [self.draft.words[self.starts[at]].label for at, _ in difference.tags if at in self.starts],
+            [self.labels(span) for span in difference.phrases],
+        ]
 
 
 def differences(first: Draft, second: Draft) -> list[Difference]:
@@ -163,9 +177,9 @@ def take(draft: Draft, difference: Difference, source: Draft) -> Draft:
             draft = replace(draft, breaks=tuple(other for other in draft.breaks if other != at))
         elif at and at not in draft.breaks:
             draft = split_sentence(draft, at)
-    for start, _ in difference.tags:
-        if (at := own.starts.get(start)) is not None:
-            taken = source.words[side.starts[start]]
+    for place, _ in difference.tags:
+        if (at := own.starts.get(place)) is not None:
+            taken = source.words[side.starts[place]]
             draft = draft.with_words({at: taken._replace(text=draft.words[at].text)})
     for span in difference.phrases:
         i, j = own.starts.get(span[0], 0), own.ends.get(span[1], 0)
@@ -173,11 +187,3 @@ def take(draft: Draft, difference: Difference, source: Draft) -> Draft:
             new = [Node(node.label, i, j, node.pin) for node in side.chains[span]]
             draft = draft.with_phrases([*(node for node in draft.phrases if not node.crosses(i, j)), *new])
     return draft
-
-
-def follows(draft: Draft, difference: Difference, source: Draft) -> bool:
-    """Whether the draft already has the answer that `source` gives."""
-    try:
-        return take(draft, difference, source).content == draft.content
-    except InputError:
-        return False

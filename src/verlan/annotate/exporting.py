@@ -17,7 +17,7 @@ from verlan.errors import InputError
 from verlan.formats.files import STANDARD_STREAM, atomic_output
 from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.writers import render
-from verlan.treebank.clean import category
+from verlan.treebank.clean import TRACE, category
 
 FORMATS = ("brackets", "conllu", "jsonl")
 
@@ -96,8 +96,11 @@ def _still_says_all(format: str, imported: Draft, draft: Draft) -> bool:
     return format != "jsonl" and imported.content == draft.content
 
 
-def export(project: Project, output: Path, settings: ExportSettings) -> Counter[Path]:
-    """The number of posts written to each file. A split makes ``a-train.mrg`` and its kin of ``a.mrg``."""
+def export(project: Project, output: Path, settings: ExportSettings) -> tuple[Counter[Path], int]:
+    """The number of posts in each file, and of those that editing has cost their traces or dependencies.
+
+    A split makes ``a-train.mrg`` and its kin of ``a.mrg``.
+    """
     shares = {"train": 100 - settings.dev - settings.test, "dev": settings.dev, "test": settings.test}
     paths = {"train": output}
     if settings.dev or settings.test:
@@ -109,15 +112,18 @@ def export(project: Project, output: Path, settings: ExportSettings) -> Counter[
         if path.exists() and path.samefile(project.path):
             raise InputError.at(path, "this is the project itself; export to another file")
     projector, counts = Projector(project.language), Counter(dict.fromkeys(paths.values(), 0))
+    poorer = 0
     with ExitStack() as stack:
         streams = {part: stack.enter_context(atomic_output(path)) for part, path in paths.items()}
         for post in exported_posts(project, settings):
             part = settings.part(post.draft.text)
             streams[part].write(_written(post, projector, settings))
             counts[paths[part]] += 1
+            if post.record and post.format == settings.format and not post.untouched:
+                poorer += post.format == "conllu" or TRACE in post.record
         if not counts.total():
             raise InputError.at(project.path, "no post is final yet, or none was selected; see --unfinished")
-    return counts
+    return counts, poorer
 
 
 def _written(post: Exported, projector: Projector, settings: ExportSettings) -> str:

@@ -246,8 +246,11 @@ def export(
         normalized=normalized,
     )
     with _open(path) as project:
-        for file, count in exporting.export(project, output, settings).items():
+        counts, poorer = exporting.export(project, output, settings)
+        for file, count in counts.items():
             _say(f"Wrote {count:,} posts to {'standard output' if str(file) == '-' else file}.")
+        if poorer:
+            _say(f"{poorer:,} edited posts lack the traces or the CoNLL-U columns that they came with.")
         if not unfinished and (left := project.value("SELECT count(*) FROM posts WHERE state != 'final'")):
             _say(f"{left:,} posts are not final; --unfinished adds them.")
 

@@ -70,7 +70,8 @@ def draft_view(draft: Draft) -> Json:
 
 def _answer(difference: Difference, side: Located) -> Json:
     """One side's answer to a difference: its words and phrases to mark, and a line for each part of it."""
-    draft, lines, words = side.draft, [], []
+    draft, lines = side.draft, []
+    words: list[int] = []
     for stretch in difference.stretches:
         runs = side.runs(*stretch)
         words += range(draft.firsts[runs.start], draft.firsts[runs.stop])
@@ -83,8 +84,8 @@ def _answer(difference: Difference, side: Located) -> Json:
     for character in difference.breaks:
         lines.append("new sentence" if character in side.breaks else "same sentence")
         words += [side.starts[character, 0]] if (character, 0) in side.starts else []
-    for start, _ in difference.tags:
-        words.append(side.starts[start])
+    for place, _ in difference.tags:
+        words.append(side.starts[place])
         lines.append(f"{draft.words[words[-1]].text}/{draft.words[words[-1]].label}")
     marked = [
         at for at, node in enumerate(draft.phrases) if side.span(node.start, node.end) in difference.phrases

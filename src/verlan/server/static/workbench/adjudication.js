@@ -61,7 +61,8 @@ export async function adjudicationPage(page, query, id) {
     const [from, to] = characters();
     const runs = version.runs.filter((run) => run.from < to && from < run.to);
     const touched = (at) => runs.some((run) => run.start <= at && at < run.end);
-    const sentences = version.sentences.filter(({ start, end }) => !runs.length || runs.some((run) => start <= run.start && run.start < end));
+    const reach = Number(post.view.differences[current]?.kind === "sentences"); // a break concerns the sentence before, too
+    const sentences = version.sentences.filter(({ start, end }) => !runs.length || runs.some((run) => start <= run.start && run.start < end + reach));
     const canvas = fill(canvases[side], sentences.map((sentence) => drawing(version, sentence)));
     const among = (differences, part) => (at) => differences.some(({ sides }) => sides[side]?.[part].includes(at));
     const { differences } = post.view;

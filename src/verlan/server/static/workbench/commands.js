@@ -59,6 +59,7 @@ export function editorCommands(editor) {
   const toggleBreak = () => edit(post.view.sentences.some(({ start }) => start && start === editor.selection.start) ? "join_sentences" : "split_sentence");
   const validate = (all) => async () => {
     const { layer } = editor;
+    if (!all && editor.hasMoreTrees) return editor.turn(1);
     if (post.view.locked) return post.next();
     await edit(all ? "finish" : "validate");
     if (all || layer === 3) await post.next();
@@ -96,7 +97,7 @@ export function editorCommands(editor) {
     reparse: { group: tree, keys: ["r"], label: "Re-parse", about: "Re-parse under my corrections", run: () => edit("reparse") },
 
     ...Object.fromEntries(LAYERS.map((label, at) => [label, { group: layers, keys: [String(at + 1)], label, run: () => editor.setLayer(at + 1) }])),
-    validate: { group: layers, keys: ["Enter"], label: "Validate the layer, and go on", run: validate(false) },
+    validate: { group: layers, keys: ["Enter"], label: "Next tree; after the last, validate the layer", run: validate(false) },
     finish: { group: layers, keys: ["Shift+Enter"], label: "Validate every layer, and go on", run: validate(true) },
     compare: { group: layers, keys: ["a"], label: "Adjudicate", about: "Adjudicate, or correct a final post", when: () => post.view.can_adjudicate, run: () => go(`/adjudicate/${post.view.id}`) },
     ...post.commands,

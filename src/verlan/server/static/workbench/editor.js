@@ -38,6 +38,7 @@ class Editor {
     [this.head, this.notices, this.tools] = [h("div.row"), h("div.stack"), h("div.row.tools", { role: "toolbar" })];
     [this.words, this.canvas] = [h("div.words", mouse), h("div.canvas.scroll", mouse)];
     [this.foot, this.notes] = [h("div.row.foot"), h("div.notes")];
+    this.onward = h("span");
     this.status = h("span.muted.small.status", { role: "status" });
   }
 
@@ -47,6 +48,11 @@ class Editor {
 
   get sentence() {
     return select.sentenceOf(this.view, this.selection.start);
+  }
+
+  /** A layer is validated for the whole post, so Enter first leads through the trees that follow. */
+  get hasMoreTrees() {
+    return this.layer > 1 && this.sentence !== this.view.sentences.at(-1);
   }
 
   /** After an edit, select again what was selected, or what the edit has made of it. */
@@ -148,11 +154,10 @@ class Editor {
   draw() {
     const { view, layer, commands } = this;
     const tab = (name, at) => [at + 1, h("span.step", { class: [view.validated > at && "done"] }, view.validated > at ? "✓" : String(at + 1)), name];
-    const label = view.locked ? "Next" : layer === 3 ? "Finish" : `Validate ${LAYERS[layer - 1].toLowerCase()}`;
     fill(this.head, this.post.title(), h("div.row.push", null,
       segmented(LAYERS.map(tab), layer, (chosen) => act(() => this.setLayer(chosen))),
       view.can_adjudicate && (view.sides.length > 1 || !view.adjudicated) && commandButton(commands.compare),
-      commandButton({ ...commands.validate, label }, ".primary")));
+      this.onward));
     const problem = ({ message, start, end }) =>
       h("p.notice.warn", null, message, " ", button(".quiet", { onclick: () => this.choose({ start, end, phrase: null }) }, "Show"));
     fill(this.notices, view.locked && h("p.notice", null, view.locked), view.problems.filter((one) => one.layer <= layer).slice(0, 3).map(problem));
@@ -188,6 +193,8 @@ class Editor {
     const { start, end, phrase } = this.selection;
     if (this.drawn !== sentence) {
       this.drawn = sentence;
+      const last = view.locked ? "Next" : layer === 3 ? "Finish" : `Validate ${LAYERS[layer - 1].toLowerCase()}`;
+      fill(this.onward, commandButton({ ...this.commands.validate, label: this.hasMoreTrees ? "Next sentence" : last }, ".primary"));
       fill(canvas, layer > 1 && drawing(view, sentence));
       scale(canvas);
       canvas.classList.toggle("functions", layer === 3);

@@ -1,7 +1,7 @@
 // One action at a time. Keys pressed while the server answers wait their turn, so a fast typist loses none.
 
 import { button, fill, h, tell } from "./dom.js";
-import { palette } from "./palette.js";
+import { palette, typeLate } from "./palette.js";
 
 const page = document.getElementById("page");
 const help = document.getElementById("help");
@@ -49,6 +49,7 @@ function commandFor(event) {
 
 function dispatch(event, late) {
   if (palette.isOpen()) return palette.key(event, late);
+  if (late && document.activeElement.matches("input")) return typeLate(document.activeElement, event);
   const command = commandFor(event);
   if (command) act(command.run);
   return Boolean(command);

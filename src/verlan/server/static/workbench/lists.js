@@ -23,10 +23,10 @@ const entry = (href, id, text, ...more) => h("a", { href }, h("span.muted.number
 export async function queuePage(page, query) {
   const { adjudicator, double, subcorpora } = api.session;
   const { order, subcorpus } = api.preferences;
-  const shelves = Object.keys(SHELVES).filter((name) => name !== "disputed" || (adjudicator && double));
-  const shelf = shelves.includes(query.get("shelf")) ? query.get("shelf") : "todo";
+  const shelf = Object.hasOwn(SHELVES, query.get("shelf")) ? query.get("shelf") : "todo";
   const at = Math.max(0, Number(query.get("page")) || 0);
   const { sizes, posts, page_size } = await api.get("/posts", { shelf, order, subcorpus, page: at });
+  const shelves = Object.keys(SHELVES).filter((name) => name !== "disputed" || (adjudicator && double) || sizes.disputed);
   const show = (name, index = 0) => go(`/queue?shelf=${name}&page=${index}`);
   const choose = (changes) => (api.prefer(changes), at ? show(shelf) : render());
   const turn = (step) => () => show(shelves.at((shelves.indexOf(shelf) + step) % shelves.length));
@@ -126,5 +126,5 @@ export async function reportsPage(page) {
   const { adjudicator, double } = api.session;
   const absent = adjudicator ? "Agreement appears here once two annotators have finished the same post." : "Agreement is shown to adjudicators.";
   const scored = tables.some(({ title }) => title === "Agreement");
-  fill(page, h("h1", null, "Progress"), h("div.reports", null, tables.map(table)), double && !scored && h("p.muted", null, absent));
+  fill(page, h("h1", null, double ? "Progress and agreement" : "The project"), h("div.reports", null, tables.map(table)), double && !scored && h("p.muted", null, absent));
 }

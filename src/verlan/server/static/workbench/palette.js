@@ -34,6 +34,17 @@ function typed() {
 dialog.addEventListener("cancel", close);
 dialog.addEventListener("click", (event) => event.target === dialog && close());
 
+/** A key that was held back has missed its input field, and is typed into it here. */
+export function typeLate(input, event) {
+  const { selectionStart: start, selectionEnd: end } = input;
+  const back = start === end ? Math.max(0, start - 1) : start;
+  const caret = { ArrowLeft: back, ArrowRight: end + (start === end), Home: 0, End: input.value.length }[event.key];
+  if (caret !== undefined) input.setSelectionRange(caret, caret);
+  else if (event.key === "Backspace") input.setRangeText("", back, end, "end");
+  else if (Array.from(event.key).length === 1) input.setRangeText(event.key, start, end, "end");
+  else if (event.key === "Enter") input.form?.requestSubmit();
+}
+
 export const palette = {
   isOpen: () => prompt !== null,
 
@@ -52,7 +63,7 @@ export const palette = {
     input.setSelectionRange(caret ? value.length : 0, value.length);
   },
 
-  /** Whether the key was used. A `late` key has missed the input field, and is typed into it here. */
+  /** Whether the key was used. */
   key(event, late) {
     const { input, options } = prompt;
     const step = { ArrowDown: 1, ArrowUp: -1, Tab: event.shiftKey ? -1 : 1 }[event.key];
@@ -62,12 +73,7 @@ export const palette = {
       prompt.index = (prompt.index + step + options.length) % options.length;
       draw();
     } else if (late) {
-      const { selectionStart: start, selectionEnd: end } = input;
-      const back = start === end ? Math.max(0, start - 1) : start;
-      const caret = { ArrowLeft: back, ArrowRight: end + (start === end), Home: 0, End: input.value.length }[event.key];
-      if (caret !== undefined) input.setSelectionRange(caret, caret);
-      else if (event.key === "Backspace") input.setRangeText("", back, end, "end");
-      else if (Array.from(event.key).length === 1) input.setRangeText(event.key, start, end, "end");
+      typeLate(input, event);
       typed();
     } else return false;
     return true;
