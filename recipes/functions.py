@@ -1,17 +1,20 @@
-"""The function labellers of the shipped models. Run it after the lexicon and the clusters.
+"""The function labellers of the shipped models. Run it last: it learns from the parser too.
 
 python -m recipes.functions DATA_DIR [--lang fr]
 """
 
 import argparse
 from dataclasses import asdict
+from math import ceil
 from pathlib import Path
 
 from recipes import masc
 from recipes.sources import credit
 from verlan.clusters import Clusters
+from verlan.engine import Request
 from verlan.formats.brackets import read_trees
 from verlan.formats.posts import read_posts
+from verlan.grammar.engine import GrammarEngine
 from verlan.grammar.functions import PART, FunctionLabeller, FunctionSettings
 from verlan.languages import load_language
 from verlan.lexicon import Lexicon
@@ -19,6 +22,8 @@ from verlan.store import Model
 from verlan.tree import Tree
 
 INFORMAL = Path(__file__).parents[1] / "treebanks" / "fr-informal"
+# Parsing is nearly all of this recipe's time.
+_MOST_PARSED, _LONGEST_PARSED = 15_000, 45
 
 
 def french_trees(data_dir: Path) -> list[Tree]:
@@ -28,6 +33,7 @@ def french_trees(data_dir: Path) -> list[Tree]:
 
 
 TRAINING = {"fr": (french_trees, ["sequoia", "fr-informal"]), "en": (masc.training_trees, ["masc"])}
+SETTINGS = {"fr": FunctionSettings(), "en": FunctionSettings(epochs=4, rate=0.08)}
 
 
 def main() -> None:
@@ -38,10 +44,19 @@ def main() -> None:
     for language in [options.lang] if options.lang else TRAINING:
         model, (read, sources) = Model.open(language), TRAINING[language]
         trees = read(options.data_dir)
+        sample = [tree for tree in trees if 0 < len(tree) <= _LONGEST_PARSED]
+        sample = sample[:: ceil(len(sample) / _MOST_PARSED)]
+        analyses = GrammarEngine(model, functions=False).parse([Request(tree.leaves) for tree in sample])
+        parses = [(tree, analysis.tree) for tree, analysis in zip(sample, analyses, strict=True)]
         labeller = FunctionLabeller.train(
-            trees, load_language(language), Clusters.load(model), lexicon=Lexicon.load(model)
+            trees,
+            load_language(language),
+            Clusters.load(model),
+            lexicon=Lexicon.load(model),
+            parses=parses,
+            settings=SETTINGS[language],
         )
-        model.write(PART, labeller.to_arrays(), settings=asdict(FunctionSettings()), data=credit(*sources))
+        model.write(PART, labeller.to_arrays(), settings=asdict(SETTINGS[language]), data=credit(*sources))
         print(f"{language}: {len(trees):,} trees")
 
 

@@ -76,12 +76,12 @@ class Reference:
         return self._arrays
 
     @classmethod
-    def of(cls, texts: Iterable[str], settings: NoisinessSettings = NoisinessSettings()) -> Reference:  # noqa: B008
+    def of(cls, texts: Iterable[str], settings: NoisinessSettings = NoisinessSettings()) -> Reference:
         """Make a reference of any texts, tokenised or not. They are read once."""
         found = count_trigrams(texts)
         if found.total() < settings.least_trigrams:
             raise InputError(
-                f"a reference needs {settings.least_trigrams:,} characters of text; this one has {found.total():,}"
+                f"a reference needs {settings.least_trigrams:,} characters; this one has {found.total():,}"
             )
         trigrams = sorted(found)
         counts = np.array([found[trigram] for trigram in trigrams], dtype=np.int64)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-
 from verlan.clusters.paths import Clusters, fold
 from verlan.errors import InputError
 
@@ -46,7 +45,7 @@ class ClusterSettings:
 
 def brown_clusters(
     sentences: Iterable[Sequence[str]],
-    settings: ClusterSettings = ClusterSettings(),  # noqa: B008
+    settings: ClusterSettings = ClusterSettings(),
 ) -> Clusters:
     """Cluster the words of tokenised sentences, which are read once. The same input gives the same result."""
     # Looking words up, which every run of the tagger does, must not wait for SciPy and Numba.

@@ -15,7 +15,7 @@ import numpy as np
 from verlan.clusters import Clusters
 from verlan.grammar import functions_kernels as kernels
 from verlan.grammar.functions_features import TEMPLATES, WORD_FACTS, word_facts
-from verlan.grammar.functions_kernels import Classifier, Integers
+from verlan.grammar.functions_kernels import Classifier, Integers, Lesson
 from verlan.head_rules import head_rules
 from verlan.languages import Language
 from verlan.lexicon import Lexicon
@@ -35,15 +35,27 @@ _GAP = 2
 class FunctionSettings:
     """How the labeller is trained."""
 
-    epochs: int = 6
-    rate: float = 0.15
-    """AdaGrad's step."""
-    damping: float = 0.3
+    runs: int = 4
+    """Models trained in different orders and averaged: one alone depends much on its order."""
+    epochs: int = 5
+    rate: float = 0.2
+    """AdaGrad's step. Both suit a few thousand trees; tens of thousands do better with less of each."""
+    damping: float = 1.5
     """AdaGrad's first sum of squares. It keeps a feature that was seen once from taking a whole step."""
     hash_bits: int = 21
     """More slots no longer help on half a million words."""
     step: float = 0.04
     """Weights are rounded to multiples of this, so that they fit a byte and compress well."""
+    hidden_units: int = 64
+    """The network makes up for a small treebank. With 0, the linear model is alone."""
+    vector_bits: int = 14
+    vector_step: float = 0.02
+    """The network's `hash_bits` and `step`, which keep it under half a megabyte."""
+    network_rate: float = 0.008
+    dropout: float = 0.25
+    """The share of facts hidden from the network at each step, so that it leans on no single word."""
+    threshold: float = 0.4
+    """The probability above which the likeliest function is given. F1 peaks near half of its own value."""
     max_functions: int = 32
     """Scoring costs the same for each; those beyond, such as rare stacks of three, are never predicted."""
     min_count: int = 2
@@ -68,8 +80,10 @@ class FunctionLabeller:
             unpack_strings(arrays["functions"]),
         )
         self._categories = {name: number for number, name in enumerate(categories, kernels.ROOT + 1)}
+        step, threshold, vector_step = arrays["constants"].tolist()
+        weights, vectors = arrays["weights"] * np.float32(step), arrays["vectors"] * np.float32(vector_step)
         self._classifier = Classifier(
-            arrays["templates"], arrays["allowed"], arrays["weights"].astype(np.float32)
+            arrays["templates"], arrays["allowed"], weights, vectors, arrays["output"], threshold
         )
         # The part carries the clusters that it learned with, so it outlives a model's reclustering.
         carried = {key.removeprefix(_CLUSTERS): arrays[key] for key in arrays if key.startswith(_CLUSTERS)}
@@ -93,41 +107,36 @@ class FunctionLabeller:
         clusters: Clusters | None = None,
         *,
         lexicon: Lexicon | None = None,
+        parses: Sequence[tuple[Tree, Tree]] = (),
         seed: int = 0,
-        settings: FunctionSettings = FunctionSettings(),  # noqa: B008
+        settings: FunctionSettings = FunctionSettings(),
     ) -> FunctionLabeller:
         """Learn from trees with functions. From trees with none, the labeller learns to add none.
 
-        `lexicon`, for lemmas, must be that of the model which the labeller is saved in.
+        `lexicon`, for lemmas, must be that of the model which the labeller is saved in. `parses` pairs some
+        of the trees with the parser's own bare trees, which teach how far to trust an attachment.
         """
-        labels = [bracket.label for tree in trees for bracket in tree.brackets]
-        labels += [tag for tree in trees for tag in tree.tags]
-        arrays = _inventory(Counter(labels), language, settings)
-        arrays["weights"] = np.zeros((1 << settings.hash_bits) + arrays["allowed"].shape[1], dtype=np.int8)
+        counts = Counter(bracket.label for tree in trees for bracket in tree.brackets)
+        counts.update(tag for tree in trees for tag in tree.tags)
+        arrays = _inventory(counts, language, settings)
         if clusters:
             arrays |= {_CLUSTERS + key: values for key, values in clusters.to_arrays().items()}
         arrays["reads_lemmas"] = np.array(lexicon is not None)
         labeller = cls(arrays, lexicon)
-        batch = labeller._batch([strip_functions(tree) for tree in trees])
+        examples = [*trees, *(_with_gold_labels(gold, parsed) for gold, parsed in parses)]
+        labels = [bracket.label for tree in examples for bracket in tree.brackets]
+        labels += [tag for tree in examples for tag in tree.tags]
+        batch = labeller._batch([*map(strip_functions, trees), *(parsed for _, parsed in parses)])
         gold = np.zeros(len(batch.nodes), dtype=np.int32)
-        numbers = {label: labeller._gold_function(label) for label in set(labels)}
-        gold[batch.rows] = [numbers[label] for label in labels]
+        numbers = {label: labeller._gold_function(label) for label in counts}
+        gold[batch.rows] = [numbers.get(label, kernels.UNLEARNED) for label in labels]
 
-        classifier = labeller._classifier
-        squares = np.full_like(classifier.weights, settings.damping)
-        random = np.random.default_rng(seed)
-        for _ in range(settings.epochs):
-            order = random.permutation(batch.trees)
-            kernels.label(classifier, batch.nodes.copy(), batch.words, order, gold, squares, settings.rate)
-        arrays["weights"] = np.rint(classifier.weights / settings.step).clip(-127, 127).astype(np.int8)
-        return cls(arrays, lexicon)
+        return cls(arrays | _fit(labeller._classifier, batch, gold, settings, seed), lexicon)
 
     def label(self, trees: Sequence[Tree]) -> list[Tree]:
         """The trees with functions on their brackets and tags, which must be bare."""
         nodes, words, ranges, rows = self._batch(trees)
-        kernels.label(
-            self._classifier, nodes, words, ranges, np.zeros(0, np.int32), np.zeros(0, np.float32), 0.0
-        )
+        kernels.label(self._classifier, nodes, words, ranges, Lesson())
         chosen = nodes[rows, kernels.FUNCTION]
         brackets = [bracket for tree in trees for bracket in tree.brackets]
         tags = [tag for tree in trees for tag in tree.tags]
@@ -196,6 +205,41 @@ class FunctionLabeller:
         return facts
 
 
+def _fit(
+    classifier: Classifier, batch: _Batch, gold: Integers, settings: FunctionSettings, seed: int
+) -> dict[str, np.ndarray]:
+    """The linear model starts afresh with each run; the network goes on through them all."""
+    random, total = np.random.default_rng(seed), np.zeros_like(classifier.weights)
+    classifier.vectors[:] = random.normal(0, settings.vector_step / 5, classifier.vectors.shape)
+    classifier.output[:] = random.normal(0, 0.2, classifier.output.shape)
+    network_rates = np.linspace(settings.network_rate, 0, settings.runs * settings.epochs, endpoint=False)
+    for rates in network_rates.reshape(settings.runs, settings.epochs).tolist():
+        squares = np.full_like(total, settings.damping)
+        classifier.weights[:] = 0
+        for network_rate in rates:
+            lesson = Lesson(gold, squares, settings.rate, network_rate, settings.dropout)
+            kernels.label(
+                classifier, batch.nodes.copy(), batch.words, random.permutation(batch.trees), lesson
+            )
+        total += classifier.weights
+    steps = {
+        "weights": total / settings.runs / settings.step,
+        "vectors": classifier.vectors / settings.vector_step,
+    }
+    rounded = {name: np.rint(values).clip(-127, 127).astype(np.int8) for name, values in steps.items()}
+    return rounded | {"output": classifier.output}
+
+
+def _with_gold_labels(gold: Tree, parsed: Tree) -> Tree:
+    """The parser's tree with the gold label of each right bracket and tag, and a blank for each wrong one."""
+    labels = {(category(label), start, end): label for label, start, end in gold.brackets}
+    tags = (
+        label if category(label) == tag else "" for label, tag in zip(gold.tags, parsed.tags, strict=True)
+    )
+    brackets = (bracket._replace(label=labels.get(bracket, "")) for bracket in parsed.brackets)
+    return Tree(parsed.leaves, tuple(tags), tuple(brackets))
+
+
 def _function(label: str) -> str:
     """A compound tag's functions belong to its parts, and are not the tag's own."""
     bare = category(label)
@@ -223,4 +267,8 @@ def _inventory(labels: Counter[str], language: Language, settings: FunctionSetti
         "allowed": np.array(allowed),
         "ranks": np.array([[rules.rank(parent, child) for child in rows] for parent in rows], dtype=np.int32),
         "templates": TEMPLATES,
+        "constants": np.array([settings.step, settings.threshold, settings.vector_step]),
+        "weights": np.zeros((1 << settings.hash_bits) + len(functions), dtype=np.int8),
+        "vectors": np.zeros((1 << settings.vector_bits, settings.hidden_units), dtype=np.int8),
+        "output": np.zeros((settings.hidden_units, len(functions)), dtype=np.float32),
     }

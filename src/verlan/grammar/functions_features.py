@@ -62,37 +62,42 @@ class Fact(IntEnum):
 
 
 _TEMPLATES = """
-    category; category parent; category parent grandparent; category parent place; category parent parent_function
-    category children; category children parent place; category children first_word; category length parent place
-    category head; head_stem; category head_cluster; category head_class parent; category head_tag parent place
-    category head parent place; category head parent; head_cluster parent place
-    category first_word parent; category first_word second_word; category first_tag head_tag parent
-    category first_word head; category last_word; category first_word first_tag place
-    object; object_stem; object_cluster; head object; head object_cluster; head object_class; head object_tag parent
-    category object_class parent
-    category governor; category governor_stem place; category governor_cluster place; category governor_class place
-    governor_stem place; category governor_tag parent place
-    head governor; head governor_stem; head governor_cluster; head governor_class; head governor_tag place
-    head governor_stem place; first_word governor_stem; head_class governor_stem category; head governor_stem object_class
-    category parent left right; category parent all_left; category parent place all_right; category all_left all_right
-    category left left_head; category right right_head; head left right; category left_function left parent
-    category word_before parent; category word_after parent; category word_before word_after; head word_before
-    category functions_so_far place parent; category functions_so_far governor_stem; head functions_so_far
-    category parent head_sister_children place; head before_governor governor_tag
-    category before_governor governor_tag place; category before_governor governor_stem
-    category two_before_governor governor_tag place; category governor_stem right
-    category parent parent_right head; category parent parent_right governor_stem; category parent parent_right_head head
-    category governor grandparent grandparent_tag; category parent grandparent_head; head parent grandparent_head
-    category governor_stem; category head governor_stem; head governor_stem functions_so_far; head governor_stem object_tag
-    head governor_tag head_sister_children; head_stem governor_stem; category head place functions_so_far
-    category parent governor_tag; category parent left_head; category set_right functions_so_far place
-    category governor_stem set_right
+    category category+parent category+parent+grandparent category+parent+place
+    category+parent+parent_function category+children category+children+parent+place
+    category+children+first_word category+length+parent+place category+head head_stem category+head_cluster
+    category+head_class+parent category+head_tag+parent+place category+head+parent+place
+    category+head+parent head_cluster+parent+place category+first_word+parent
+    category+first_word+second_word category+first_tag+head_tag+parent category+first_word+head
+    category+last_word category+first_word+first_tag+place object object_stem object_cluster head+object
+    head+object_cluster head+object_class head+object_tag+parent category+object_class+parent
+    category+governor category+governor_stem+place category+governor_cluster+place
+    category+governor_class+place governor_stem+place category+governor_tag+parent+place head+governor
+    head+governor_stem head+governor_cluster head+governor_class head+governor_tag+place
+    head+governor_stem+place first_word+governor_stem head_class+governor_stem+category
+    head+governor_stem+object_class category+parent+left+right category+parent+all_left
+    category+parent+place+all_right category+all_left+all_right category+left+left_head
+    category+right+right_head head+left+right category+left_function+left+parent category+word_before+parent
+    category+word_after+parent category+word_before+word_after head+word_before
+    category+functions_so_far+place+parent category+functions_so_far+governor_stem head+functions_so_far
+    category+parent+head_sister_children+place head+before_governor+governor_tag
+    category+before_governor+governor_tag+place category+before_governor+governor_stem
+    category+two_before_governor+governor_tag+place category+governor_stem+right
+    category+parent+parent_right+head category+parent+parent_right+governor_stem
+    category+parent+parent_right_head+head category+governor+grandparent+grandparent_tag
+    category+parent+grandparent_head head+parent+grandparent_head category+governor_stem
+    category+head+governor_stem head+governor_stem+functions_so_far head+governor_stem+object_tag
+    head+governor_tag+head_sister_children head_stem+governor_stem category+head+place+functions_so_far
+    category+parent+governor_tag category+parent+left_head category+set_right+functions_so_far+place
+    category+governor_stem+set_right
 """
 TEMPLATE_WIDTH = 4
 TEMPLATES = np.array(
     [
-        [Fact[name.upper()] for name in [*template.split(), *["nothing"] * TEMPLATE_WIDTH][:TEMPLATE_WIDTH]]
-        for template in _TEMPLATES.strip().replace("\n", ";").split(";")
+        [
+            Fact[name.upper()]
+            for name in [*template.split("+"), *["nothing"] * TEMPLATE_WIDTH][:TEMPLATE_WIDTH]
+        ]
+        for template in _TEMPLATES.split()
     ],
     dtype=np.int32,
 )

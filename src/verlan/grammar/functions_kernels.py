@@ -1,4 +1,8 @@
-"""Logistic regression over the nodes of trees in pre-order, each seeing the functions chosen before it."""
+"""Functions for the nodes of trees in pre-order, each node seeing those chosen before it.
+
+Two models learn apart and their scores are averaged: logistic regression on conjoined facts, and a network
+with one hidden layer over the single facts.
+"""
 
 from __future__ import annotations
 
@@ -18,19 +22,34 @@ CATEGORY, START, END, PARENT, LEFT, RIGHT, POSITION, HEAD_CHILD, HEAD = range(9)
 CHILDREN, ALL_LEFT, ALL_RIGHT, SET_RIGHT, FUNCTIONS_BELOW, FUNCTION = range(9, 15)
 COLUMNS = 15
 UNKNOWN, ROOT = 0, 1
-"""Categories. Node 0 is of the first and stands for every missing relative; each tree opens with the second."""
+"""Categories: of node 0, which stands for every missing relative, and of the node that opens each tree."""
 UNLEARNED = -1
 """The gold function of a node that training passes over."""
 
 _FACTS = len(Fact)
 # Smaller errors are not learned from, which saves most updates and leaves most weights at zero.
 _LEAST_ERROR = 0.01
+# A score this far under the best has no probability worth an exponential.
+_FAR_BELOW = 10
 
 
 class Classifier(NamedTuple):
     templates: Integers  # [template, fact]
     allowed: NDArray[np.bool_]  # [category, function]; function 0 is none
     weights: Floats  # a feature's hash is where its run of weights starts, one for each function
+    vectors: Floats  # [hash of a fact, hidden unit]
+    output: Floats  # [hidden unit, function]
+    threshold: float  # a function this probable is given, even if having none is more so
+
+
+class Lesson(NamedTuple):
+    """One pass of training. The default teaches nothing."""
+
+    gold: Integers = np.zeros(0, np.int32)  # [node]
+    squares: Floats = np.zeros(0, np.float32)  # AdaGrad's sums, one for each weight
+    rate: float = 0.0
+    network_rate: float = 0.0
+    dropout: float = 0.0
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -110,65 +129,113 @@ def _describe(nodes: Integers, words: Integers, node: int, facts: Integers) -> N
 
 
 @njit(cache=True, nogil=True)
-def _learn(
-    weights: Floats, squares: Floats, features: Integers, scores: Floats, gold: int, rate: float
-) -> None:
-    """One AdaGrad step on the log loss."""
-    highest, total = -np.inf, 0.0
+def _softmax(scores: Floats) -> None:
+    highest, total = np.float32(-np.inf), np.float32(0)
     for score in scores:
         highest = max(highest, score)
-    for score in scores:
-        total += np.exp(score - highest)
     for function in range(len(scores)):
-        error = (function == gold) - np.exp(scores[function] - highest) / total
-        if abs(error) > _LEAST_ERROR:
-            for feature in features:
-                squares[feature + function] += error * error
-                weights[feature + function] += rate * error / np.sqrt(squares[feature + function])
+        scores[function] = (
+            np.exp(scores[function] - highest) if scores[function] > highest - _FAR_BELOW else 0
+        )
+        total += scores[function]
+    for function in range(len(scores)):
+        scores[function] /= total
 
 
 @njit(cache=True, nogil=True)
-def label(
-    classifier: Classifier,
-    nodes: Integers,
-    words: Integers,
-    trees: Integers,
-    gold: Integers,
-    squares: Floats,
-    rate: float,
+def _score_linear(classifier: Classifier, facts: Integers, features: Integers, scores: Floats) -> None:
+    templates, weights = classifier.templates, classifier.weights
+    for template in range(len(templates)):
+        code = template << 40
+        for place in range(TEMPLATE_WIDTH):
+            code = _mix(code, facts[np.uint32(templates[template, place])])
+        features[template] = code & (len(weights) - len(scores) - 1)
+    for feature in features:
+        for function in range(len(scores)):
+            scores[function] += weights[np.uint64(feature) + np.uint64(function)]
+
+
+@njit(cache=True, nogil=True)
+def _score_network(classifier: Classifier, rows: Integers, hidden: Floats, scores: Floats) -> None:
+    vectors, output = classifier.vectors, classifier.output
+    hidden[:] = 0
+    for row in rows:
+        for unit in range(len(hidden)):
+            hidden[unit] += vectors[row, unit]
+    scale = np.float32(_FACTS / max(len(rows), 1))  # makes up for the facts that training drops
+    for unit in range(len(hidden)):
+        active = hidden[unit] = max(hidden[unit] * scale, np.float32(0))
+        if active:
+            for function in range(len(scores)):
+                scores[function] += active * output[unit, function]
+
+
+@njit(cache=True, nogil=True)
+def _learn_linear(weights: Floats, lesson: Lesson, features: Integers, chances: Floats, gold: int) -> None:
+    """One AdaGrad step on the log loss."""
+    squares = lesson.squares
+    for function in range(len(chances)):
+        error = (function == gold) - chances[function]
+        if abs(error) > _LEAST_ERROR:
+            for feature in features:
+                squares[feature + function] += error * error
+                weights[feature + function] += lesson.rate * error / np.sqrt(squares[feature + function])
+
+
+@njit(cache=True, nogil=True)
+def _learn_network(
+    classifier: Classifier, rate: float, rows: Integers, hidden: Floats, chances: Floats, gold: int
 ) -> None:
-    """Set the function of every node of the trees, each a range of nodes; learn too, if `gold` is not empty."""
-    templates, allowed, weights = classifier
-    functions = allowed.shape[1]
-    has_choice = np.zeros(len(allowed), np.bool_)
-    for category in range(len(allowed)):
-        for function in range(1, functions):
-            has_choice[category] |= allowed[category, function]
-    facts, features = np.zeros(_FACTS, np.int32), np.zeros(len(templates), np.int32)
-    scores = np.zeros(functions, np.float32)
-    mask = len(weights) - functions - 1
+    """One plain gradient step on the log loss."""
+    vectors, output = classifier.vectors, classifier.output
+    change = np.zeros(len(hidden), np.float32)
+    for function in range(len(chances)):
+        error = (function == gold) - chances[function]
+        if abs(error) > _LEAST_ERROR:
+            for unit in range(len(hidden)):
+                if hidden[unit]:
+                    change[unit] += rate * error * output[unit, function]
+                    output[unit, function] += rate * error * hidden[unit]
+    for row in rows:
+        for unit in range(len(hidden)):
+            vectors[row, unit] += change[unit]
+
+
+@njit(cache=True, nogil=True)
+def label(classifier: Classifier, nodes: Integers, words: Integers, trees: Integers, lesson: Lesson) -> None:
+    """Set the functions in the trees, each a range of nodes, and learn from the lesson if it has any gold."""
+    allowed, gold = classifier.allowed, lesson.gold
+    functions, units = allowed.shape[1], len(classifier.output)
+    facts, rows = np.zeros(_FACTS, np.int32), np.zeros(_FACTS, np.int32)
+    features, hidden = np.zeros(len(classifier.templates), np.int32), np.zeros(units, np.float32)
+    scores = np.zeros((3, functions), np.float32)
+    linear, network, both = scores[0], scores[1], scores[2]
     for tree in range(len(trees)):
         for node in range(trees[tree, 0], trees[tree, 1]):
-            category = nodes[node, CATEGORY]
-            if not has_choice[category]:
+            choices = 0
+            for function in range(functions):
+                choices += allowed[nodes[node, CATEGORY], function]
+            if choices < 2:
                 continue
             _describe(nodes, words, node, facts)
-            for template in range(len(templates)):
-                code = template << 40
-                for place in range(TEMPLATE_WIDTH):
-                    code = _mix(code, facts[np.uint32(templates[template, place])])
-                features[template] = code & mask
+            kept = np.int64(0)
+            for fact in range(_FACTS):
+                if (_mix(_mix(tree, node), fact) >> 8) % 256 >= 256 * lesson.dropout:
+                    rows[kept] = _mix(_mix(fact << 40, facts[fact]), 0) & (len(classifier.vectors) - 1)
+                    kept += 1
             for function in range(functions):
-                scores[function] = 0 if allowed[category, function] else -1e9
-            for feature in features:
-                for function in range(functions):
-                    scores[function] += weights[np.uint64(feature) + np.uint64(function)]
-            best = 0
+                linear[function] = network[function] = 0 if allowed[nodes[node, CATEGORY], function] else -1e9
+            _score_linear(classifier, facts, features, linear)
+            _score_network(classifier, rows[:kept], hidden, network)
             for function in range(functions):
-                if scores[function] > scores[best]:
-                    best = function
-            if best:
+                both[function] = (linear[function] + network[function]) / (2 if units else 1)
+            _softmax(both)
+            best = 1 + np.argmax(both[1:])
+            if both[best] > min(both[0], classifier.threshold):
                 nodes[node, FUNCTION] = best
                 nodes[nodes[node, PARENT], FUNCTIONS_BELOW] |= 1 << min(best, 30)
             if len(gold) and gold[node] != UNLEARNED:
-                _learn(weights, squares, features, scores, gold[node], rate)
+                _softmax(linear)
+                _softmax(network)
+                _learn_linear(classifier.weights, lesson, features, linear, gold[node])
+                _learn_network(classifier, lesson.network_rate, rows[:kept], hidden, network, gold[node])

@@ -1,0 +1,51 @@
+"""Function-label F1 on correct brackets, over gold trees and over the parser's, and the labeller's speed.
+
+python -m benchmarks.functions DATA_DIR [--split dev]
+"""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+import verlan
+from benchmarks.timing import one_core, seconds
+from recipes import masc
+from verlan.engine import Request
+from verlan.evaluate.parseval import Conventions, score_trees
+from verlan.formats.brackets import read_trees
+from verlan.grammar.functions import FunctionLabeller
+from verlan.languages import load_language
+from verlan.store import Model
+from verlan.treebank.clean import strip_functions
+
+WEB_GENRES = ["blog", "email-enron", "email-spam", "email-w3c", "ficlets", "jokes"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_dir", type=Path)
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    options = parser.parse_args()
+    one_core()
+    treebanks = {
+        ("Sequoia", "fr"): list(read_trees(options.data_dir / f"fr/sequoia/{options.split}.mrg")),
+        ("MASC web", "en"): masc.trees(options.data_dir, options.split, WEB_GENRES),
+    }
+    print("| Treebank | Trees | On gold trees | On parser output | µs a token, empty cache |")
+    print("|---|---|---|---|---|")
+    for (name, language), gold in treebanks.items():
+        labeller = FunctionLabeller.load(Model.open(language))
+        bare = [strip_functions(tree) for tree in gold]
+        labeller.label(bare[:1])
+        speed = 1e6 * seconds(partial(labeller.label, bare)) / sum(map(len, bare))
+        analyses = verlan.load(language).engine.parse([Request(tree.leaves) for tree in gold])
+        conventions = Conventions.of(load_language(language))
+        on_gold, on_parsed = (
+            score_trees(gold, trees, conventions, functions=True).function_f1
+            for trees in (labeller.label(bare), [analysis.tree for analysis in analyses])
+        )
+        print(f"| {name} {options.split} | {len(gold):,} | {on_gold:.2f} | {on_parsed:.2f} | {speed:.1f} |")
+
+
+if __name__ == "__main__":
+    main()

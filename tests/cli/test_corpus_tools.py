@@ -1,0 +1,74 @@
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from verlan.cli import app
+from verlan.clusters import Clusters
+
+TREES = "(S (NP-SBJ (NNS cats)) (VP (VBP nap)))\n(S (NP-SBJ (NNS cats)) (VP (VBP eat) (NP (NN fish))))\n"
+POSTS = "Le conseil a voté le budget de la ville.\n\njsé pa si c tjs ok mdrrr\n"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.mrg").write_text(TREES)
+    Path("posts.txt").write_text(POSTS)
+
+
+def run(*arguments, input=None):
+    result = CliRunner().invoke(app, list(arguments), input=input)
+    return str(result.exception) if result.exception else result.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["NP"], "(NP (NN fish))\n"),
+        (["@NP", "--count"], "3\n"),
+        (["@NP", "--words", "--tally"], "2\tcats\n1\tfish\n"),
+        (
+            ["VP <# __=v ?< NP=o", "-n", "v", "-n", "o", "-w", "--where"],
+            "a.mrg:1\tnap\t\na.mrg:2\teat\tfish\n",
+        ),
+        (["VP", "-n", "v"], "the pattern names no node v; write it as in NP=v"),
+    ],
+)
+def test_search(arguments, expected):
+    assert run("search", *arguments, "a.mrg") == expected
+
+
+def test_search_in_jsonl_from_a_pipe():
+    assert run("search", "NP", input=run("convert", "a.mrg", "--to", "jsonl")) == "(NP (NN fish))\n"
+
+
+@pytest.mark.parametrize(
+    ("options", "words"), [([], {"L'ami!", "l'ami"}), (["--lang", "fr", "--fold"], {"l'", "ami", "!"})]
+)
+def test_cluster(options, words):
+    assert run("cluster", "-o", "paths", *options, input="L'ami! l'ami\n" * 2) == ""
+    assert set(Clusters.read("paths").paths) == words
+
+
+def test_cluster_keeps_its_input():
+    assert "overwrite an input" in run("cluster", "posts.txt", "-o", "./posts.txt")
+    assert Path("posts.txt").read_text() == POSTS
+
+
+def test_noisiness_of_each_line():
+    rows = [line.split("\t") for line in run("noisiness", "posts.txt", "--lines").splitlines()]
+    assert [text for _, text in rows] == POSTS.splitlines()
+    assert [float(score) > 1 for score, _ in rows] == [False, False, True]
+
+
+def test_noisiness_of_a_treebank_is_that_of_its_words():
+    text = run("noisiness", "--lang", "en", input="cats nap\ncats eat fish\n")
+    assert text == run("noisiness", "--lang", "en", input=TREES)
+    assert text.replace("<stdin>", "a.mrg") == run("noisiness", "--lang", "en", "a.mrg")
+
+
+def test_noisiness_against_a_given_reference():
+    Path("same.txt").write_text(POSTS * 50)
+    assert run("noisiness", "posts.txt", "--reference", "same.txt") == "0.000\tposts.txt\n"
+    assert run("noisiness", input="\n") == "<stdin>: no text to score"
