@@ -167,7 +167,7 @@ def english(data_dir: Path) -> Lexicon:
         Entry(row.form, row.xpos, row.lemma)
         for sentence in read_conllu(data_dir / "en/ewt/en_ewt-ud-train.conllu.gz")
         for row in sentence.rows
-        if row.lemma != "_" and "Typo" not in row.features and row.xpos not in ("GW", "ADD")
+        if row.lemma != "_" and row.xpos not in ("GW", "ADD")
     ]
     names = ["NNP", "NNPS", "ADD", "NFP", "SYM"]
     return Lexicon.build(english_entries(data_dir / "en/lexicons"), examples=examples, name_tags=names)

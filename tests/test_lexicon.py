@@ -21,7 +21,9 @@ ENTRIES = [
     *(Entry(f"{stem}issons", "V", f"{stem}ir") for stem in ("fin", "grand", "roug", "chois")),
 ]
 SMALL = Lexicon.build(
-    ENTRIES, examples=[Entry("Il", "CLS", "lui"), Entry("kifs", "NC", "kif")], name_tags=["NPP"]
+    ENTRIES,
+    examples=[Entry("Il", "CLS", "lui"), Entry("kifs", "NC", "kif"), Entry("PIERRE", "NC", "PIERRE")],
+    name_tags=["NPP"],
 )
 
 
@@ -63,6 +65,7 @@ def test_look_up(word, listed, tags):
         ("blorpissons", "V", "blorpir"),
         ("kiffons", "NC", "kiffons"),
         ("ons", "V", "ons"),
+        ("PIERRE", "NC", "PIERRE"),
         ("ADSL", "NC", "ADSL"),
         ("Bidule", "NC", "bidule"),
         ("cœur", "NC", "cœur"),

@@ -80,9 +80,9 @@ class Lexicon:
         plain = cls(_encode(readings, guesses, {}, name_tags))
         lemmas: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for word, tag, lemma, _ in examples:
-            word = plain._in_lemma_case(canonical(word), tag)
-            if not (len(lemma) > 1 and lemma.isupper() and word.islower()):  # PAS says nothing of "pas".
-                lemmas[word, tag][canonical(lemma)] += 1
+            word = canonical(word)
+            is_acronym = len(word) > 1 and word == lemma and word.isupper()  # PAS says nothing of "pas".
+            lemmas[word if is_acronym else plain._in_lemma_case(word, tag), tag][canonical(lemma)] += 1
         exceptions = {
             f"{tag} {word}": usual
             for (word, tag), counts in lemmas.items()
@@ -136,9 +136,9 @@ class Lexicon:
             lemma = lemma.replace("oe", "œ")
         return lemma if "_" in word.replace("'_", "") and " " not in word else lemma.replace("_", " ")
 
-    def _lemma(self, word: str, tag: str) -> str:
-        word = self._in_lemma_case(word, tag)
-        if exception := self._exceptions.get(f"{tag} {word}"):
+    def _lemma(self, typed: str, tag: str) -> str:
+        word = self._in_lemma_case(typed, tag)
+        if exception := self._exceptions.get(f"{tag} {typed}") or self._exceptions.get(f"{tag} {word}"):
             return exception
         spellings = self.spellings(word)
         for spelling in sorted(spellings, key=lambda other: (other != word, other.lower() != word.lower())):
