@@ -115,7 +115,7 @@ def test_failures_and_other_languages_are_counted(tmp_path):
         ("parse --text a b", "not both"),
         ("normalize --keep missing.txt", "no such file"),
         ("normalize --rules bad.txt", "bad.txt:1"),
-        ("normalize --rules bad.txt -o bad.txt", "overwrite the input"),
+        ("normalize --rules bad.txt -o bad.txt", "overwrite an input"),
         ("tokenize long.txt", "the limit is 1,000,000"),
     ],
 )
@@ -124,3 +124,13 @@ def test_refusals(tmp_path, arguments, message):
     (tmp_path / "long.txt").write_text("a" * 1_000_001)
     with pytest.raises(VerlanError, match=message):
         verlan(*arguments.split(), input="hello you\n")
+
+
+@pytest.mark.parametrize("command", ["noisiness --lines --lang en", "cluster --clusters 2 --min-count 1"])
+def test_other_commands_take_tables_too(tmp_path, command):
+    (tmp_path / "in.txt").write_text("a cat sleeps\nthe dog eats\n")
+    (tmp_path / "in.csv").write_text("bio;said\nit is me;a cat sleeps\nit is you;the dog eats\n")
+    assert (
+        verlan(*command.split(), "in.csv", "--column", "said").stdout
+        == verlan(*command.split(), "in.txt").stdout
+    )

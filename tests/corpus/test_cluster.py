@@ -2,52 +2,23 @@
 
 import os
 import signal
-import subprocess
 import sys
-import time
-from contextlib import suppress
 
 import dask.dataframe as dd
 import pandas as pd
 import pytest
-from distributed import Client
 
+from benchmarks.dask_cluster import loopback_cluster
 from verlan.corpus import analyse_frame
 from verlan.errors import MissingExtraError
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory, fragile_folder):
-    folder = tmp_path_factory.mktemp("dask")
-    file = folder / "scheduler.json"
-    shared = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    shared += ["--scheduler-file", file]
-    worker = ["worker", "--nthreads", "1", "--memory-limit", "0", "--local-directory", folder]
-    environment = os.environ | {
-        "PYTHONPATH": os.pathsep.join([str(fragile_folder), *filter(None, [os.getenv("PYTHONPATH")])]),
-        "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0",
-    }
-    processes = [
-        subprocess.Popen(
-            [sys.executable, "-m", "dask", *command, *shared],
-            env=environment,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        for command in (["scheduler", "--port", "0"], worker, worker)
-    ]
-    try:
-        while not file.exists():
-            assert processes[0].poll() is None
-            time.sleep(0.05)
-        with Client(scheduler_file=str(file), set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-            yield client
-    finally:
-        for process in processes:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+    paths = os.pathsep.join(filter(None, [str(fragile_folder), os.getenv("PYTHONPATH")]))
+    settings = {"PYTHONPATH": paths, "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"}
+    with loopback_cluster(tmp_path_factory.mktemp("dask"), **settings) as client:
+        yield client
 
 
 def test_a_dask_frame_gives_the_rows_of_a_pandas_one(cluster):

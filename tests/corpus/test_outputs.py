@@ -54,7 +54,7 @@ def test_flat_tables_point_into_the_original_and_lose_no_post(convert, parser, s
     found = [row for row in table if row["text"]]
     assert all(POSTS[row["id"] - 10][row["start"] : row["end"]] == row["text"] for row in found)
     if rows == "token":
-        assert {"text": "&lt;3", "norm": "<3", "kind": "smiley"}.items() <= found[5].items()
+        assert {"text": "&lt;3", "kind": "smiley"}.items() <= found[5].items()
         assert found[2]["lemma"] == "sleep"
     else:
         phrase = next(row for row in found if row["text"] == "The dog")

@@ -49,7 +49,7 @@ EXPORTS = {
     "title.csv": "Export of 3 May, all posts\n\n" + export(),
     "padded-title.csv": "Post;;\n;;\n" + export(delimiter=";"),
     "labelled-title.csv": "Query,text\n" + export(),
-    "blank-lines.csv": export() + "\r\n\r\n",
+    "blank-lines.csv": export() + "\r\n  \r\n",
     "HEADER.CSV": export(header=("ID", "Author", " Text ")),
     "unnamed.csv": "A title\n" + export(header=("id", "who", "what they wrote")),
     "a.csv.gz": gzip.compress(export().encode()),
@@ -120,6 +120,7 @@ def test_texts(read, name, content, options, texts):
     [
         ("a.csv", "2,no quotes, a comma,5", "4 cells under 3"),
         ("a.csv", '2,"never closed', "quote left open"),
+        ("a.csv", "a stray line", "one cell under 3"),
         ("a.jsonl", '{"text": "cut', "not a JSON object"),
         ("a.jsonl", "[1]", "found list"),
         ("a.jsonl", '{"text": ["a"]}', "holds list"),

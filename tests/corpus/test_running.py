@@ -121,7 +121,7 @@ def test_an_output_replaces_neither_an_input_nor_a_folder_of_other_files(convert
     (tmp_path / "link.csv").symlink_to(posts)
     (tmp_path / "hard.csv").hardlink_to(posts)
     for target in (posts, tmp_path / "link.csv", tmp_path / "hard.csv"):
-        with pytest.raises(InputError, match="overwrite the input"):
+        with pytest.raises(InputError, match="overwrite an input"):
             convert(posts, target)
     with pytest.raises(InputError, match="folder of the input"):
         convert(posts, tmp_path, partition_rows=9)

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from verlan.errors import InputError
+from verlan.cli.text import Column
 from verlan.tree import unescape_leaf
 
 
 def cluster(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="One post a line. With none, standard input."),
+        typer.Argument(metavar="[FILE]...", help="One post a line, or tables. With none, standard input."),
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")] = None,
     lang: Annotated[
@@ -30,20 +30,20 @@ def cluster(
     fold: Annotated[
         bool, typer.Option(help="Count together words that differ by case, digits, handle or link.")
     ] = False,
+    column: Column = None,
     encoding: Annotated[str, typer.Option(help="Of the input.", show_default="UTF-8")] = "utf-8-sig",
 ) -> None:
     """Group words by their contexts into Brown clusters, and write bits, word and count on each line."""
     from verlan.clusters import ClusterSettings, brown_clusters
-    from verlan.formats.files import STANDARD_STREAM, atomic_output, read_lines
+    from verlan.corpus import read_texts
+    from verlan.corpus.running import refuse_overwriting
+    from verlan.formats.files import STANDARD_STREAM, atomic_output
 
     settings = ClusterSettings(clusters=clusters, min_count=min_count, max_words=max_words, fold=fold)
     files = files or [Path(STANDARD_STREAM)]
-    for file in files:
-        if str(file) != STANDARD_STREAM:
-            file.stat()  # a mistyped name fails now, not after the files before it
-            if output and output.exists() and output.samefile(file):
-                raise InputError.at(output, "the output would overwrite an input")
-    lines = (line for file in files for line in read_lines(file, encoding=encoding))
+    lines = read_texts(files, column=column, encoding=encoding)
+    if output:
+        refuse_overwriting(files, output)
     if lang and not tokenized:
         from verlan.languages import load_language
         from verlan.store import Model, shipped_languages

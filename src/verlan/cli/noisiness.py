@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from verlan.cli.text import Column
 from verlan.errors import InputError
 
 
@@ -14,7 +15,7 @@ def noisiness(
     files: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[FILE]...", help="One post a line, or a treebank. With none, standard input."
+            metavar="[FILE]...", help="One post a line, a table or a treebank. With none, standard input."
         ),
     ] = None,
     lang: Annotated[
@@ -27,6 +28,7 @@ def noisiness(
     reference: Annotated[
         Path | None, typer.Option(help="Edited text or a treebank to compare with, in place of the model's.")
     ] = None,
+    column: Column = None,
     encoding: Annotated[str, typer.Option(help="Of the input.", show_default="UTF-8")] = "utf-8-sig",
 ) -> None:
     """Say how far each file, or each line, is from edited text: 0 is edited, and above 1 is noisy."""
@@ -40,22 +42,25 @@ def noisiness(
         references = [Reference.load(Model.open(name)) for name in ([lang] if lang else shipped_languages())]
     for file in files or [Path(STANDARD_STREAM)]:
         if lines:
-            for text in _texts(file, encoding):
+            for text in _texts(file, encoding, column):
                 print(f"{min(edited.score(text) for edited in references):.3f}\t{text}")
-        elif trigrams := count_trigrams(_texts(file, encoding)):
+        elif trigrams := count_trigrams(_texts(file, encoding, column)):
             print(f"{min(edited.score_trigrams(trigrams) for edited in references):.3f}\t{source_name(file)}")
         else:
             raise InputError.at(source_name(file), "no text to score")
 
 
-def _texts(file: Path, encoding: str) -> Iterator[str]:
+def _texts(file: Path, encoding: str, column: str | None = None) -> Iterator[str]:
     """A post may start with anything, so only its suffix, or a first line like a tree's, makes a treebank."""
     import re
 
+    from verlan.corpus.reading import is_table, read_texts
     from verlan.formats import read_documents
     from verlan.formats.detect import format_of_suffix
-    from verlan.formats.files import StartedFile, read_lines
+    from verlan.formats.files import StartedFile, one_line, read_lines
 
+    if column or is_table(file) or file.is_dir():
+        return map(one_line, read_texts([file], column=column, encoding=encoding))
     lines = read_lines(file, encoding=encoding)
     head = []
     for line in lines:

@@ -17,7 +17,7 @@ def _option(panel: str, help: str, *names: str, **details: Any) -> Any:
 
 Column = Annotated[
     str | None,
-    _option(_INPUT, "The text column of a table, or a path such as data.text.", metavar="NAME"),
+    Option(help="The text column of a table, or a path such as data.text.", metavar="NAME"),
 ]
 
 

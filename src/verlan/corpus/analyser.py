@@ -107,12 +107,12 @@ class Analyser:
     def __call__(self, texts: Sequence[str]) -> list[Outcome]:
         """One outcome for each text. Equal texts share one, so treat documents as read-only."""
         with self._lock:  # The threads of a Dask worker share an analyser.
-            outcomes = {text: self._cache.get(text) for text in texts}
-            fresh = [text for text, outcome in outcomes.items() if outcome is None]
-            for text, outcome in self._analyse(fresh):
+            distinct = dict.fromkeys(texts)
+            outcomes = {text: cached for text in distinct if (cached := self._cache.get(text))}
+            for text, outcome in self._analyse([text for text in distinct if text not in outcomes]):
                 outcomes[text] = outcome
                 self._cache.offer(text, outcome)
-        return [outcome for text in texts if (outcome := outcomes[text])]
+        return [outcomes[text] for text in texts]
 
     @cached_property
     def _identify(self) -> Callable[[str], str]:

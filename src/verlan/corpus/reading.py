@@ -75,7 +75,7 @@ class Corpus:
         self.settings = settings or ReadingSettings()
         if self.settings.format not in (None, *INPUT_FORMATS):
             raise InputError(f"{self.settings.format}: not an input format ({', '.join(INPUT_FORMATS)})")
-        self.paths = [file for path in paths for file in _files_at(Path(path), self.settings, say)]
+        self.paths = [file for path in paths for file in files_at(Path(path), self.settings.format, say)]
         self._sizes = [status and status.st_size for status in map(regular_file, self.paths)]
         self.is_stream = None in self._sizes
         """Whether an input is a terminal or a pipe, whose size and pace are unknown."""
@@ -184,6 +184,11 @@ def read_texts(
     return texts()
 
 
+def is_table(path: Source) -> bool:
+    """Whether a file's name says that it has columns."""
+    return _SUFFIXES.get(content_suffix(path), "text") != "text"
+
+
 def regular_file(source: Path | IO[Any]) -> os.stat_result | None:
     """What the system knows of a path, ``-`` or an open stream; ``None`` if that is a pipe or a device."""
     source = sys.stdin if str(source) == STANDARD_STREAM else source
@@ -194,7 +199,10 @@ def regular_file(source: Path | IO[Any]) -> os.stat_result | None:
     return status if stat.S_ISREG(status.st_mode) else None
 
 
-def _files_at(path: Path, settings: ReadingSettings, say: Callable[[str], None]) -> list[Path]:
+def files_at(
+    path: Path, format: str | None = None, say: Callable[[str], None] = lambda note: None
+) -> list[Path]:
+    """The inputs in a folder, in order; anything else stands for itself."""
     if str(path) == STANDARD_STREAM or not path.is_dir():
         return [path]
     visible = [
@@ -202,7 +210,7 @@ def _files_at(path: Path, settings: ReadingSettings, say: Callable[[str], None])
         for file in sorted(path.rglob("*"))
         if file.is_file() and not any(part.startswith((".", "_")) for part in file.relative_to(path).parts)
     ]
-    files = [file for file in visible if settings.format or content_suffix(file) in _SUFFIXES]
+    files = [file for file in visible if format or content_suffix(file) in _SUFFIXES]
     if not files:
         raise InputError.at(path, f"no file here ends in {', '.join(_SUFFIXES)}; give --input-format")
     if others := sorted(set(visible) - set(files)):
@@ -219,8 +227,6 @@ def _format_of(path: Path, settings: ReadingSettings) -> str:
         return format
     if settings.format:
         raise InputError.at(source_name(path), "plain text has no columns")
-    if str(path) == STANDARD_STREAM and sys.stdin.buffer.peek(1).lstrip(b"\xef\xbb\xbf \r\n").startswith(
-        b"{"
-    ):  # type: ignore[attr-defined]
-        return "jsonl"
-    return "csv"
+    # Only a pipe has no name to go by.
+    peek = getattr(sys.stdin.buffer, "peek", None) if str(path) == STANDARD_STREAM else None
+    return "jsonl" if peek and peek(1).lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{") else "csv"

@@ -14,7 +14,7 @@ from pathlib import Path
 from verlan.corpus.analyser import Analyser
 from verlan.corpus.encoding import Encoder
 from verlan.corpus.jobs import CHUNK_CHARACTERS, CHUNK_ROWS, Piece, Tally, Work, rescue
-from verlan.corpus.reading import Corpus, regular_file
+from verlan.corpus.reading import Corpus, files_at, regular_file
 from verlan.corpus.rows import Chunk, Row, in_chunks, with_pauses
 from verlan.errors import InputError
 from verlan.formats.files import source_name
@@ -105,11 +105,11 @@ def refuse_overwriting(inputs: Iterable[Path], target: Path | None) -> None:
     if target is not None and not target.exists():
         return
     written = regular_file(target or sys.stdout)
-    for path in inputs:
+    for path in (file for given in inputs for file in files_at(given)):
         if target and target.is_dir() and path.resolve().is_relative_to(target.resolve()):
             raise InputError.at(target, f"the output would replace the folder of the input {path}")
         if written and (read := regular_file(path)) and os.path.samestat(written, read):
-            cause = f"the output would overwrite the input {source_name(path)}"
+            cause = f"the output would overwrite an input, {source_name(path)}"
             raise InputError.at(target or "<stdout>", cause)
 
 

@@ -52,13 +52,15 @@ def read_delimited(path: Path, settings: ReadingSettings, *, usual_separator: st
 def _records(lines: Iterable[str], layout: _Layout) -> Iterator[Record]:
     names, width = layout.names, len(layout.names)
     for line, cells in _split(lines, layout.separator, width):
-        if line <= layout.header_line or (not cells and width > 1):
+        if line <= layout.header_line or (width > 1 and len(cells) < 2 and not "".join(cells).strip()):
             continue
         error = None
         if any(cells[width:]):
             error = f"{len(cells)} cells under {width} columns; is a quote missing?"
         elif len(cells) < width and any(cell.startswith('"') for cell in cells):
             error = f"{len(cells)} cells under {width} columns; is a quote left open?"
+        elif len(cells) == 1 and width > 2:
+            error = f"one cell under {width} columns; is it the end of a post that lacks its quotes?"
         yield Record(line, dict(zip(names, chain(cells, [""] * width), strict=False)), error)
 
 

@@ -37,7 +37,7 @@ def read_json_lines(path: Path, settings: ReadingSettings) -> Table:
             break
     sample = [record.fields for record in head if not record.error]
     if head and head[0].error and 2 * len(sample) <= len(head):
-        cause = f"{head[0].error}; for a file that is one JSON array, pipe it through `jq -c '.[]'`"
+        cause = f"{head[0].error}; each line must hold one, as `jq -c '.[]'` makes of one JSON array"
         raise InputError.at(lines.name, cause, head[0].line)
     return Table(chain(head, records), lines.share_read, _columns(sample), sample, open_ended=True)
 
