@@ -85,9 +85,11 @@ def test_an_acknowledged_edit_survives_the_server_being_killed(tmp_path, serving
     command = [sys.executable, "-m", "verlan", "annotate", "serve", str(path), "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            url, secret = next(
-                filter(None, (re.search(r"(http\S+)/#key=(\S+)", line) for line in server.stderr))
-            ).groups()
+            said = ""
+            while "#key=" not in said and (line := server.stderr.readline()):
+                said += line
+            assert "#key=" in said, said
+            url, secret = re.search(r"(http\S+)/#key=(\S+)", said).groups()
             edit = {"revision": 2, "action": "relabel", "start": 1, "end": 2, "text": "ET"}
             options = {"headers": {"X-Annotator": secret}, "trust_env": False, "timeout": 60}
             saved = httpx.post(f"{url}/api/posts/2/edits", json=edit, **options).json()

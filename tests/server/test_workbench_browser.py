@@ -106,7 +106,7 @@ def test_two_annotators_and_an_adjudicator_by_keyboard_alone(verlan, visit):
     judge.press("b Enter")
     assert judge.texts("#message") == ["4 of the differences are not decided yet"]
     # B's second sentence has no AdP, so the judge puts it back in the editor.
-    judge.press("b a a a e PageDown Shift+ArrowRight b 'adp-mod' Enter a Enter p")
+    judge.press("b a a a e Home Shift+ArrowRight b 'adp-mod' Enter a Enter p")
     assert "Agreement" in judge.texts("h2")
     assert verlan("export").splitlines() == [
         "(ROOT (SENT (VN (CLS-SUJ j) (V vois)) (NP-OBJ (DET le) (NC chat) (PP (P de) (NP (NPP Zoé)))) "
