@@ -33,7 +33,8 @@ def french_trees(data_dir: Path) -> list[Tree]:
 
 
 TRAINING = {"fr": (french_trees, ["sequoia", "fr-informal"]), "en": (masc.training_trees, ["masc"])}
-SETTINGS = {"fr": FunctionSettings(), "en": FunctionSettings(epochs=4, rate=0.08)}
+# On MASC, ten times larger, the network adds nothing that fits the size of the part.
+SETTINGS = {"fr": FunctionSettings(), "en": FunctionSettings(runs=2, epochs=3, rate=0.1, hidden_units=0)}
 
 
 def main() -> None:

@@ -34,6 +34,11 @@ def test_the_exact_spelling_comes_first(word, path):
     assert CLUSTERS.path(word) == path
 
 
+def test_decomposed_accents_in_a_file(tmp_path):
+    (tmp_path / "paths").write_bytes("01\te\u0301te\u0301\t3\n".encode())
+    assert Clusters.read(tmp_path / "paths").path("été") == "01"
+
+
 def test_round_trips(tmp_path):
     model = Model.create(tmp_path, "fr")
     assert Clusters.load(model) is None
@@ -56,6 +61,7 @@ def test_files_as_they_are_saved(tmp_path, content):
     [
         ("0\tle\t9\nchat\t10\t3\n", "paths:2: expected bits"),
         ("0\tle\t9\n1\tle\t9\n", "paths:2: 'le' already has the path 0"),
+        ("0\t\t9\n", "paths:1: expected bits"),
         ("\n", "no word clusters"),
     ],
 )

@@ -140,7 +140,7 @@ def _cheapest_pair(losses: Losses) -> tuple[int, int]:
     """Recompute the lowest floor until it proves to be a real loss."""
     cheapest, pair = np.inf, (0, 0)
     while True:
-        cluster = np.argmin(losses.floor)
+        cluster = int(np.argmin(losses.floor))
         if losses.floor[cluster] >= cheapest:
             return pair
         least, partner = np.inf, 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, groupby, repeat
@@ -92,7 +93,9 @@ class Clusters:
             counts[word] = count
         if not paths:
             raise InputError.at(paths_file, "no word clusters in this file")
-        return cls(paths, counts)
+        # Text is looked up with its accents composed, whichever way the file has them.
+        composed = {unicodedata.normalize("NFC", word): bits for word, bits in paths.items()}
+        return cls(composed | paths, counts)
 
     def lines(self) -> Iterator[str]:
         """The lines of a ``paths`` file, cluster by cluster and most frequent word first."""
@@ -102,10 +105,11 @@ class Clusters:
 
 def _split_row(line: str) -> tuple[str, str, int] | None:
     # Only tabs and plain spaces separate: other programs keep a no-break space inside a word.
-    cells = [cell.strip(" ") for cell in line.split("\t" if "\t" in line else " ")]
-    match [cell for cell in cells if cell]:
+    line = line.strip(" \t")
+    cells = [cell.strip(" ") for cell in line.split("\t")] if "\t" in line else re.split(" +", line)
+    match cells:
         case [bits, word] if not bits.strip("01"):
             return bits, word, 0
-        case [bits, word, count] if not bits.strip("01") and count.isdecimal():
+        case [bits, word, count] if word and not bits.strip("01") and re.fullmatch("[0-9]{1,18}", count):
             return bits, word, int(count)
     return None

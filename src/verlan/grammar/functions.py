@@ -39,7 +39,7 @@ class FunctionSettings:
     """Models trained in different orders and averaged: one alone depends much on its order."""
     epochs: int = 5
     rate: float = 0.2
-    """AdaGrad's step. Both suit a few thousand trees; tens of thousands do better with less of each."""
+    """AdaGrad's step. These three suit a few thousand trees; tens of thousands need less of each."""
     damping: float = 1.5
     """AdaGrad's first sum of squares. It keeps a feature that was seen once from taking a whole step."""
     hash_bits: int = 21

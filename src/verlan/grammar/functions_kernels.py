@@ -230,7 +230,7 @@ def label(classifier: Classifier, nodes: Integers, words: Integers, trees: Integ
             for function in range(functions):
                 both[function] = (linear[function] + network[function]) / (2 if units else 1)
             _softmax(both)
-            best = 1 + np.argmax(both[1:])
+            best = 1 + int(np.argmax(both[1:]))
             if both[best] > min(both[0], classifier.threshold):
                 nodes[node, FUNCTION] = best
                 nodes[nodes[node, PARENT], FUNCTIONS_BELOW] |= 1 << min(best, 30)
