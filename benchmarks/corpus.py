@@ -25,7 +25,7 @@ Line = tuple[str, str, str]
 
 _TWEETS = {"fr": "fr/raw/tweets.txt.gz", "en": "en/raw/social.txt.gz"}
 _STAGES = ("tokenize", "normalize", "tag", "parse")
-_PARTITIONS = 40
+_PARTITIONS = 80
 _BARE = """
 import csv, sys, verlan
 language, stage, path = sys.argv[1:]

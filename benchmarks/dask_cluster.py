@@ -23,7 +23,7 @@ def loopback_cluster(folder: Path, **environment: str) -> Iterator[Any]:
     processes = [
         subprocess.Popen(
             [sys.executable, "-m", "dask", *command, *shared, "--scheduler-file", file],
-            env=os.environ | environment,
+            env=os.environ | {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"} | environment,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )

@@ -134,3 +134,14 @@ def test_other_commands_take_tables_too(tmp_path, command):
         verlan(*command.split(), "in.csv", "--column", "said").stdout
         == verlan(*command.split(), "in.txt").stdout
     )
+
+
+def test_suggested_rules_are_for_the_main_language_and_can_be_used(tmp_path):
+    posts = "je pense que le gouvernemant a tort\n" * 3 + "i think the govermnent is wrong\n" * 2
+    verlan("normalize", "--suggest-rules", "-o", "rules.txt", input=posts)
+    rules = (tmp_path / "rules.txt").read_text()
+    assert "gouvernemant -> gouvernement" in rules
+    assert "govermnent" not in rules
+    assert (
+        verlan("normalize", "--rules", "rules.txt", "--text", "le gouvernemant").stdout == "le gouvernement\n"
+    )

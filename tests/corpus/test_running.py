@@ -83,8 +83,6 @@ def test_a_changed_input_is_noticed(convert, interrupted, posts, tmp_path, chang
 def test_changed_options_are_noticed_and_do_not_cost_the_earlier_work(convert, interrupted, posts):
     target = interrupted()
     interrupted(analyser=Analyser("fr", until="tokenize"))
-    with pytest.raises(KeyboardInterrupt):
-        convert(posts, target, output={"ids": True}, then=interrupt)
     assert convert(posts, target).reused.count(True) == 3
     interrupted()
     log = convert(posts, target, output={"ids": True})

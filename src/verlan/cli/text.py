@@ -17,7 +17,7 @@ def _option(panel: str, help: str, *names: str, **details: Any) -> Any:
 
 Column = Annotated[
     str | None,
-    Option(help="The text column of a table, or a path such as data.text.", metavar="NAME"),
+    _option(_INPUT, "The text column of a table, or a path such as data.text.", metavar="NAME"),
 ]
 
 
@@ -54,17 +54,17 @@ class TextOptions:
 
     lang: Annotated[
         str | None,
-        _option(_ANALYSIS, "The language of the posts.", metavar="fr|en|auto|FOLDER", show_default="auto"),
+        _option(_ANALYSIS, "fr, en, auto, or a language folder.", metavar="NAME", show_default="auto"),
     ] = None
     model: Annotated[str | None, _option(_ANALYSIS, "A model folder.", metavar="DIR")] = None
     engine: Annotated[str | None, _option(_ANALYSIS, "The engine that tags and parses.", metavar="NAME")] = (
         None
     )
-    normalize: Annotated[bool, _option(_ANALYSIS, "Read posts in standard spelling.")] = True
+    no_normalize: Annotated[bool, _option(_ANALYSIS, "Leave every word as typed.", "--no-normalize")] = False
     rules: Annotated[list[Path] | None, _option(_ANALYSIS, "Your own rewrite rules.", metavar="FILE")] = None
     keep: Annotated[
         list[str] | None,
-        _option(_ANALYSIS, "A word never to rewrite, or a file of one a line.", metavar="WORD|FILE"),
+        _option(_ANALYSIS, "A word never to rewrite, or a file of one a line.", metavar="WORD"),
     ] = None
     tokenizer_data: Annotated[
         list[Path] | None, _option(_ANALYSIS, "Your own smileys and abbreviations.", metavar="FILE")
@@ -72,7 +72,7 @@ class TextOptions:
     noisiness_threshold: Annotated[
         float | None, _option(_ANALYSIS, "Normalise only the posts noisier than this.", metavar="BITS")
     ] = None
-    functions: Annotated[bool, _option(_ANALYSIS, "Put function labels on trees.")] = True
+    no_functions: Annotated[bool, _option(_ANALYSIS, "Leave function labels out.", "--no-functions")] = False
     grammars: Annotated[
         int | None, _option(_ANALYSIS, "Use only N of the model's grammars: faster.", min=1, metavar="N")
     ] = None
@@ -96,7 +96,9 @@ class TextOptions:
             metavar="NAME",
         ),
     ] = None
-    rows: Annotated[str, _option(_OUTPUT, "What a row of a table is.", metavar="post|token|phrase")] = "post"
+    rows: Annotated[
+        str, _option(_OUTPUT, "What a row of a table is: post, token or phrase.", metavar="NAME")
+    ] = "post"
     ids: Annotated[bool, _option(_OUTPUT, "Put each post's id or line number before its lines.", "--ids")] = (
         False
     )

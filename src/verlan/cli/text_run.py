@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,15 +18,17 @@ from verlan.corpus.reading import Columns, Corpus
 from verlan.corpus.rows import Row
 from verlan.corpus.running import RunSettings, refuse_overwriting, run
 from verlan.errors import InputError
-from verlan.formats.files import STANDARD_STREAM, read_lines
+from verlan.formats.files import STANDARD_STREAM, atomic_output, read_lines
 from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
+from verlan.pipeline import LONGEST_POST
 from verlan.pipeline.workers import collect_seldom
 from verlan.store import Model
 
 _IN_A_PIPE = {"parse": "brackets", "tag": "tagged", "normalize": "text", "tokenize": "text"}
 _PARTITION_ROWS = 10_000
 """Some ten seconds of parsing: long beside the cost of a task, and little to lose with a worker."""
+_POSTS_TO_CHOOSE_BY = 1000
 _INTERRUPTED = 130
 
 
@@ -33,51 +36,81 @@ def run_command(stage: Any, options: TextOptions) -> None:
     """Run one of the four commands."""
     ensure_kernel_cache()
     collect_seldom()
-    target = None if options.output in (None, STANDARD_STREAM) else Path(str(options.output))
+    target = None if options.output in (None, STANDARD_STREAM, "/dev/stdout") else Path(str(options.output))
     refuse_overwriting([path for path in map(Path, options.keep or ()) if _is_file(path)], target)
-    partition_rows = _partition_rows(options, target)
-    format = _format(stage, options, target, partitioned=bool(partition_rows))
-    analyser = _analyser(stage, options)
     try:
-        with Reporter(
-            quiet=options.quiet, shares_terminal=target is None and sys.stdout.isatty()
-        ) as reporter:
-            rows = _rows(options, format, reporter)
-            if options.suggest_rules:
-                _suggest_rules(rows, analyser, target)
-                return
-            on_terminal = target is None and sys.stdout.isatty()
-            suffix = target.suffix.lower() if target and not partition_rows else None
-            encoder = Encoder(
-                format=format,
-                until=stage,
-                columns=rows.columns if isinstance(rows, Corpus) else Columns({}),
-                rows=options.rows.lower(),
-                ids=options.ids,
-                language=analyser.language == AUTO,
-                compression=suffix if suffix in COMPRESSORS else None,
-                width=shutil.get_terminal_size().columns if on_terminal else Encoder.width,
-                colour=on_terminal,
-            )
-            settings = RunSettings(
-                workers=options.workers,
-                scheduler=options.scheduler,
-                partition_rows=partition_rows,
-                prepare=None if stage == "tokenize" or options.quiet else announce_compilation,
-            )
-            tally = run(rows, analyser, encoder, target, settings, reporter)
+        with Reporter(quiet=options.quiet, shares_terminal=_is_terminal(target)) as reporter:
+            (_suggest_rules if options.suggest_rules else _analyse)(stage, options, target, reporter)
     except BrokenPipeError:
         # Python flushes standard output once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return
     except KeyboardInterrupt:
-        print("verlan: interrupted" + "; the same command resumes" * bool(target), file=sys.stderr)
+        print(f"verlan: interrupted{_resumable(target)}", file=sys.stderr)
         sys.exit(_INTERRUPTED)
     except OSError as error:
-        if target and target.with_name(f".{target.name}.partial").exists():
-            error.strerror = f"{error.strerror}; the same command resumes"
+        error.strerror = error.strerror and error.strerror + _resumable(target)
         raise
-    reporter.sum_up(tally)
+
+
+def _analyse(stage: Any, options: TextOptions, target: Path | None, reporter: Reporter) -> None:
+    partition_rows = _partition_rows(options, target)
+    format = _format(stage, options, target, partitioned=bool(partition_rows))
+    analyser = _analyser(stage, options)
+    # A stream of objects whose text is named needs no sample, and so gets each answer at once.
+    promptly = not (options.files or target or format in TABLES)
+    rows = _rows(options, reporter, promptly=promptly and options.column is not None)
+    suffix = target.suffix.lower() if target and not partition_rows else None
+    encoder = Encoder(
+        format=format,
+        until=stage,
+        columns=rows.columns if isinstance(rows, Corpus) else Columns({}),
+        rows=options.rows.lower(),
+        ids=options.ids,
+        language=analyser.language == AUTO,
+        compression=suffix if suffix in COMPRESSORS else None,
+        width=shutil.get_terminal_size().columns if _is_terminal(target) else Encoder.width,
+        colour=_is_terminal(target),
+    )
+    settings = RunSettings(
+        workers=options.workers,
+        scheduler=options.scheduler,
+        partition_rows=partition_rows,
+        prepare=None if stage == "tokenize" or options.quiet else announce_compilation,
+    )
+    reporter.sum_up(run(rows, analyser, encoder, target, settings, reporter))
+
+
+def _suggest_rules(stage: Any, options: TextOptions, target: Path | None, reporter: Reporter) -> None:
+    """A rule file is for one language: with ``auto``, that of most of the first posts."""
+    from verlan.normalize import suggest_rules
+
+    analyser, rows = _analyser(stage, options), _rows(options, reporter, promptly=False)
+    refuse_overwriting(
+        [*(options.files or ()), *(options.rules or ()), *(options.tokenizer_data or ())], target
+    )
+    if not options.quiet:
+        announce_compilation()
+    posts = (
+        (analyser.identify(row.text), row.text) for row in rows if row.text and len(row.text) <= LONGEST_POST
+    )
+    first = list(islice(posts, _POSTS_TO_CHOOSE_BY))
+    name = max(analyser.names, key=[language for language, _ in first].count)
+    if analyser.language == AUTO:
+        reporter.say(f"suggesting rules for the posts in {name}; see --lang")
+    texts = (text for language, text in chain(first, posts) if language == name)
+    with atomic_output(target or STANDARD_STREAM) as stream:
+        stream.writelines(f"{rule}\n" for rule in suggest_rules(texts, analyser.pipeline(name).normalizer))
+        stream.flush()
+
+
+def _is_terminal(target: Path | None) -> bool:
+    return target is None and sys.stdout.isatty()
+
+
+def _resumable(target: Path | None) -> str:
+    from verlan.corpus.resuming import workspace_of
+
+    return "; the same command resumes" if target and workspace_of(target).exists() else ""
 
 
 def _analyser(stage: Any, options: TextOptions) -> Analyser:
@@ -99,12 +132,12 @@ def _analyser(stage: Any, options: TextOptions) -> Analyser:
         until=stage,
         tokenized=options.tokenized,
         engine=options.engine,
-        normalize=options.normalize,
+        normalize=not options.no_normalize,
         rules=[path.resolve(strict=True) for path in options.rules or ()],
         keep=keep,
         tokenizer_data=[path.resolve(strict=True) for path in options.tokenizer_data or ()],
         noisiness_threshold=options.noisiness_threshold,
-        functions=options.functions,
+        functions=not options.no_functions,
         parser=ParserSettings(grammars=options.grammars),
     )
 
@@ -113,7 +146,7 @@ def _is_file(path: Path) -> bool:
     return os.path.exists(path) and not path.is_dir()  # noqa: PTH110 - a word may be too long for a name
 
 
-def _rows(options: TextOptions, format: str, reporter: Reporter) -> Corpus | Sequence[Row]:
+def _rows(options: TextOptions, reporter: Reporter, *, promptly: bool) -> Corpus | Sequence[Row]:
     if options.text is not None:
         if options.files:
             raise InputError(f"{options.files[0]}: give files or --text, not both; is --text in quotes?")
@@ -122,8 +155,6 @@ def _rows(options: TextOptions, format: str, reporter: Reporter) -> Corpus | Seq
         return [Row(number, number, text, {}) for number, text in enumerate(texts, 1)]
     if not options.files and sys.stdin.isatty():
         reporter.say("type one post a line; Ctrl-D ends")
-    # A stream of objects whose text is named needs no sample, and so gets each answer at once.
-    promptly = options.column and not options.files and not options.output and format not in TABLES
     settings = ReadingSettings(
         column=options.column,
         id_column=options.id_column,
@@ -131,7 +162,7 @@ def _rows(options: TextOptions, format: str, reporter: Reporter) -> Corpus | Seq
         encoding=options.encoding,
         header=not options.no_header,
         paragraphs=options.paragraphs,
-        promptly=bool(promptly),
+        promptly=promptly,
     )
     return Corpus(options.files or [STANDARD_STREAM], settings, say=reporter.say)
 
@@ -148,7 +179,7 @@ def _partition_rows(options: TextOptions, target: Path | None) -> int | None:
 
 
 def _format(stage: str, options: TextOptions, target: Path | None, *, partitioned: bool) -> str:
-    on_terminal = target is None and sys.stdout.isatty()
+    on_terminal = _is_terminal(target)
     if options.format:
         if options.format.lower() == "parquet" and on_terminal:
             raise InputError("Parquet is not for a terminal; give -o FILE.parquet")
@@ -157,12 +188,8 @@ def _format(stage: str, options: TextOptions, target: Path | None, *, partitione
         return format
     if partitioned:
         return "parquet"
-    if target and Path(target.name.lower().removesuffix(".gz")).suffix and not options.suggest_rules:
+    if target and Path(target.name.lower().removesuffix(".gz")).suffix:
         raise InputError.at(target, "the suffix names no format; give --format")
     if options.rows.lower() != "post":
         return "csv"
     return "pretty" if on_terminal else _IN_A_PIPE[stage]
-
-
-def _suggest_rules(rows: Corpus | Sequence[Row], analyser: Analyser, target: Path | None) -> None:
-    raise InputError("--suggest-rules is not available yet")

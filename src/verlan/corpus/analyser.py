@@ -53,7 +53,7 @@ class Analyser:
             raise InputError(f"{until}: not a stage; choose among {', '.join(get_args(Stage))}")
         self.language = str(language if language in (AUTO, *shipped_languages()) else _folder(language))
         self.until, self.tokenized, self.options = until, tokenized, options
-        self._names = shipped_languages() if language == AUTO else [self.language]
+        self.names = shipped_languages() if language == AUTO else [self.language]
         if _is_language_folder(self.language) and until in ("tag", "parse"):
             cause = f"a language folder has no model to {until} with; make one with `verlan train --lang`"
             raise InputError.at(language, cause)
@@ -79,7 +79,7 @@ class Analyser:
                     Path(path).read_bytes() for path in ([value] if isinstance(value, str | Path) else value)
                 ]
             digest.update(repr((key, list(value) if isinstance(value, tuple) else value)).encode())
-        for name in self._names:
+        for name in self.names:
             language = name
             if not _is_language_folder(name):
                 model = Model.open(name)
@@ -115,8 +115,9 @@ class Analyser:
         return [outcomes[text] for text in texts]
 
     @cached_property
-    def _identify(self) -> Callable[[str], str]:
-        return Identifier(self._names) if self.language == AUTO else lambda text: self.language
+    def identify(self) -> Callable[[str], str]:
+        """Gives a post one of `names`, or the code of another language."""
+        return Identifier(self.names) if self.language == AUTO else lambda text: self.language
 
     def _analyse(self, texts: Sequence[str]) -> Iterable[tuple[str, Outcome]]:
         by_name = defaultdict(list)
@@ -126,7 +127,7 @@ class Analyser:
                 yield text, Outcome(None, error=error)
             elif not text.strip():
                 yield text, Outcome(Document(text, [], None if self.until == "tokenize" else text))
-            elif (name := self._identify(text)) in self._names:
+            elif (name := self.identify(text)) in self.names:
                 by_name[name].append(text)
             else:
                 yield text, Outcome(None, name)

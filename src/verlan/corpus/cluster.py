@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import pickle
 import time
@@ -11,7 +12,7 @@ from typing import Any
 
 from verlan.errors import InputError, MissingExtraError, VerlanError
 from verlan.formats.files import one_line
-from verlan.pipeline.workers import WorkerDiedError
+from verlan.pipeline.workers import ALLOCATIONS_BETWEEN_COLLECTIONS, WorkerDiedError
 
 try:
     import distributed
@@ -28,7 +29,11 @@ class DaskPool:
 
     def __init__(self, scheduler: str, *, say: Callable[[str], None]) -> None:
         self._scheduler, self._say = scheduler, say
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in (
+            "distributed",
+            "distributed.client",
+        ):  # They log the errors that we report, as tracebacks.
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         where = {"scheduler_file" if Path(scheduler).is_file() else "address": scheduler}
         try:
             self._client = distributed.Client(**where, timeout=_CONNECTING, set_as_default=False)
@@ -86,5 +91,10 @@ class _Task:
 
 
 def _run(request: bytes) -> Any:
-    function, job = pickle.loads(request)
-    return function(job)
+    usual = gc.get_threshold()
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        function, job = pickle.loads(request)
+        return function(job)
+    finally:
+        gc.set_threshold(*usual)

@@ -31,13 +31,19 @@ _JOURNAL = "_journal"
 _SUFFIXES = {"text": "txt", "pretty": "txt", "brackets": "mrg", "multilexnorm": "norm"}
 
 
+def workspace_of(target: Path) -> Path:
+    """Where the unfinished work of an output is."""
+    real = target.resolve()
+    return real.parent / f".{real.name}.partial"
+
+
 class Output(ABC):
     """Call `reuse` on each chunk until it gives ``None``, `add` that one and the rest, then `finish`."""
 
     def __init__(self, target: Path, encoder: Encoder, fingerprint: str) -> None:
         self.name, self.target, self.encoder = target, target.resolve(), encoder
         self.fingerprint = fingerprint
-        self.workspace = self.target.with_name(f".{self.target.name}.partial")
+        self.workspace = workspace_of(target)
         self.folder = self.workspace / fingerprint[:16]
         self.pieces = 0
         self._files = ExitStack()

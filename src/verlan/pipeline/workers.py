@@ -27,7 +27,8 @@ _ATTEMPTS = 2
 """One death may be bad luck. A job that has killed two workers is the cause."""
 _PATIENCE = 900
 """Seconds before a silent worker counts as dead: far more than the largest job takes, compiling included."""
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+"""Documents hold no cycles, so the time spent looking for some is lost."""
 _STARTING = Lock()
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -189,8 +190,8 @@ class _Worker:
 
 
 def collect_seldom() -> None:
-    """For a process that is ours alone. Documents hold no cycles, so looking for some is time lost."""
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    """Spare a process that is ours alone most garbage collections, those of its exit included."""
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
 
 
