@@ -59,10 +59,11 @@ def main() -> None:
     parser.add_argument("data_dir", type=Path)
     parser.add_argument("--lang", choices=_RAW)
     options = parser.parse_args()
-    elsewhere: Counter[str] = Counter()
-    for other in sorted(wordfreq.available_languages("small").keys() - _RAW.keys()):
-        if wordfreq.get_language_info(other)["script"] == "Latn":
-            elsewhere |= listed(other)
+    others = [
+        listed(other)
+        for other in sorted(wordfreq.available_languages("small").keys() - _RAW.keys())
+        if wordfreq.get_language_info(other)["script"] == "Latn"
+    ]
     for language in [options.lang] if options.lang else _RAW:
         own: Counter[str] = Counter({word: share / 2 for word, share in listed(language).items()})
         raw = options.data_dir / language / "raw"
@@ -75,7 +76,7 @@ def main() -> None:
         for typed in built_in_rules(load_language(language)).readings:
             for word in words_of(" ".join(typed)):
                 own[word] = max(own[word], _SHARE_OF_A_RULE)
-        words = {word: (zipf(share), zipf(elsewhere[word])) for word, share in own.most_common(_WORDS)}
+        words = {word: [zipf(one[word]) for one in (own, *others)] for word, _ in own.most_common(_WORDS)}
         Model.open(language).write(PART, pack_frequencies(words), data=credit("wordfreq", *texts))
         print(f"{language}: {len(words):,} words")
 

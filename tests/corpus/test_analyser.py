@@ -15,6 +15,7 @@ LANGUAGES = {
         "je c pa si c vrai",
         "slt sa va",
         "mdr",
+        "je pense que le gouvernemant a tort",
         "TROP BIEEEEN CE FILM",
         "@the_best_of_you #ThrowbackThursday quel week-end https://example.org/what-is-this",
         "j’arrive\x00 dans 5 min\ufffe \ud83d",

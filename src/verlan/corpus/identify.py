@@ -32,12 +32,14 @@ class IdentifierSettings:
 
     floor: float = 2.0
     """The frequency of a word that a list lacks."""
+    unlisted: float = 3.5
+    """The frequency in some other language of a word that none of ours has."""
     vote: float = 1.0
     """What CLD2's choice adds to one of our languages."""
     margin: float = 3.0
-    """By how much other languages must explain a post's words better, when CLD2 only guesses at one of them.
+    """By how much another language must explain a post's words better, when CLD2 only guesses at one of them.
     When it is sure, any margin will do."""
-    overruling_margin: float = 0.6
+    overruling_margin: float = 0.3
     """The same for each word, on top of `margin`, when CLD2 names none of them."""
     fewest_words: int = 3
     """Shorter posts in our alphabet are names and cries, which belong to no language."""
@@ -53,8 +55,8 @@ def _words(prose: str) -> list[str]:
     return _WORD.findall(_STRETCH.sub(r"\1", plain.lower()))
 
 
-def pack_frequencies(frequencies: Mapping[str, tuple[float, float]]) -> Arrays:
-    """A model's part, from each word's Zipf frequency in its language and the highest in any other."""
+def pack_frequencies(frequencies: Mapping[str, Sequence[float]]) -> Arrays:
+    """A model's part, from each word's Zipf frequency in its language, then in each of the others."""
     words = sorted(frequencies)
     steps = np.rint(np.array([frequencies[word] for word in words]) * _STEPS).astype(np.uint8)
     return {"words": pack_strings(words), "frequencies": steps}
@@ -70,14 +72,18 @@ class Identifier:
     def __init__(self, models: Sequence[str], settings: IdentifierSettings | None = None) -> None:
         self.settings = settings or IdentifierSettings()
         self._own: dict[str, dict[str, int]] = {}
-        self._elsewhere: dict[str, int] = {}
+        self._rows: dict[str, int] = {}
+        tables, size = [], 0
         for name in models:
             self._own[name] = {}
             if PART in (model := Model.open(name)):
                 arrays = model.read(PART)
-                words, (own, elsewhere) = unpack_strings(arrays["words"]), arrays["frequencies"].T.tolist()
-                self._own[name] = dict(zip(words, own, strict=True))
-                self._elsewhere.update(zip(words, elsewhere, strict=True))
+                words = unpack_strings(arrays["words"])
+                self._own[name] = dict(zip(words, arrays["frequencies"][:, 0].tolist(), strict=True))
+                self._rows.update(zip(words, range(size, size := size + len(words)), strict=True))
+                tables.append(arrays["frequencies"][:, 1:])
+        floor = round(self.settings.floor * _STEPS)
+        self._elsewhere = np.maximum(np.concatenate(tables) if tables else np.zeros((0, 1), np.uint8), floor)
 
     def __call__(self, text: str) -> str:
         settings = self.settings
@@ -96,7 +102,9 @@ class Identifier:
             return other
         if len(words) < settings.fewest_words:
             return best
-        elsewhere = sum([self._elsewhere.get(word, floor + _STEPS) for word in words]) / _STEPS
+        rows = [self._rows[word] for word in words if word in self._rows]
+        elsewhere = self._elsewhere[rows].sum(axis=0).max() / _STEPS
+        elsewhere += (len(words) - len(rows)) * settings.unlisted
         lead = elsewhere - scores[best]
         if other == _UNDETERMINED:
             return other if lead > settings.margin + settings.overruling_margin * len(words) else best
