@@ -90,7 +90,9 @@ def rows(options: argparse.Namespace, lang: str) -> Iterator[Sequence[object]]:
         f"{their_training:,.0f} s",
         "1×",
     )
-    product, training_time = train_verlan(lang, training, TrainingSettings(cycles=cycles, grammars=4))
+    product, training_time = train_verlan(
+        lang, training, TrainingSettings(cycles=cycles, grammars=4, unpunctuated_share=0)
+    )
     for size in (1, 4):
         parsed, time = parse_verlan(replace(product, members=product.members[:size]), gold)
         own = training_time * size / 4

@@ -8,10 +8,12 @@ from pathlib import Path
 from recipes import masc
 from recipes.sources import credit
 from verlan.grammar.settings import TrainingSettings
+from verlan.languages import load_language
 from verlan.store import Model
 from verlan.training import read_training_trees
 from verlan.training.grammars import train_product, write_product
 from verlan.tree import Tree, split_label
+from verlan.treebank.styles import Styles
 
 INFORMAL = Path(__file__).parent.parent / "treebanks" / "fr-informal"
 SOURCES = {"fr": ("sequoia", "fr-informal"), "en": ("masc",)}
@@ -23,7 +25,14 @@ def training_trees(data_dir: Path, lang: str) -> list[Tree]:
     """The gold and model-labelled trees that a shipped model's grammars learn from."""
     if lang == "en":
         return _without_slips(masc.training_trees(data_dir))
-    return read_training_trees([data_dir / "fr/sequoia/train.mrg", *sorted(INFORMAL.glob("*.posts"))])
+    return sequoia(data_dir) + read_training_trees(sorted(INFORMAL.glob("*.posts")))
+
+
+def sequoia(data_dir: Path) -> list[Tree]:
+    """Sequoia's training trees, with their clauses bracketed as in the informal treebank."""
+    return list(
+        map(Styles(load_language("fr")).nested, read_training_trees([data_dir / "fr/sequoia/train.mrg"]))
+    )
 
 
 def _without_slips(trees: list[Tree]) -> list[Tree]:

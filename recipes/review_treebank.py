@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import verlan
-from recipes.grammar import INFORMAL
+from recipes.grammar import INFORMAL, sequoia
 from verlan.engine import Request
 from verlan.formats.posts import read_posts
 from verlan.grammar.settings import TrainingSettings
@@ -44,15 +44,12 @@ def main() -> None:
     files = sorted(INFORMAL.glob("*.posts"))
     for fold in range(FOLDS):
         held_out = files[fold::FOLDS]
-        others = [
-            options.data_dir / "fr/sequoia/train.mrg",
-            *(path for path in files if path not in held_out),
-        ]
+        others = sequoia(options.data_dir) + read_training_trees(
+            path for path in files if path not in held_out
+        )
         with TemporaryDirectory() as folder:
             settings = TrainingSettings(grammars=2)
-            model = train(
-                read_training_trees(others), Path(folder) / "model", language="fr", settings=settings
-            )
+            model = train(others, Path(folder) / "model", language="fr", settings=settings)
             engine = verlan.load(model.folder, functions=False).engine
             for path in held_out:
                 lines = []

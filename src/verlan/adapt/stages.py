@@ -12,6 +12,7 @@ from verlan.errors import InputError
 from verlan.grammar.engine import BRIDGE, PART, GrammarEngine
 from verlan.grammar.settings import TrainingSettings
 from verlan.pipeline import Pipeline, load
+from verlan.projection.register import PART as REGISTER
 from verlan.store import Model
 from verlan.training.model import Job, score_model, train_grammars, train_labeller, train_tagger
 from verlan.training.treebanks import over_words
@@ -57,6 +58,8 @@ def adapt(
     )
     before = _score(given, dev)
     gold = [*over_words(source, given.language, given), *over_words(treebank, given.language, given)]
+    if REGISTER in given.model:
+        gold = list(map(given.styles.nested, gold))
     posts = sample_posts(texts, settings.most_characters, random)
     if not posts:
         raise InputError("there is no text to adapt to")
@@ -107,13 +110,18 @@ class _Stages:
         return model
 
     def as_given(self) -> Pipeline:
-        return load(self._given.model.folder, normalize=False)
+        return self._labeller(self._given.model)
 
     def parser(self, name: str, trees: Sequence[Tree]) -> Pipeline:
         self._job.report(f"Training the {name} parser")
         model = self.model(name)
         train_grammars(model, trees, self._job)
-        return load(model.folder, normalize=False)
+        return self._labeller(model)
+
+    @staticmethod
+    def _labeller(model: Model) -> Pipeline:
+        """It reads words that are already standard, and keeps the style that its grammars learned."""
+        return load(model.folder, normalize=False, style="nested" if REGISTER in model else "auto")
 
 
 def _cluster(sentences: Sequence[Tree], job: Job) -> Clusters:

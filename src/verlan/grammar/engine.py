@@ -55,7 +55,7 @@ class GrammarEngine:
     def _labeller(self) -> FunctionLabeller:
         from verlan.grammar.functions import FunctionLabeller
 
-        return FunctionLabeller.load(self._model)
+        return FunctionLabeller.load(self._model, self.tagger.lexicon)
 
     @cached_property
     def _columns(self) -> tuple[Any, ...]:

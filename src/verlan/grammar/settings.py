@@ -39,6 +39,9 @@ class TrainingSettings:
     """The share of a substate's rule probabilities that is the mean over its symbol's substates."""
     least_count: float = 1e-4
     """Rules expected less often than this in the whole treebank are dropped, which keeps EM fast."""
+    unpunctuated_share: float = 0.25
+    """The share of trees that lose their final stop. Posts often have none, and a treebank in which every
+    sentence does has never seen a clause end with its object."""
     pruning_cycle: int = 2
     """The parser prunes with the first grammar projected back to this cycle."""
     terminals: TerminalSettings = TerminalSettings()

@@ -9,6 +9,9 @@ from verlan.grammar.settings import ParserSettings
 Stage = Literal["tokenize", "normalize", "tag", "parse"]
 """The last stage to run."""
 
+Style = Literal["auto", "nested", "flat"]
+"""How to bracket the clauses on which a language's treebanks disagree."""
+
 ENGINES = ("grammar",)
 
 
@@ -24,4 +27,5 @@ class Options:
     tokenizer_data: tuple[Path, ...]
     noisiness_threshold: float | None
     functions: bool
+    style: Style
     parser: ParserSettings

@@ -13,14 +13,17 @@ from verlan.engine import Analysis, Engine
 from verlan.errors import InputError
 from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
-from verlan.pipeline.options import ENGINES, Options, Stage
+from verlan.pipeline.options import ENGINES, Options, Stage, Style
 from verlan.pipeline.workers import ordered_map
 from verlan.projection.conventions import Conventions
 from verlan.projection.meta import Framed, frame, with_meta
 from verlan.projection.onto_tokens import token_tags, token_tree
+from verlan.projection.register import PART as REGISTER
+from verlan.projection.register import Register
 from verlan.store import Model, unpack_strings
 from verlan.tokenize import Tokenizer
-from verlan.tree import split_label
+from verlan.tree import Tree, split_label
+from verlan.treebank.styles import Styles
 
 if TYPE_CHECKING:
     from verlan.lexicon import Lexicon
@@ -45,6 +48,7 @@ def load(
     tokenizer_data: Iterable[str | Path] = (),
     noisiness_threshold: float | None = None,
     functions: bool = True,
+    style: Style = "auto",
     parser: ParserSettings | None = None,
 ) -> Pipeline:
     """The pipeline of a shipped model, ``"fr"`` or ``"en"``, or of a model folder.
@@ -52,7 +56,11 @@ def load(
     `rules` are files of your own rewrite rules, `keep` lists words never to rewrite, and `tokenizer_data`
     are files of your own smileys and abbreviations. With a `noisiness_threshold`, only posts that score above
     it are normalised. `functions` adds function labels to trees, and `parser` trades accuracy for speed.
+    `style` brackets French clauses ``"nested"`` as in the French Social Media Bank, or ``"flat"`` as in
+    Sequoia; ``"auto"`` follows, for each sentence, the treebank that it resembles.
     """
+    if style not in get_args(Style):
+        raise InputError(f"{style}: not a style; choose among {', '.join(get_args(Style))}")
     if engine is not None and engine not in ENGINES:
         raise InputError(f"{engine}: not an engine; choose among {', '.join(ENGINES)}")
     options = Options(
@@ -64,6 +72,7 @@ def load(
         tokenizer_data=tuple(Path(path).resolve() for path in _several(tokenizer_data)),
         noisiness_threshold=noisiness_threshold,
         functions=functions,
+        style=style,
         parser=parser or ParserSettings(),
     )
     return Pipeline(options)
@@ -119,6 +128,14 @@ class Pipeline:
         from verlan.noisiness import Reference
 
         return Reference.load(self.model)
+
+    @cached_property
+    def styles(self) -> Styles:
+        return Styles(self.language)
+
+    @cached_property
+    def _register(self) -> Register | None:
+        return Register(self.model) if REGISTER in self.model else None
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
@@ -195,7 +212,18 @@ class Pipeline:
             tree = with_meta(
                 one, analysis.tree, [word.text for word in sentence.words], self.conventions.meta
             )
-            self.attach(sentence, analysis._replace(tree=tree))
+            self.attach(sentence, analysis._replace(tree=self._styled(tree, sentence)))
+
+    def _styled(self, tree: Tree, sentence: Sentence) -> Tree:
+        """A model with no register learned from one style, which it keeps unless asked for the other."""
+        style = self.options.style
+        if (
+            style == "auto"
+            and self._register
+            and self._register.is_edited([one.text for one in sentence.tokens])
+        ):
+            style = "flat"
+        return tree if style == "auto" else getattr(self.styles, style)(tree)
 
     def attach(self, sentence: Sentence, analysis: Analysis) -> None:
         """Give a sentence a tree over its words, and with it its tags, lemmas and tree over its tokens."""

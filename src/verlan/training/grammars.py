@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import partial
+from random import Random
 
 from verlan.clusters import Clusters
 from verlan.grammar.engine import PART, word_classes
@@ -14,6 +15,7 @@ from verlan.grammar.training import Trainer
 from verlan.store import Model
 from verlan.training.workspace import Checkpoints, fingerprint
 from verlan.tree import Tree
+from verlan.treebank.clean import keep_leaves
 
 
 def train_product(
@@ -32,6 +34,7 @@ def train_product(
 
     `after_cycle` gets the number of each finished cycle, and a way to build the product as it stands.
     """
+    trees = _without_final_stops(trees, settings.unpunctuated_share)
     trainer = Trainer(trees, word_classes(model, settings.terminals.levels, Clusters.load(model)), settings)
     keep = checkpoints or Checkpoints()
     keys = trainer.terminals.arrays["keys"].tobytes()
@@ -48,6 +51,16 @@ def train_product(
             grammars = list(pool.map(partial(advance, cycle), range(len(grammars)), grammars))
             after_cycle(cycle + 1, partial(trainer.product, grammars))
     return trainer.product(grammars)
+
+
+def _without_final_stops(trees: Sequence[Tree], share: float) -> list[Tree]:
+    random = Random(0)
+    return [
+        keep_leaves(tree, [True] * (len(tree) - 1) + [False])
+        if len(tree) > 1 and tree.leaves[-1] in (".", "!", "?") and random.random() < share
+        else tree
+        for tree in trees
+    ]
 
 
 def write_product(

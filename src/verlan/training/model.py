@@ -104,7 +104,9 @@ def train_labeller(model: Model, trees: Sequence[Tree], language: Language, job:
     labelled = [tree for tree in trees if tree.brackets]
     if any(split_label(bracket.label)[1] for tree in labelled for bracket in tree.brackets):
         job.report("Training the function labeller")
-        labeller = FunctionLabeller.train(labelled, language, Clusters.load(model), seed=job.seed)
+        labeller = FunctionLabeller.train(
+            labelled, language, Clusters.load(model), lexicon=Lexicon.load(model), seed=job.seed
+        )
         model.write("functions", labeller.to_arrays(), data=job.data)
 
 

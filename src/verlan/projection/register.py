@@ -1,0 +1,25 @@
+"""Telling edited prose from posts, for a model whose treebanks of the two bracket clauses differently."""
+
+from collections.abc import Sequence
+
+from verlan.spelling import canonical
+from verlan.store import Model, unpack_strings
+
+PART = "register"
+
+
+def features(tokens: Sequence[str]) -> list[str]:
+    """A sentence's distinct words, how it starts and ends, and a constant. Only words lack a space."""
+    words = [canonical(token).lower() for token in tokens]
+    return [*dict.fromkeys(words), f"capital {tokens[0][0].isupper()}", f"last {words[-1]}", "every sentence"]
+
+
+class Register:
+    """A logistic regression over `features`."""
+
+    def __init__(self, model: Model) -> None:
+        arrays = model.read(PART)
+        self._weights = dict(zip(unpack_strings(arrays["features"]), arrays["weights"].tolist(), strict=True))
+
+    def is_edited(self, tokens: Sequence[str]) -> bool:
+        return sum(self._weights.get(feature, 0.0) for feature in features(tokens)) > 0

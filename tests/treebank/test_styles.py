@@ -1,0 +1,46 @@
+import pytest
+
+import verlan
+from verlan.formats.brackets import parse_tree
+from verlan.languages import load_language
+from verlan.treebank.styles import Styles
+
+STYLES = Styles(load_language("fr"))
+
+
+@pytest.mark.parametrize(
+    ("flat", "nested"),
+    [
+        (
+            "(VPinf-OBJ (P de) (VN (VINF lire)) (NP (PRO ça)))",
+            "(PP-OBJ (P de) (VPinf (VN (VINF lire)) (NP (PRO ça))))",
+        ),
+        ("(VPpart (ADV tout) (P en) (VN (VPR riant)))", "(PP (ADV tout) (P en) (VPpart (VN (VPR riant))))"),
+        ("(Ssub (CS si) (VN (CLS tu) (V pars)))", "(Ssub (CS si) (Sint (VN (CLS tu) (V pars))))"),
+        (
+            "(VPinf (P de) (VN (VINF lire)) (PONCT ,) (COORD (CC et) (VPinf (P de) (VN (VINF rire)))))",
+            "(PP (P de) (VPinf (VN (VINF lire))) (PONCT ,) (COORD (CC et) (PP (P de) (VPinf (VN (VINF rire))))))",
+        ),
+        (
+            "(VPinf (P de) (VN (VINF lire)) (COORD (CC et) (VN (VINF rire))))",
+            "(PP (P de) (VPinf (VN (VINF lire)) (COORD (CC et) (VN (VINF rire)))))",
+        ),
+        ("(Ssub (CS que) (NP (PRO moi)))", "(Ssub (CS que) (NP (PRO moi)))"),
+    ],
+)
+def test_each_style_is_rewritten_as_the_other(flat, nested):
+    flat, nested = parse_tree(flat), parse_tree(nested)
+    assert STYLES.nested(flat) == STYLES.nested(nested) == nested
+    assert STYLES.flat(nested) == STYLES.flat(flat) == flat
+
+
+@pytest.mark.parametrize(
+    ("style", "nested"), [("auto", [True, False]), ("nested", [True, True]), ("flat", [False, False])]
+)
+def test_the_pipeline_follows_the_style_asked_for(style, nested):
+    texts = [
+        "jai oublié de venir lol",
+        "Le conseil municipal a décidé de reporter le vote du budget de la commune.",
+    ]
+    trees = [str(document.sentences[0].tree) for document in verlan.load("fr", style=style).pipe(texts)]
+    assert ["(P de) (VPinf (VN" in tree for tree in trees] == nested
