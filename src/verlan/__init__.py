@@ -2,12 +2,15 @@
 
 from typing import TYPE_CHECKING, Any
 
+from verlan.compilation import ensure_kernel_cache
 from verlan.document import Document, Sentence, Token, Word
 from verlan.errors import InputError, ModelError, VerlanError
 from verlan.tree import Bracket, Tree
 
 if TYPE_CHECKING:
     from verlan.pipeline import Pipeline, load
+
+ensure_kernel_cache()
 
 __all__ = [
     "Bracket",

@@ -107,10 +107,8 @@ print(max(blocks[:100]), max(blocks[100:]))
 FIRST_RUN = """
 import socket
 from verlan.cli.progress import announce_compilation
-from verlan.compilation import ensure_kernel_cache
 
 socket.socket.connect = None
-ensure_kernel_cache()
 announce_compilation()
 from verlan.probe import double
 import verlan

@@ -121,7 +121,7 @@ class _Stages:
     @staticmethod
     def _labeller(model: Model) -> Pipeline:
         """It reads words that are already standard, and keeps the style that its grammars learned."""
-        return load(model.folder, normalize=False, style="nested" if REGISTER in model else "auto")
+        return load(model.folder, normalize=False, style="learned")
 
 
 def _cluster(sentences: Sequence[Tree], job: Job) -> Clusters:

@@ -151,7 +151,7 @@ class Project:
         name = self.setting("model")
         stamp = name, Model.open(name).manifest["parts"]
         if self._pipeline is None or self._pipeline[0] != stamp:
-            self._pipeline = stamp, load(name)
+            self._pipeline = stamp, load(name, style="learned")
         return self._pipeline[1]
 
     def use_model(self, model: str | Path) -> None:

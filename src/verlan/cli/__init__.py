@@ -1,5 +1,6 @@
 """The ``verlan`` command. Each module declares its options, and imports its work only when it runs."""
 
+import io
 import os
 import sys
 
@@ -33,6 +34,8 @@ def main() -> None:
     """Run the command line. What the user can fix is one line on standard error, and exit status 2."""
     # Work is spread over processes and threads of our own; matrix libraries must not add theirs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="verlan")
     except VerlanError as error:

@@ -199,7 +199,7 @@ def agreement(
 ) -> None:
     """Agreement between annotators, by subcorpus and label, beside progress and corpus statistics."""
     from verlan.annotate import reports
-    from verlan.cli.evaluate import _print_table
+    from verlan.cli.tables import print_table
 
     with _open(path) as project:
         scores = reports.agreement(project)
@@ -213,7 +213,7 @@ def agreement(
     for title, (first, *columns), rows, note in () if as_json else tables:
         print(f"{title}. {note}" if note else title)
         figures = {name: dict(zip(columns, row, strict=True)) for name, *row in rows}
-        _print_table(first, figures, {column: column for column in columns})
+        print_table(first, figures, {column: column for column in columns})
         print()
     if not scores:
         _say("No agreement yet: no post has been finished by two annotators.")

@@ -1,17 +1,17 @@
 """``verlan eval``."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from verlan.cli.tables import print_table
 from verlan.errors import InputError
 
 if TYPE_CHECKING:
     from verlan.evaluate.prediction import Analyser
-    from verlan.evaluate.report import Figures, Report
+    from verlan.evaluate.report import Report
 
 _HEADINGS = {
     "sentences": "Sentences",
@@ -114,30 +114,10 @@ def _show(report: "Report") -> None:
         for name, heading in _HEADINGS.items()
         if name in report.total
     }
-    _print_table("Measure", summary, {column: column for column in columns})
+    print_table("Measure", summary, {column: column for column in columns})
     if len(report.files) > 1:
         print()
-        _print_table("File", report.files, {name: _HEADINGS[name] for name in _HEADINGS if name in _PER_FILE})
+        print_table("File", report.files, {name: _HEADINGS[name] for name in _HEADINGS if name in _PER_FILE})
     for kind, rows in report.by_label.items():
         print()
-        _print_table(kind.capitalize(), rows, _HEADINGS)
-
-
-def _print_table(title: str, rows: Mapping[str, "Figures"], headings: Mapping[str, str]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-
-    from verlan.formats.pretty import plain
-
-    names = [name for name in headings if any(name in figures for figures in rows.values())]
-    columns = [Column(headings[name], justify="right") for name in names]
-    table = Table(title, *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
-    for label, figures in rows.items():
-        table.add_row(plain(label), *(_number(figures.get(name)) for name in names))
-    # Wider than any table: a narrow terminal wraps the lines, where Rich would cut digits off.
-    Console(width=10_000, highlight=False).print(table)
-
-
-def _number(value: float | None) -> str:
-    return "" if value is None else str(value) if isinstance(value, int) else f"{value:.2f}"
+        print_table(kind.capitalize(), rows, _HEADINGS)

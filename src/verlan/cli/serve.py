@@ -30,7 +30,6 @@ def serve(
 ) -> None:
     """Serve the playground and the JSON API."""
     from verlan.cli.progress import announce_compilation
-    from verlan.compilation import ensure_kernel_cache
     from verlan.pipeline.workers import collect_seldom
     from verlan.server.api import PUBLIC, create_app, load_models
     from verlan.server.guard import Guard, run
@@ -40,7 +39,6 @@ def serve(
         print(f"Playground: {url}/{hint}\nAPI reference: {url}/docs\nCtrl-C stops.", file=sys.stderr)
 
     guard = Guard(host=host, port=port, token=token, allowed_hosts=tuple(allow_host or ()))
-    ensure_kernel_cache()
     collect_seldom()
     announce_compilation()
     pipelines = load_models(models or (), normalize=normalize, rules=rules or ())

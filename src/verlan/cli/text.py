@@ -73,6 +73,14 @@ class TextOptions:
         float | None, _option(_ANALYSIS, "Normalise only the posts noisier than this.", metavar="BITS")
     ] = None
     no_functions: Annotated[bool, _option(_ANALYSIS, "Leave function labels out.", "--no-functions")] = False
+    style: Annotated[
+        str,
+        _option(
+            _ANALYSIS,
+            "French clauses: nested as in FTB-UC, or flat as in Sequoia.",
+            metavar="auto|nested|flat",
+        ),
+    ] = "auto"
     grammars: Annotated[
         int | None, _option(_ANALYSIS, "Use only N of the model's grammars: faster.", min=1, metavar="N")
     ] = None

@@ -10,7 +10,6 @@ from typing import Any
 
 from verlan.cli.progress import Reporter, announce_compilation
 from verlan.cli.text import TextOptions
-from verlan.compilation import ensure_kernel_cache
 from verlan.corpus.analyser import AUTO, Analyser
 from verlan.corpus.encoding import COMPRESSORS, TABLES, Encoder, format_of_output
 from verlan.corpus.readers.table import ReadingSettings
@@ -34,7 +33,6 @@ _INTERRUPTED = 130
 
 def run_command(stage: Any, options: TextOptions) -> None:
     """Run one of the four commands."""
-    ensure_kernel_cache()
     collect_seldom()
     target = None if options.output in (None, STANDARD_STREAM, "/dev/stdout") else Path(str(options.output))
     refuse_overwriting([path for path in map(Path, options.keep or ()) if _is_file(path)], target)
@@ -138,6 +136,7 @@ def _analyser(stage: Any, options: TextOptions) -> Analyser:
         tokenizer_data=[path.resolve(strict=True) for path in options.tokenizer_data or ()],
         noisiness_threshold=options.noisiness_threshold,
         functions=not options.no_functions,
+        style=options.style.lower(),
         parser=ParserSettings(grammars=options.grammars),
     )
 

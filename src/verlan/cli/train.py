@@ -117,6 +117,9 @@ def _names(paths: Sequence[Path]) -> list[dict[str, str]]:
 
 
 def _reporter() -> Callable[[str], None]:
+    from verlan.cli.progress import announce_compilation
+
+    announce_compilation()
     start = time.monotonic()
 
     def report(line: str) -> None:

@@ -17,7 +17,7 @@ from verlan.pipeline.workers import ALLOCATIONS_BETWEEN_COLLECTIONS, WorkerDiedE
 try:
     import distributed
 except ImportError:
-    raise MissingExtraError("--scheduler needs Dask: pip install 'verlan[dask]'") from None
+    raise MissingExtraError("--scheduler needs Dask: in Verlan's folder, pip install '.[dask]'") from None
 
 _CONNECTING = 10
 _RECOUNTING = 5

@@ -16,7 +16,9 @@ from verlan.pipeline import Stage
 try:
     import pandas as pd
 except ImportError:
-    raise MissingExtraError("data frames need pandas and Dask: pip install 'verlan[dask]'") from None
+    raise MissingExtraError(
+        "data frames need pandas and Dask: in Verlan's folder, pip install '.[dask]'"
+    ) from None
 
 _DTYPES = {"string": "string", "int64": "Int64", "double": "Float64"}
 

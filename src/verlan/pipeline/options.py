@@ -9,8 +9,8 @@ from verlan.grammar.settings import ParserSettings
 Stage = Literal["tokenize", "normalize", "tag", "parse"]
 """The last stage to run."""
 
-Style = Literal["auto", "nested", "flat"]
-"""How to bracket the clauses on which a language's treebanks disagree."""
+Style = Literal["auto", "nested", "flat", "learned"]
+"""How to bracket the clauses on which a language's treebanks disagree; ``learned`` leaves the engine's way."""
 
 ENGINES = ("grammar",)
 

@@ -223,7 +223,7 @@ class Pipeline:
             and self._register.is_edited([one.text for one in sentence.tokens])
         ):
             style = "flat"
-        return tree if style == "auto" else getattr(self.styles, style)(tree)
+        return tree if style in ("auto", "learned") else getattr(self.styles, style)(tree)
 
     def attach(self, sentence: Sentence, analysis: Analysis) -> None:
         """Give a sentence a tree over its words, and with it its tags, lemmas and tree over its tokens."""
