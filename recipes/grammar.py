@@ -12,13 +12,14 @@ from verlan.languages import load_language
 from verlan.store import Model
 from verlan.training import read_training_trees
 from verlan.training.grammars import train_product, write_product
+from verlan.training.workspace import Checkpoints
 from verlan.tree import Tree, split_label
 from verlan.treebank.styles import Styles
 
 INFORMAL = Path(__file__).parent.parent / "treebanks" / "fr-informal"
 SOURCES = {"fr": ("sequoia", "fr-informal"), "en": ("masc",)}
 RAREST_LABEL = 8
-SETTINGS = {"fr": TrainingSettings(cycles=4, grammars=4), "en": TrainingSettings(cycles=5, grammars=4)}
+SETTINGS = {"fr": TrainingSettings(cycles=5, grammars=8), "en": TrainingSettings(cycles=5, grammars=8)}
 
 
 def training_trees(data_dir: Path, lang: str) -> list[Tree]:
@@ -50,11 +51,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_dir", type=Path)
     parser.add_argument("--lang", choices=SOURCES)
+    parser.add_argument("--checkpoints", type=Path, help="a folder that lets an interrupted run resume")
     options = parser.parse_args()
     for lang in [options.lang] if options.lang else SOURCES:
         model, settings = Model.open(lang), SETTINGS[lang]
         trees = training_trees(options.data_dir, lang)
-        product = train_product(trees, model, settings, threads=os.cpu_count() or 1)
+        checkpoints, threads = Checkpoints(options.checkpoints), os.cpu_count() or 1
+        product = train_product(trees, model, settings, threads=threads, checkpoints=checkpoints)
         write_product(model, product, settings, credit(*SOURCES[lang]))
         print(f"{lang}: {settings.grammars} grammars from {len(trees):,} trees")
 

@@ -23,6 +23,8 @@ class AdaptSettings:
     """Each tag that the baseline saw less than `rare_below` times gets this many sentences."""
     sentences: int = 70_000
     """For self-training."""
+    grammars: int = 4
+    """The largest product to train."""
     most_characters: int = 30_000_000
     """About five million words. A larger corpus is sampled, since more would only add to the clusters."""
 

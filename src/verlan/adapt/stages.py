@@ -47,10 +47,11 @@ def adapt(
     given, settings, random = load(model), settings or AdaptSettings(), Random(seed)
     if retrain_baseline and not source:
         raise InputError("retraining the baseline needs the source treebank")
+    training = TrainingSettings.from_dict(given.model.settings(PART))
     workspace = Workspace(Path(output), overwrite=overwrite)
     job = Job(
         checkpoints=workspace.checkpoints,
-        settings=_with_domain_clusters(TrainingSettings.from_dict(given.model.settings(PART))),
+        settings=_with_domain_clusters(replace(training, grammars=min(training.grammars, settings.grammars))),
         data=[*given.model.manifest["parts"][PART]["data"], *data],
         seed=seed,
         threads=threads,

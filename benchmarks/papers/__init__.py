@@ -1,0 +1,1 @@
+"""Our counterparts of the two papers' tables, beside the papers' own figures."""

@@ -1,0 +1,34 @@
+"""Print our counterparts of the French paper's Tables 1, 2, 3, 6 and 7 and of the SANCL paper's Tables 1 to 4.
+
+python -m benchmarks.papers DATA_DIR --work DIR [--only french,sancl-fr,sancl-en,growth] [--plot FILE.png]
+
+Grammars are checkpointed in DIR, so a second run only scores.
+"""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.papers import french, sancl
+from benchmarks.papers.variants import Variants
+
+SECTIONS = ("french", "sancl-fr", "sancl-en", "growth")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data_dir", type=Path)
+    parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--only", default=",".join(SECTIONS))
+    parser.add_argument("--plot", type=Path, help="where to draw accuracy against noisiness")
+    options = parser.parse_args()
+    sections = options.only.split(",")
+    if "french" in sections:
+        french.print_tables(options.data_dir, options.plot)
+    for lang in ("fr", "en"):
+        if f"sancl-{lang}" in sections:
+            sancl.print_tables(Variants(options.data_dir, options.work, lang))
+    if "growth" in sections:
+        french.print_growth(Variants(options.data_dir, options.work, "fr"))
+
+
+main()

@@ -1,0 +1,108 @@
+"""The SANCL paper's tables. Its figures are on other data, and are there for their differences."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import verlan
+from benchmarks.accuracy import score_tags
+from benchmarks.papers.variants import Variants
+from benchmarks.sets import table
+from recipes.grammar import SETTINGS
+from verlan.clusters import Clusters
+from verlan.formats.conllu import read_conllu
+from verlan.grammar.settings import ParserSettings, TerminalSettings
+from verlan.grammar.terminals import WordClasses
+from verlan.languages import load_language
+from verlan.spelling import canonical
+from verlan.store import Model
+
+Rows = Iterator[Sequence[object]]
+
+WORDS = TerminalSettings(levels=("shape", "signature", "lower"))
+BRIDGE = TerminalSettings(levels=("signature", "bridge"))
+COMPARED = 2
+"""The size of the products that compare terminals."""
+
+
+def tagging(data_dir: Path) -> Rows:
+    sentences = list(read_conllu(data_dir / "en/ewt/en_ewt-ud-dev.conllu.gz"))
+    papers = {
+        "email": ("88.9 / 62.4", "90.4 / 72.1"),
+        "weblog": ("94.7 / 87.2", "94.7 / 87.3"),
+        "": (None, None),
+    }
+    pipelines = verlan.load("en", normalize=False), verlan.load("en")
+    for genre, paper in papers.items():
+        gold = [one.tree() for one in sentences if any(f"sent_id = {genre}" in line for line in one.comments)]
+        found = [score_tags(nlp, gold) for nlp in pipelines]
+        yield (
+            f"EWT dev {genre}",
+            *(f"{one.tag_accuracy:.1f} / {one.unknown_tag_accuracy:.1f}" for one in found),
+            *paper,
+        )
+
+
+def lexical_properties(variants: Variants) -> Rows:
+    words = [canonical(leaf) for tree in variants.trees for leaf in tree.leaves]
+    bridge = WordClasses(load_language(variants.lang), ["bridge"], Clusters.load(Model.open(variants.lang)))
+    yield "Word types", f"{len(set(words)):,}", "36,052"
+    yield "Bridge terminals", f"{len({bridge(word)[-1] for word in set(words)}):,}", "15,073"
+    yield "Occurrences", f"{len(words):,}", "0.7M"
+    yield "Sentences", f"{len(variants.trees):,}", "30,220"
+
+
+def terminals(variants: Variants) -> Rows:
+    def row(name: str, model: Path, tags: str, paper: str | None = None) -> Sequence[object]:
+        return name, *variants.scores(model, parser=ParserSettings(tags=tags)), paper
+
+    yield row(
+        "Words, no clusters, no tags",
+        variants.trained(grammars=COMPARED, terminals=WORDS),
+        "none",
+        "80.05 / 86.12",
+    )
+    model = variants.trained(grammars=COMPARED, terminals=BRIDGE)
+    yield row("Bridge terminals, no tags", model, "none", "80.61 / 88.23")
+    yield row("Bridge terminals, tags on unseen pairs", model, "unseen", "81.06 / 90.81")
+    model = variants.trained(grammars=COMPARED)
+    yield row("Back-off to clusters, no tags", model, "none")
+    yield row("Back-off to clusters, tags on unseen pairs", model, "unseen")
+    yield row("Back-off to clusters, soft tags (default)", model, "soft")
+    if variants.lang == "fr":
+        yield row(
+            "The same, on tags jackknifed in 5 folds", variants.trained(grammars=COMPARED, folds=5), "soft"
+        )
+
+
+def products(variants: Variants) -> Rows:
+    cycles = SETTINGS[variants.lang].cycles
+    for count in range(3, 7):
+        if count != cycles:
+            yield (
+                f"{count} cycles, 4 grammars",
+                *variants.scores(variants.trained(cycles=count, grammars=4)),
+                None,
+            )
+    model = variants.trained(grammars=8)
+    for size in (1, 4, 8):
+        yield (
+            f"{cycles} cycles, {size} grammar(s)",
+            *variants.scores(model, parser=ParserSettings(grammars=size)),
+            None,
+        )
+    yield "Shipped, without the normaliser", *variants.scores(variants.lang, normalize=False), None
+    model = variants.self_trained()
+    yield "Self-trained, 1 grammar", *variants.scores(model, parser=ParserSettings(grammars=1)), None
+    yield "Self-trained, 4 grammars", *variants.scores(model), "82.34; 82.45 with 8; 81.90 with 6 cycles"
+
+
+def print_tables(variants: Variants) -> None:
+    lang, sets = variants.lang, [f"{name} dev" for name in variants.dev]
+    if lang == "en":
+        header = ["Set", "Without normaliser", "With", "Paper, without", "Paper, with"]
+        table(header, tagging(variants.data_dir), "SANCL Table 1: tag accuracy, all / unknown words")
+    table(["", "Ours", "Paper"], lexical_properties(variants), f"SANCL Table 2, {lang}: the training set")
+    title = f"SANCL Table 3, {lang}: terminals and supplied tags, {COMPARED} grammars, F1 / tags"
+    table(["", *sets, "Paper, e-mail"], terminals(variants), title)
+    title = f"SANCL Table 4, {lang}: cycles, products and self-training, F1 / tags"
+    table(["", *sets, "Paper, web average"], products(variants), title)

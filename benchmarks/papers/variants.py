@@ -1,0 +1,60 @@
+"""Models that differ from a shipped one in one respect."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import verlan
+from benchmarks.sets import TREEBANKS, trees
+from recipes.grammar import SETTINGS, training_trees
+from verlan.adapt import AdaptSettings, adapt
+from verlan.formats.files import read_lines
+from verlan.store import Model
+from verlan.training.model import Job, score_model, train_grammars, train_tagger
+from verlan.training.workspace import Checkpoints
+from verlan.tree import Tree
+
+RAW = {"fr": ("tweets", "chat", "wikipedia-talk", "reviews"), "en": ("social", "reddit", "sms")}
+SELF_TRAINING_SENTENCES = 15_000
+"""The paper's 70,000 would take most of the benchmark's time."""
+
+
+class Variants:
+    def __init__(self, data_dir: Path, work: Path, lang: str) -> None:
+        self.data_dir, self.work, self.lang = data_dir, work, lang
+        self.dev = {name: trees(data_dir, pattern, "dev") for name, pattern in TREEBANKS[lang].items()}
+
+    @cached_property
+    def trees(self) -> list[Tree]:
+        return training_trees(self.data_dir, self.lang)
+
+    def trained(self, *, trees: Sequence[Tree] | None = None, folds: int = 0, **changes: object) -> Path:
+        """The shipped model with other grammars; given `trees`, with a tagger trained on them alone too."""
+        folder = shutil.copytree(Model.open(self.lang).folder, self.work / "variant", dirs_exist_ok=True)
+        settings = replace(SETTINGS[self.lang], **changes)
+        job = Job(
+            checkpoints=Checkpoints(self.work), settings=settings, folds=folds, threads=os.cpu_count() or 1
+        )
+        if trees:
+            train_tagger(Model.open(folder), trees, job)
+        train_grammars(Model.open(folder), trees or self.trees, job)
+        return folder
+
+    def self_trained(self) -> Path:
+        folder = self.work / f"self-trained-{self.lang}"
+        if not folder.exists():
+            paths = (self.data_dir / self.lang / f"raw/{name}.txt.gz" for name in RAW[self.lang])
+            posts = (post for path in paths for post in islice(read_lines(path), 15_000))
+            settings = AdaptSettings(sentences=SELF_TRAINING_SENTENCES)
+            adapt(self.lang, posts, folder, source=self.trees, settings=settings, threads=os.cpu_count() or 1)
+        return folder
+
+    def scores(self, model: str | Path, **options: object) -> list[str]:
+        """F1 and tag accuracy on each dev set."""
+        nlp = verlan.load(model, functions=False, **options)
+        found = (score_model(nlp, gold) for gold in self.dev.values())
+        return [f"{scores.f1:.2f} / {scores.tag_accuracy:.2f}" for scores in found]
