@@ -1,4 +1,4 @@
-"""Accuracy and speed of the normaliser: ``python -m benchmarks.normalization DATA_DIR [--spacy-fr DIR] ...``."""
+"""Accuracy and speed of the normaliser: ``python -m benchmarks.normalization DATA_DIR``."""
 
 import argparse
 import re

@@ -1,10 +1,10 @@
-"""Builds the "normalizer" part of the shipped models: ``python -m recipes.normalizer DATA_DIR [--lang fr]``."""
+"""Builds the shipped normalisers: ``python -m recipes.normalizer DATA_DIR [--lang fr]``."""
 
 import argparse
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from itertools import islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,17 +22,19 @@ from verlan.languages import load_language
 from verlan.normalize import Normalizer
 from verlan.normalize.candidates import STRETCHED, Candidates
 from verlan.normalize.lattice import ORDERS, NGrams
-from verlan.normalize.normalizer import PART, built_in_rules, tables_digest
+from verlan.normalize.normalizer import PART, built_in_rules, tables_digest, untrained_arrays
 from verlan.normalize.orthography import Orthography, bare, lookup_key, squeezed
 from verlan.normalize.vocabulary import STANDARD, Vocabulary
 from verlan.store import SHIPPED, Model, pack_strings
 from verlan.tokenize import Tokenizer
 
-STORED_SPELLINGS = 40_000
-"""Spellings whose edges are worked out in advance: with them, about 2% of a tweet's tokens are new."""
+STORED_SPELLINGS = 36_000
+"""Spellings whose edges are worked out in advance: as many as the size allowed to a model holds."""
 FOLDS = 5
 """A post is described with the pairs of the other folds, as new text will be."""
 FOREIGN_POSTS = 500
+RAW_DOUBT = 0.15
+"""Raw posts that look careful still hold errors, which pass for correct text: about one for seven added."""
 
 
 class Text(NamedTuple):
@@ -75,25 +77,26 @@ class Recipe:
         self, arrays: dict[str, Any], texts: list[Text], dictionary: Dictionary
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         """The models without the lines that the ranker learns from, and with them."""
-        vocabulary = Vocabulary(arrays, self.orthography)
+        vocabulary = Vocabulary(untrained_arrays() | arrays, self.orthography)
         errors = self._plain_errors(vocabulary, {p for text in texts for line in text.pieces for p in line})
 
         def careful(lines: Iterable[list[str]]) -> np.ndarray:
             return encode_lines(filter(errors.isdisjoint, lines), vocabulary)
 
-        rest = careful(line for text in texts for line in text.pieces[text.corpus.examples :])
-        held = careful(line for text in texts for line in text.pieces[: text.corpus.examples])
+        rest = [careful(text.pieces[text.corpus.examples :]) for text in texts]
+        held = [careful(text.pieces[: text.corpus.examples]) for text in texts]
         posts = self.sources.annotated(self.data, self.tokenizer) + self.sources.edited(
             self.data, self.tokenizer
         )
         standard = (" ".join(t.typed if t.standard is None else t.standard for t in post) for post in posts)
         annotated = careful(cut_line(line, self.orthography) for line in standard)
-        everything = np.concatenate((rest, held[1:], annotated[1:]))
-        first, second = (
-            build_ngrams(text, vocabulary, dictionary.classes, self.orthography)
-            for text in (rest, everything)
-        )
-        return first, second
+        edited = [text.corpus.grammatical for text in texts]
+
+        def estimate(parts: list[np.ndarray], chosen: list[bool]) -> dict[str, Any]:
+            everything, grammatical = np.concatenate(parts), np.concatenate(list(compress(parts, chosen)))
+            return build_ngrams(everything, grammatical, vocabulary, dictionary, self.orthography)
+
+        return estimate(rest, edited), estimate([*rest, *held, annotated], [*edited, *edited, True])
 
     def _plain_errors(self, vocabulary: Vocabulary, spellings: Iterable[str]) -> set[str]:
         """Spellings that give a careless line away. Such a line hides errors that look like words, too."""
@@ -123,28 +126,37 @@ class Recipe:
             others = [post for number, post in enumerate(annotated) if number % FOLDS != fold]
             candidates = Candidates(self.orthography, self.rules, vocabulary, _pairs(others, vocabulary))
             weight = self.sources.annotated_weight
-            examples.add(annotated[fold::FOLDS], examples.builder(candidates), candidates, weight)
+            examples.add(
+                annotated[fold::FOLDS],
+                examples.builder(candidates),
+                candidates,
+                weight,
+                self.sources.annotated_doubt,
+            )
 
         seen = _pairs(annotated, vocabulary)
         candidates = Candidates(self.orthography, self.rules, vocabulary, seen)
         builder = examples.builder(candidates)
         edited = [self._trusting_rules(post) for post in self.sources.edited(self.data, self.tokenizer)]
-        for posts in (self.noisy_posts(candidates, texts), edited, self._foreign_posts()):
-            examples.add(posts, builder, candidates, 1)
+        for corpus, posts in self.noisy_posts(candidates, texts).items():
+            examples.add(posts, builder, candidates, 1, 0 if corpus.edited else RAW_DOUBT)
+        examples.add(edited, builder, candidates, 1, 0)
+        examples.add(self._foreign_posts(), builder, candidates, 1, 0)
         pairs = [(f"{typed}\t{text}", count) for typed in sorted(seen) for text, count in seen[typed].items()]
         return train(examples) | {
+            "caution": np.array(self.sources.caution),
             "seen_pairs": pack_strings(pair for pair, _ in pairs),
             "seen_counts": np.array([count for _, count in pairs], dtype=np.int32),
         }
 
-    def noisy_posts(self, candidates: Candidates, texts: list[Text]) -> list[Post]:
-        """The held-out lines, misspelt. In a careless line only the words outside the dictionary are labelled."""
+    def noisy_posts(self, candidates: Candidates, texts: list[Text]) -> dict[Corpus, list[Post]]:
+        """The held-out lines, misspelt. In a careless line, dictionary words get no label."""
         vocabulary = candidates.vocabulary
         social = Counter(
             p.lower() for text in texts if text.corpus.social for line in text.pieces for p in line
         )
         noise = NoiseModel(self.code, candidates, social, seed=0)
-        posts = []
+        posts = defaultdict(list)
         for corpus, lines, _ in texts:
             for line in lines:
                 tokens = [token for sentence in self.tokenizer(line).sentences for token in sentence.tokens][
@@ -160,24 +172,21 @@ class Recipe:
                     unsure |= {
                         place for place, key in enumerate(keys) if vocabulary.facts(key).status & STANDARD
                     }
-                posts.append(noise(tokens, unsure))
+                posts[corpus].append(noise(tokens, unsure))
         return posts
 
     def _may_be_wrong(self, key: str, candidates: Candidates) -> bool:
         vocabulary = candidates.vocabulary
-        if self.rules.is_sure((key,)) or STRETCHED.search(key) and key.isalpha():
+        if self.rules.is_sure((key,)) or (STRETCHED.search(key) and key.isalpha()):
             return True
         if (key,) in self.rules.readings and (len(key) == 1 or key not in vocabulary.numbers):
             return key.isalpha() and key not in self.orthography.vowels + "à"
         if not key.isalpha() or vocabulary.facts(key).status:
             return False
-        return any(
-            squeezed(bare(text)).startswith(squeezed(bare(key)))
-            and len(text) - len(key) < 3
-            and len(key) > 3
-            or bare(text) == bare(key)
-            for text in candidates((key,))
-        )
+        # A word cut short or without its accents is an error; other unknown words are mostly names and loans.
+        letters = squeezed(bare(key))
+        close = (squeezed(bare(text)) for text in candidates((key,)) if len(text) < len(key) + 3)
+        return any(text == letters or (text.startswith(letters) and len(key) > 3) for text in close)
 
     def _vetted(self, post: Post, vocabulary: Vocabulary) -> Post:
         """Without the labels that rewrite a correct word (``colour``), or that write a slur."""
@@ -220,7 +229,7 @@ class Recipe:
         ]
 
     def stored(self, arrays: dict[str, Any], texts: list[Text]) -> dict[str, Any]:
-        """The edges of the spellings that posts are likeliest to hold. Only those in wordfreq's list are named."""
+        """The edges of the spellings of wordfreq's list that posts are likeliest to hold."""
         zipf = zipf_table(self.code)
         social = Counter(
             p.lower() for text in texts if text.corpus.social for line in text.pieces for p in line
@@ -248,6 +257,34 @@ def _pairs(posts: Sequence[Post], vocabulary: Vocabulary) -> dict[str, dict[str,
     }
 
 
+def check_noise(recipe: Recipe) -> None:
+    """Print how often the marks of noise occur in raw posts, and in those made from edited text."""
+    texts = recipe.read_texts()
+    model = Model.open(recipe.code)
+    candidates = Normalizer.load(model, recipe.tokenizer).entries.candidates
+    vocabulary, rules = candidates.vocabulary, recipe.rules
+    noisy = recipe.noisy_posts(candidates, texts)
+    samples = (
+        [piece for text in texts if text.corpus.social for line in text.pieces for piece in line],
+        [token.typed for corpus in noisy if corpus.edited for post in noisy[corpus] for token in post],
+    )
+    unaccented = {bare(word) for word in vocabulary.words if word.isalpha()} - set(vocabulary.words)
+    marks = {
+        "Outside the dictionary": lambda word: not vocabulary.facts(word).status,
+        "Covered by a sure rule": lambda word: rules.is_sure((word,)),
+        "Without its accents": unaccented.__contains__,
+        "A lone consonant": lambda word: len(word) == 1 and bare(word) not in recipe.orthography.vowels,
+        "Stretched": STRETCHED.search,
+    }
+    counts = [Counter(word for word in sample if word.isalpha() and word.islower()) for sample in samples]
+    print(f"| Of 1,000 lower-case words, {recipe.code} | Raw posts | Synthetic |\n|---|---|---|")
+    for name, is_marked in marks.items():
+        rates = (
+            1000 * sum(n for word, n in count.items() if is_marked(word)) / count.total() for count in counts
+        )
+        print(f"| {name} | {' | '.join(f'{rate:.1f}' for rate in rates)} |")
+
+
 def write(code: str, arrays: dict[str, Any]) -> None:
     settings = {"words": asdict(WordSettings()), "ranker": asdict(RankerSettings())}
     Model.create(SHIPPED / code, code).write(
@@ -259,9 +296,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--lang", choices=sorted(SOURCES), action="append")
+    parser.add_argument("--check-noise", action="store_true", help="compare the noise model with raw posts")
     arguments = parser.parse_args()
     for code in arguments.lang or sorted(SOURCES):
-        write(code, Recipe(arguments.data, code).build())
+        recipe = Recipe(arguments.data, code)
+        if arguments.check_noise:
+            check_noise(recipe)
+        else:
+            write(code, recipe.build())
 
 
 if __name__ == "__main__":

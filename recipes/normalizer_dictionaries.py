@@ -3,7 +3,7 @@
 import gzip
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -22,6 +22,12 @@ class Dictionary:
     """Words of one class fit the same places: a part of speech, with gender, number and person."""
     sounds: dict[str, set[str]]
     """Pronunciations in the alphabet of the language's ``normalize.toml``."""
+    coarsen: Callable[[str], str]
+    """From a class to a broader one."""
+    skipped: set[str]
+    """Words that come between those that agree, such as a subject and its verb."""
+    eliding: set[str]
+    """Words whose form depends on the sound after them."""
 
 
 _LEXIQUE_SOUNDS = str.maketrans("yuOE2951@§j8wZG", "uUoeeeIIAOiuUjg")
@@ -42,7 +48,7 @@ _MAIN_READING = 0.12
 
 
 def french(data: Path) -> Dictionary:
-    """Lefff gives the words and their inflection, Lexique their sounds and the share of each part of speech."""
+    """Lefff gives the words and their inflection, Lexique their sounds and main parts of speech."""
     folder = data / "fr" / "lexicons"
     uses: dict[str, Counter[str]] = defaultdict(Counter)
     sounds: dict[str, set[str]] = defaultdict(set)
@@ -69,7 +75,40 @@ def french(data: Path) -> Dictionary:
             category + features for category, features in inflections.get(word, ()) if category in main
         }
         classes[word] = "|".join(sorted(readings or main))
-    return Dictionary(lemmas, names, classes, sounds)
+    skipped = {word for word in classes if classes[word] == "ADV"} - {
+        "où",
+        "comment",
+        "pourquoi",
+        "oui",
+        "non",
+    }
+    skipped |= {"ne", "n'", "pas", "plus", "rien", "bien", "même", "me", "m'", "te", "se", "s'", "y"}
+    eliding = {
+        "je",
+        "me",
+        "te",
+        "se",
+        "ce",
+        "le",
+        "la",
+        "de",
+        "ne",
+        "que",
+        "cet",
+        "ma",
+        "ta",
+        "sa",
+        "du",
+        "au",
+    }
+    return Dictionary(lemmas, names, classes, sounds, _without_gender, skipped, eliding)
+
+
+def _without_gender(name: str) -> str:
+    """Participles also stop being adjectives, as nearly all of them can be."""
+    readings = set(re.sub(r"[mf](?=[sp]?(?:\||>))", "", name).strip("<>").split("|"))
+    participles = {reading for reading in readings if reading.startswith("VERK")}
+    return "|".join(sorted(readings - {f"ADJ{reading[4:]}" for reading in participles}))
 
 
 def _agreement(inflection: str) -> str:
@@ -107,7 +146,12 @@ def english(data: Path) -> Dictionary:
         word, *phones = line.partition("#")[0].split()
         coarse = (_CMU_SOUNDS.get(p.rstrip("012"), "a" if p[-1].isdigit() else p[0].lower()) for p in phones)
         sounds[word.partition("(")[0]].add(squeezed("".join(coarse)))
-    return Dictionary(lemmas, names, classes, sounds)
+    skipped = {word for word in classes if classes[word] == "RB"}
+    return Dictionary(lemmas, names, classes, sounds, _first_tag, skipped, {"a", "an"})
+
+
+def _first_tag(name: str) -> str:
+    return name.strip("<>").partition("|")[0]
 
 
 def _rows(path: Path, encoding: str = "utf-8") -> Iterator[list[str]]:

@@ -1,18 +1,19 @@
-"""Estimates the normaliser's n-gram models: interpolated Kneser-Ney (Chen and Goodman, 1998), pruned by count."""
+"""Estimates the normaliser's n-gram models: interpolated Kneser-Ney, pruned by count."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from verlan.normalize.lattice import MIXER, ORDERS, STEPS
+from recipes.normalizer_dictionaries import Dictionary
+from verlan.normalize.lattice import MIXER, ORDERS, SKIPPED, STEPS, STREAM_SHIFT
 from verlan.normalize.orthography import Orthography, bare
 from verlan.normalize.vocabulary import BOUNDARY, PLACEHOLDERS, Vocabulary, pack_table
 
-OWN_CLASS = 260
+OWN_CLASS, OWN_COARSE_CLASS = 300, 130
 """The most frequent words are classes of their own: they are the grammar words."""
-MOST_NGRAMS = ((0, 330_000, 190_000), (0, 40_000, 130_000, 110_000), (0, 10_000))
+MOST_NGRAMS = ((0, 340_000, 180_000), (0, 40_000, 130_000, 90_000), (0, 20_000, 70_000, 70_000), (0, 5_000))
 """For each stream and order, what fits the size allowed to the model. All unigrams are kept."""
 DISCOUNT = 0.8
 
@@ -31,47 +32,64 @@ def encode_lines(lines: Iterable[list[str]], vocabulary: Vocabulary) -> NDArray[
 
 
 def build_ngrams(
-    text: NDArray[np.int32], vocabulary: Vocabulary, classes: Mapping[str, str], orthography: Orthography
+    text: NDArray[np.int32],
+    edited: NDArray[np.int32],
+    vocabulary: Vocabulary,
+    dictionary: Dictionary,
+    orthography: Orthography,
 ) -> dict[str, Any]:
-    """The arrays of `NGrams` but for the weights of the streams, and each word's cost out of context."""
+    """The arrays of `NGrams`, less the weights of the streams, and each word's cost out of context.
+
+    Only the stream of words learns from all the `text`. Grammar is learned from `edited` text: a model
+    that has seen an error as often as people make it finds nothing wrong with it.
+    """
     counts = np.bincount(text, minlength=len(vocabulary.words)) + 0.3
-    symbols = np.zeros((len(counts), len(ORDERS), 2), dtype=np.uint16)
+    symbols = np.zeros((len(counts), len(ORDERS), 2), dtype=np.int32)
     keys, costs = [], []
-    for stream, names in enumerate(_views(vocabulary, classes, orthography)):
+    for stream, names in enumerate(_views(vocabulary, dictionary, orthography)):
         numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
         symbol = np.array([numbers[name] for name in names])
-        symbols[:, stream, 0] = symbol
-        symbols[:, stream, 1] = _cost(counts / np.bincount(symbol, counts)[symbol])
-        for order_keys, order_costs in _estimate(symbol[text], len(numbers), stream):
+        skipped = np.array([name is None for name in names])
+        symbols[:, stream, 0] = np.where(skipped, SKIPPED, symbol)
+        source = edited if stream else text
+        sequence = symbol[source[~skipped[source]]]
+        uses = np.bincount(sequence, minlength=len(numbers)) + 0.3
+        symbols[:, stream, 1] = _cost(uses[symbol] / uses.sum())
+        for order_keys, order_costs in _estimate(sequence, len(numbers), stream):
             keys.append(order_keys)
             costs.append(order_costs)
     unique, rows = np.unique(np.concatenate(keys), return_index=True)
+    if len(unique) < 0.999 * sum(map(len, keys)):
+        raise RuntimeError("more n-grams share a hash than chance explains")
     return {
         "symbols": symbols,
-        "word_costs": _cost(counts / counts.sum()),
+        "word_costs": (_cost(counts / counts.sum()) / STEPS).astype(np.float16),
         **pack_table("ngram", unique, np.concatenate(costs)[rows]),
     }
 
 
-def _views(vocabulary: Vocabulary, classes: Mapping[str, str], orthography: Orthography) -> list[list[str]]:
-    """What each stream calls each word."""
-    grammar, onsets = [], []
+def _views(
+    vocabulary: Vocabulary, dictionary: Dictionary, orthography: Orthography
+) -> list[Sequence[str | None]]:
+    """What each stream calls each word; `None` if it skips it."""
+    fine, coarse, onsets = [], [], []
     for number, (word, spelling) in enumerate(zip(vocabulary.words, vocabulary.spellings, strict=True)):
-        frequent = number < OWN_CLASS
-        grammar.append(word if frequent else "<name>" if spelling != word else classes.get(word, "") + "<>")
-        first = word[1] if number < len(PLACEHOLDERS) else bare(word)[:1]
-        vowel = first == "v" if number < len(PLACEHOLDERS) else first in orthography.vowels
-        onsets.append(
-            word if frequent and word[1:2] not in "cv" or number < 100 else f"{vowel}{first == 'h'}"
-        )
-    return [vocabulary.words, grammar, onsets]
+        group = "<name>" if spelling != word else f"<{dictionary.classes.get(word, '')}>"
+        fine.append(word if number < OWN_CLASS else group)
+        rough = word if number < OWN_COARSE_CLASS else dictionary.coarsen(group)
+        coarse.append(None if word in dictionary.skipped else rough)
+        first = bare(word)[:1]
+        vowel = word[1] == "v" if number < len(PLACEHOLDERS) else first in orthography.vowels
+        elides = word.endswith("'") or word in dictionary.eliding or number == BOUNDARY
+        onsets.append(f"{vowel}{first == 'h'}{word * elides}")
+    return [vocabulary.words, fine, coarse, onsets]
 
 
 def _estimate(text: NDArray[np.int64], size: int, stream: int) -> list[tuple[NDArray[Any], NDArray[Any]]]:
     """For each order, the hashes of the n-grams kept, with their costs and their back-off costs."""
     # An n-gram is numbered within its order; `at` gives the one that ends at each place of the text, or -1.
     at = text.astype(np.int64)
-    hashes = [_mix(np.full(size, stream + 1), np.arange(size))]
+    hashes = [_mix(np.full(size, stream << STREAM_SHIFT), np.arange(size))]
     counts = [np.bincount(text, minlength=size)]
     suffixes, contexts = [np.zeros(0, dtype=np.int64)], [np.zeros(0, dtype=np.int64)]
     for length in range(1, ORDERS[stream]):

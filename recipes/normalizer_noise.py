@@ -61,12 +61,14 @@ def draw_writer(rng: random.Random) -> Writer:
 
 
 class NoiseModel:
-    """The rules read backwards at the rates of raw posts, and the language's table in ``normalizer_noise.toml``."""
+    """The rules read backwards at the rates of raw posts, and the tables of ``normalizer_noise.toml``."""
 
     def __init__(self, code: str, candidates: Candidates, raw_counts: Counter[str], *, seed: int) -> None:
         table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))[code]
         self.rng = random.Random(seed)
         self._candidates, self._vocabulary = candidates, candidates.vocabulary
+        self._homophone_rate = table["homophones"]
+        self._elisions = table.get("elisions", {})
         self._rows = table["keyboard"]
         self._endings = [(re.compile(f"{old}$"), new, rate) for old, new, rate in table["endings"]]
         self._respellings = [(re.compile(old), new) for old, new in table["respellings"]]
@@ -78,7 +80,7 @@ class NoiseModel:
                 pieces = candidates.orthography.pieces(text)
                 rate = table["confusions"].get(f"{text} > {typed}")
                 if rate is not None or is_word:
-                    rate = rate or (0.05 if len(phrase) > 1 and candidates.rules.is_sure(phrase) else 0.004)
+                    rate = rate or (0.05 if len(phrase) > 1 and candidates.rules.is_sure(phrase) else 0.008)
                     self._variants[" ".join(pieces)].append((typed, rate, len(typed) > 1 or typed in "aà"))
                     continue
                 uses = (raw_counts[typed] + 0.3) / (1 + 2 * place)
@@ -86,7 +88,7 @@ class NoiseModel:
                 self._variants[" ".join(pieces)].append((typed, 0.4 * share**0.7, False))
 
     def __call__(self, tokens: Sequence[Token], unsure: set[int]) -> list[Labelled]:
-        """A noisy copy of a post. The tokens at `unsure` may be misspelt already: they stay, with no label."""
+        """A noisy copy of a post. The tokens at `unsure` may be misspelt already: they get no label."""
         writer = draw_writer(self.rng)
         if not writer.stops and len(tokens) > 1 and tokens[-1].text == ".":
             tokens = tokens[:-1]
@@ -105,14 +107,7 @@ class NoiseModel:
             standard = " ".join(keys[place : place + length])
             if self.rng.random() < writer.accents:
                 typed = "".join(bare(letter) or letter for letter in typed)
-            parts = (
-                [typed]
-                if typed == standard
-                or bare(typed) == bare(standard) != typed
-                and typed.count(" ") == standard.count(" ")
-                and length == 1
-                else typed.split()
-            )
+            parts = [typed] if " " in keys[place] and length == 1 and " " in typed else typed.split()
             for number, part in enumerate(parts):
                 text = token.text if (typed, length) == (standard, 1) else part
                 shape = token.text if number == 0 else part
@@ -134,21 +129,19 @@ class NoiseModel:
             return 1, word[:-1]
         if keys[1:] and self._candidates.orthography.gap(word, keys[1]) == "" and "'" in keys[1]:
             return (2, word + keys[1].replace("'", "")) if rng.random() < writer.apostrophes else (1, word)
-        for elided, full in self._candidates.orthography.prefixes.values():
-            if word == full and following and len(elided) == 2 and word[1:] == "e":
-                chance = rng.random() / (writer.shorthand + 1e-9) * (1 if word == "je" else 6)
-                if chance < 0.05:
-                    return (1, elided) if chance < 0.025 else (2, word[0] + self._respell(following, writer))
-                break
+        if following and rng.random() < self._elisions.get(word, 0) * writer.shorthand:
+            glued = word[0] + self._respell(following, writer)
+            return (1, f"{word[0]}'") if rng.random() < 0.5 else (2, glued)
         if not word.isalpha():
-            return 1, word.replace("-", "") if rng.random() < writer.apostrophes / 10 and word[
-                0
-            ] != "-" else word
+            unhyphenated = word[0] != "-" and rng.random() < writer.apostrophes / 10
+            return 1, word.replace("-", "") if unhyphenated else word
         for ending, new, rate in self._endings:
             if rng.random() < rate * writer.grammar and len(word) > 3 and ending.search(word):
                 other = ending.sub(new, word, count=1)
                 if self._vocabulary.facts(other).status or rng.random() < 0.15:
                     return 1, other
+        if len(word) > 3 and rng.random() < self._homophone_rate * writer.grammar:
+            return 1, rng.choice(self._candidates.by_sound(word)[:4] or [word])
         if rng.random() < writer.stretching * (4 if not following else 0.6):
             return 1, self._stretch(word)
         if rng.random() < writer.typos * min(len(word) - 2, 6) / 3:

@@ -23,7 +23,7 @@ from verlan.normalize.situation import ABROAD, SITUATIONS
 @dataclass(frozen=True)
 class RankerSettings:
     hidden: int = 40
-    epochs: int = 5
+    epochs: int = 4
     batch: int = 384
     rate: float = 0.008
     decay: float = 0.02
@@ -42,12 +42,13 @@ class Choices(NamedTuple):
     readings: NDArray[np.int64]
     """For each edge, its number among the described readings; 0 for keeping the token."""
     costs: NDArray[np.float32]
-    right: NDArray[np.bool_]
+    right: NDArray[np.float32]
+    """1 for the right edges; for the others, the chance that the label is the one at fault."""
 
 
 @dataclass
 class Examples:
-    """Turns labelled posts into choices. It stands in for the ranker, to collect what the ranker would see."""
+    """Turns labelled posts into choices. It stands in for the ranker, to collect what that would see."""
 
     ngrams: NGrams
     rng: np.random.Generator
@@ -65,8 +66,7 @@ class Examples:
 
     def builder(self, candidates: Candidates) -> LatticeBuilder:
         everything = EntrySettings(remembered=1 << 20, hopeless=-np.inf)
-        costs = [0.0] * len(candidates.vocabulary.words)
-        return LatticeBuilder(Entries(candidates, self, costs, Rules(), settings=everything))  # type: ignore[arg-type]
+        return LatticeBuilder(Entries(candidates, self, Rules(), settings=everything))  # type: ignore[arg-type]
 
     def add(
         self,
@@ -74,7 +74,9 @@ class Examples:
         builder: LatticeBuilder,
         candidates: Candidates,
         weight: float,
+        doubt: float,
     ) -> None:
+        """`doubt` is the share of the errors in these posts that their labels leave as typed."""
         documents = [Document("", [Sentence([Token(t.typed, 0, 0, t.kind) for t in post])]) for post in posts]
         lattice = builder(documents, pretokenized=True)
         standards: list[str | None] = [None]
@@ -89,17 +91,18 @@ class Examples:
         costs = costs_in_context(self.ngrams, lattice.edges, first, path, np.flatnonzero(used))
         gains = (np.repeat(costs[first[:-1]], sizes, axis=0) - costs).astype(np.float32) / STEPS
         rows = np.repeat(used, sizes)
+        credit = np.maximum(right, np.repeat(right[first[:-1]], sizes) * doubt).astype(np.float32)
         weights = (weight / share[used]).astype(np.float32)
         readings = lattice.edges[rows, WEIGHTS + ABROAD].astype(np.int64)
         self.choices.append(
-            Choices(sizes[used], weights, lattice.situations[used], readings, gains[rows], right[rows])
+            Choices(sizes[used], weights, lattice.situations[used], readings, gains[rows], credit[rows])
         )
 
 
 def _answers(
     lattice: Lattice, standards: list[str | None], candidates: Candidates
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-    """The true path, and which edges are right. When the right reading is missing, keeping the token is right."""
+    """The true path, and which edges are right. An unknown word whose reading is missing is best kept."""
     pieces = candidates.orthography.pieces
     first, spans = lattice.first.tolist(), lattice.edges[:, SPAN].tolist()
     path = lattice.first[:-1].copy()

@@ -45,6 +45,8 @@ class Corpus:
     examples: int
     """Lines held out of the n-gram models while the ranker learns from their noisy copies."""
     edited: bool = False
+    grammatical: bool = False
+    """Whether its careful lines are right often enough to teach grammar."""
     social: bool = False
     """Whether it shows how often people use each shorthand."""
     rewrites: tuple[tuple[re.Pattern[str], str], ...] = ()
@@ -66,6 +68,10 @@ class Sources:
     annotated: Callable[[Path, Tokenizer], list[Post]]
     """Noisy posts in which every error is marked. Their pairs are shipped, as counts."""
     annotated_weight: float
+    annotated_doubt: float
+    """The share of their errors that the labels miss."""
+    caution: float
+    """Log odds held against every change, chosen on the development sets."""
     edited: Callable[[Path, Tokenizer], list[Post]]
     """Treebank text as its treebank cuts it, with the few errors that it marks."""
     foreign: tuple[str, ...]
@@ -128,15 +134,19 @@ SOURCES = {
     "fr": Sources(
         dictionary=normalizer_dictionaries.french,
         corpora=(
-            Corpus("edited-tatoeba", 1, 14_000, edited=True, rewrites=tuple(_SPOKEN_FRENCH)),
-            Corpus("edited-parliament", 0.6, 2_500, edited=True),
+            Corpus(
+                "edited-tatoeba", 1, 20_000, edited=True, grammatical=True, rewrites=tuple(_SPOKEN_FRENCH)
+            ),
+            Corpus("edited-parliament", 0.8, 4_000, edited=True, grammatical=True),
             Corpus("wikipedia-talk", 1, 1_200),
             Corpus("chat", 1, 2_000),
-            Corpus("reviews", 1, 1_200),
+            Corpus("reviews", 0.25, 800),
             Corpus("tweets", 1, 8_000, social=True),
         ),
         annotated=_informal_french,
         annotated_weight=2,
+        annotated_doubt=0,
+        caution=0.4,
         edited=_treebanks("fr/ud/fr_sequoia-ud-train.conllu.gz"),
         foreign=("en", "es"),
         foreign_corpus="en/raw/social.txt.gz",
@@ -148,13 +158,15 @@ SOURCES = {
     "en": Sources(
         dictionary=normalizer_dictionaries.english,
         corpora=(
-            Corpus("reddit", 0.3, 1_500),
-            Corpus("edited-wikipedia", 1, 1_500, edited=True),
+            Corpus("reddit", 0.35, 1_500, grammatical=True),
+            Corpus("edited-wikipedia", 1, 1_500, edited=True, grammatical=True),
             Corpus("social", 1, 8_000, social=True),
             Corpus("sms", 0.4, 0, social=True),
         ),
         annotated=_multilexnorm,
-        annotated_weight=5,
+        annotated_weight=8,
+        annotated_doubt=0.03,
+        caution=0.5,
         edited=_treebanks("en/ewt/en_ewt-ud-train.conllu.gz"),
         foreign=("fr", "es", "pt", "id", "fil"),
         foreign_corpus="fr/raw/chat.txt.gz",

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from math import log10
 from typing import Any
 
@@ -29,7 +30,7 @@ from verlan.store import pack_strings
 _ENTITY = re.compile(r"(?:https?\b|www\.|[@#]\w)\S*|[\U0001f000-\U0001faff\u2600-\u27bf]+|[:;]-?[()DPp]")
 _TOKEN = re.compile(r"<entity>|(?:n(?='t\b))?['\-]?[^\W_]+(?:['\-][^\W_]+)*'?|n't|[.!?]+|[^\w\s]")
 _TYPOGRAPHY = str.maketrans({"’": "'", "«": '"', "»": '"', "“": '"', "”": '"', "…": "...", "œ": "oe"})
-_PUNCTUATION = (",", ".", "?", "!", ":", '"', "(", ")", "-")
+_PUNCTUATION = (",", ".", "?", "!", ":", '"', "(", ")", "-", "1")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class WordSettings:
 
 
 def cut_line(line: str, orthography: Orthography) -> list[str]:
-    """A line of raw text as pieces, capitals kept. It is cruder than the tokenizer and several times faster."""
+    """A line of raw text as pieces, capitals kept: cruder than the tokenizer, and several times faster."""
     line = _ENTITY.sub(" <entity> ", line.translate(_TYPOGRAPHY)).replace(" '", "'").replace(" n't", "n't")
     pieces = []
     for token in _TOKEN.findall(line):
@@ -57,8 +58,9 @@ def cut_line(line: str, orthography: Orthography) -> list[str]:
         elif token[0] in ".!?":
             pieces.append(token[0])
         else:
-            first, *rest = orthography.pieces(token.lower())
-            pieces += (token[: len(first)], *rest)
+            for piece in orthography.pieces(token.lower()):
+                pieces.append(token[: len(piece)] or piece)
+                token = token[len(piece) :]
     return pieces
 
 
@@ -77,14 +79,14 @@ def build_words(
     rules: Rules,
     orthography: Orthography,
     lines: Iterable[list[str]],
-    settings: WordSettings = WordSettings(),  # noqa: B008
+    settings: WordSettings = WordSettings(),
 ) -> dict[str, Any]:
     """The arrays of a `Vocabulary`."""
     counts, inner = Counter[str](), Counter[str]()
     for line in lines:
         counts.update(line)
         if line and line[0].istitle() and 3 * sum(map(str.islower, line)) > 2 * len(line):
-            inner.update(word for before, word in zip(line, line[1:], strict=False) if before.islower())
+            inner.update(word for before, word in pairwise(line) if before.islower())
     uses = Counter[str]()
     for word, count in counts.items():
         uses[word.lower()] += count
@@ -108,7 +110,7 @@ def build_words(
     def weight(word: str) -> float:
         return 10 ** zipf.get(word, 0) + uses[word] * 10**scale + 3000 * (word in ruled or word in slang)
 
-    allowed = [word for word in standard | slang | set(names) | set(_PUNCTUATION) if "_" not in word]
+    allowed = [word for word in standard | slang | set(names) | set(_PUNCTUATION) if orthography.pieces(word) == [word]]
     allowed = [word for word in allowed if word in zipf or word in uses or word in ruled or word in slang]
     words = sorted(allowed, key=lambda word: (-weight(word), word))[: settings.size]
 
@@ -153,7 +155,7 @@ def _names(
     for key, counts in forms.items():
         capitals = 1 - counts[key] / counts.total()
         if key in standard:
-            if counts.total() >= 12 and capitals >= share:
+            if counts.total() >= 12 and capitals >= share and key in dictionary.names:
                 names[key] = counts.most_common(1)[0][0]
         elif counts.total() >= 3 and capitals >= 0.6 and (zipf.get(key, 0) >= 2 or counts.total() >= 10):
             names[key] = counts.most_common(1)[0][0]
@@ -162,7 +164,10 @@ def _names(
     return {
         key: name
         for key, name in names.items()
-        if len(key) > 1 and key not in accented and name.lower() == key != name and key[0].isalpha()
+        if len(key) > 1 + name.isupper()
+        and key not in accented
+        and name.lower() == key != name
+        and key[0].isalpha()
     }
 
 

@@ -2,5 +2,6 @@
 
 from verlan.normalize.normalizer import Normalizer, NormalizerSettings
 from verlan.normalize.rewrite import keep_as_typed
+from verlan.normalize.suggest import Suggestion, suggest_rules
 
-__all__ = ["Normalizer", "NormalizerSettings", "keep_as_typed"]
+__all__ = ["Normalizer", "NormalizerSettings", "Suggestion", "keep_as_typed", "suggest_rules"]

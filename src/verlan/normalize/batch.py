@@ -42,7 +42,7 @@ class Position(NamedTuple):
     flags: int
     edges: bytes
     labels: Sequence[str]
-    followers: frozenset[str] | None = None
+    followers: set[str] | None = None
     """The keys that follow this one in a rule."""
 
 
@@ -120,21 +120,25 @@ class LatticeBuilder:
                 found.pop()
             else:
                 text = token.text
-            found.append(self.position(text) if 0 < len(text) <= LONGEST_TOKEN else _TOO_LONG)
+            if not 0 < len(text) <= LONGEST_TOKEN:
+                found.append(_TOO_LONG)
+            elif text.istitle() and found and not found[-1].flags & OPENS and len(text) > 2:
+                found.append(self.position(text, True))
+            else:
+                found.append(self.position(text))
             end = token.end
         bounds = range(len(tokens) + 1)
         return found, [bound for bound in bounds if bound not in glued] if glued else bounds
 
-    def _position(self, text: str) -> Position:
+    def _position(self, text: str, name: bool = False) -> Position:
         key = lookup_key(text)
-        flags, edges, labels = self._entries.of_token(key)
+        flags, edges, labels = self._entries.of_token(key, name=name)
         flags |= case_flags(text)
         if text.islower() and self._vocabulary.cased(key) != key:
             flags |= LACKS_CAPITAL
         if "'" in key and "_" not in key and len(self._entries.candidates.orthography.pieces(key)) > 1:
             flags |= CLITIC
-        followers = self._followers.get(key)
-        return Position(key, flags, edges, labels, frozenset(followers) if followers else None)
+        return Position(key, flags, edges, labels, self._followers.get(key))
 
     def _add_runs(self, found: list[Position]) -> None:
         """Edges over several positions: rules, a word cut in two, and spaced letters."""

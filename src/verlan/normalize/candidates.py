@@ -11,9 +11,10 @@ from rapidfuzz.distance import OSA
 
 from verlan.normalize.orthography import Orthography, bare, squeezed
 from verlan.normalize.rules import Phrase, Rules
-from verlan.normalize.vocabulary import CONSONANT_KEY, SOUND_KEY, SPELLING_KEY, Facts, Vocabulary
+from verlan.normalize.vocabulary import CONSONANT_KEY, SOUND_KEY, SPELLING_KEY, STANDARD, Facts, Vocabulary
 
 STRETCHED = re.compile(r"(.)\1\1")
+_LONG_RUN = re.compile(r"(.)\1\1+")
 _WORD = re.compile(r"[^\W_]+(?:['\-][^\W_]+)*")
 
 
@@ -42,10 +43,10 @@ class CandidateSettings:
     """Letters, once repeats are squeezed. Longer strings are keyboard noise or run-on phrases."""
     common: float = 3.6
     """From this Zipf frequency a dictionary word is only mistaken for its homophones."""
-    most_by_sound: int = 7
+    most_by_sound: int = 8
     """A French verb has about this many forms that sound alike."""
     most_by_edit: int = 4
-    most_after_prefix: int = 3
+    most_after_prefix: int = 5
     split_rank: int = 6000
     """Words run together are frequent ones; rarer halves mostly cut names in two."""
 
@@ -59,7 +60,7 @@ class Candidates:
         rules: Rules,
         vocabulary: Vocabulary,
         seen: Mapping[str, Mapping[str, int]],
-        settings: CandidateSettings = CandidateSettings(),  # noqa: B008
+        settings: CandidateSettings = CandidateSettings(),
     ) -> None:
         self.orthography, self.rules, self.vocabulary = orthography, rules, vocabulary
         self.seen, self.settings = seen, settings
@@ -76,7 +77,13 @@ class Candidates:
             if "".join(phrase) in self.vocabulary.numbers:
                 _add(found, ["".join(phrase)], Source.JOIN)
         elif not self.rules.is_sure(phrase) and _WORD.fullmatch(typed):
-            self._guess(typed, self.vocabulary.facts(typed), found)
+            listed, facts = set(found), self.vocabulary.facts(typed)
+            self._guess(typed, facts, found)
+            if not facts.status:
+                # A spelling in wider use than its correction is a loan or a name: "epic" is not "épic".
+                for text in [text for text in found if text not in listed and text.isalpha()]:
+                    if self.vocabulary.facts(text).frequency < facts.frequency:
+                        del found[text]
         found.pop(typed, None)
         return {text: sources for text, sources in found.items() if not self.orthography.has_slur(text)}
 
@@ -84,7 +91,7 @@ class Candidates:
         letters = bare(typed)
         loose = squeezed(letters)
         digits = sum(map(str.isdigit, typed))
-        if not 1 < len(letters) > 2 * digits or len(loose) > self.settings.longest_word:
+        if len(letters) < max(2, 2 * digits + 1) or len(loose) > self.settings.longest_word:
             return
         common = facts.status and facts.frequency >= self.settings.common
         near = self._words([SPELLING_KEY + loose])
@@ -96,15 +103,24 @@ class Candidates:
         calm = squeezed(typed) if STRETCHED.search(typed) else typed
         if calm != typed:
             _add(found, list(self.rules.readings.get((calm,), ())), Source.REPEAT)
+            if (
+                len(loose) > 3
+                and not digits
+                and not any(sources >> Source.REPEAT & 1 for sources in found.values())
+            ):
+                _add(found, [_LONG_RUN.sub(r"\1", typed)], Source.REPEAT)
         if self.orthography.homophones or not common:
-            _add(found, self._by_sound(calm)[: self.settings.most_by_sound], Source.SOUND)
+            _add(found, self.by_sound(calm)[: self.settings.most_by_sound], Source.SOUND)
         if common or digits:
             return
         _add(found, self._with_prefix(calm), Source.PREFIX)
-        if facts.status:
+        if facts.status or len(self.orthography.pieces(typed)) > 1:
             return
+        if not any(sources >> Source.ACCENT & 1 for sources in found.values()):
+            _add(found, self._with_accents(typed), Source.ACCENT)
         _add(found, self._by_edit(loose), Source.EDIT)
-        _add(found, self._splits(typed), Source.SPLIT)
+        if typed.isalpha():
+            _add(found, self._splits(typed), Source.SPLIT)
         consonants = self.orthography.consonants(loose)
         if len(consonants) >= max(2, len(loose) - 1):
             _add(found, self._words([CONSONANT_KEY + consonants])[:3], Source.CONSONANTS)
@@ -114,7 +130,8 @@ class Candidates:
         index, words = self.vocabulary.index, self.vocabulary.words
         return [words[number] for number in sorted({number for key in keys for number in index[key]})]
 
-    def _by_sound(self, typed: str) -> list[str]:
+    def by_sound(self, typed: str) -> list[str]:
+        """The words that may sound like a spelling, most frequent first."""
         return self._words([SOUND_KEY + sounds for sounds in self.orthography.pronunciations(typed)])
 
     def _by_edit(self, loose: str) -> list[str]:
@@ -127,6 +144,15 @@ class Candidates:
         close = sorted((word for word in distances if distances[word] <= reach), key=distances.__getitem__)
         return close[: self.settings.most_by_edit]
 
+    def _with_accents(self, typed: str) -> list[str]:
+        """Dictionary words too rare for the index: with one accent more, or the commonest accent twice."""
+        accents = self.orthography.accents
+        places = [place for place, letter in enumerate(typed) if letter in accents]
+        spellings = [typed[:at] + letter + typed[at + 1 :] for at in places for letter in accents[typed[at]]]
+        for letter, accented in list(accents.items())[:1]:
+            spellings.append(typed.replace(letter, accented[0], 2))
+        return [word for word in spellings if self.vocabulary.facts(word).status & STANDARD][:2]
+
     def _with_prefix(self, typed: str) -> list[str]:
         """A clitic run into the next word, which may itself be misspelt: ``lamour``, ``jvé``."""
         readings = []
@@ -136,7 +162,7 @@ class Candidates:
                 continue
             words = [rest] if rest in self.vocabulary.numbers and not self.rules.is_sure((rest,)) else []
             words += self.rules.readings.get((rest,), ())
-            words += self._by_sound(rest)
+            words += self.by_sound(rest)
             for word in list(dict.fromkeys(words))[: self.settings.most_after_prefix]:
                 elides = bare(word)[:1] in self.orthography.vowels + "h"
                 readings.append(self.orthography.join([forms[0] if elides else forms[-1], word]))

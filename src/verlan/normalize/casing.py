@@ -1,4 +1,4 @@
-"""Capitals: shouting is lowered, names and ``I`` get theirs back, and a correction keeps the typed capital."""
+"""Capitals: shouting is lowered, names and ``I`` get theirs back, and a correction keeps its own."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def case_of_kept(
     key = lookup_key(typed)
     facts = vocabulary.facts(key)
     if situation[SHOUTED]:
-        known = facts.status or key in vocabulary.numbers or not key.isalpha() or facts.foreign_frequency >= 4
+        known = facts.status or not key.isalpha() or (facts.foreign_frequency >= 4 and len(key) > 2)
         return _with_names(typed.lower(), vocabulary) if known and not _has_digit(key) else typed
     if situation[ACRONYM]:
         loud = len(key) >= _LOUD_LENGTH and facts.status & STANDARD and facts.frequency >= _LOUD_FREQUENCY

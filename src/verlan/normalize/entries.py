@@ -1,4 +1,4 @@
-"""The lattice edges of each token: stored for frequent spellings, worked out and remembered for the others."""
+"""The lattice edges of each token: stored for frequent spellings, worked out for the others."""
 
 from __future__ import annotations
 
@@ -11,16 +11,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from verlan.normalize.candidates import Candidates, Readings, Source, change_kind
+from verlan.normalize.candidates import STRETCHED, Candidates, Readings, Source, change_kind
 from verlan.normalize.lattice import EDGE_SIZE, MOST_WORDS, STEPS, WEIGHTS
-from verlan.normalize.orthography import lookup_key
+from verlan.normalize.orthography import lookup_key, squeezed
 from verlan.normalize.ranker import Ranker, describe
 from verlan.normalize.rules import LONGEST_SIDE, Phrase, Rules
 from verlan.normalize.situation import (
+    ACCENTED,
     ACRONYM,
     ALWAYS,
     CASUAL,
+    FIRST_CAPITAL,
     FOREIGN,
+    INNER_CAPITAL,
     LOCKED,
     NOISE,
     OPENS,
@@ -29,7 +32,7 @@ from verlan.normalize.situation import (
     UNKNOWN,
     WORD,
 )
-from verlan.normalize.vocabulary import NUMBER, STANDARD, STOP, SYMBOL
+from verlan.normalize.vocabulary import NUMBER, STANDARD, SYMBOL
 from verlan.store import Arrays, pack_strings, unpack_strings
 
 EDGE_BYTES = 4 * EDGE_SIZE
@@ -40,8 +43,14 @@ _STRONG = sum(1 << source for source in (Source.ACCENT, Source.REPEAT, Source.SO
 class EntrySettings:
     remembered: int = 50_000
     """Spellings in each cache: about 20 MB, and nineteen tokens in twenty of a large corpus."""
-    hopeless: float = -9.0
+    hopeless: float = -8.5
     """Context seldom makes up for lower log odds than these, and each edge costs time."""
+    trust: float = 2.5
+    """Log odds added to a rule that allows no doubt, and to the plain form of a non-word."""
+    phrase_trust: float = 9.0
+    """The same for each token of a longer rule, which must win over the readings of its parts."""
+    name_caution: float = 1.5
+    """Log odds against a guess at a word whose capital opens a sentence: it may still be a name."""
     certain: int = 1000
     """Log odds that no context outweighs: those of a user's rule."""
 
@@ -67,13 +76,12 @@ class Entries:
         self,
         candidates: Candidates,
         ranker: Ranker | None,
-        word_costs: Sequence[float],
         own: Rules,
         stored: Arrays | None = None,
-        settings: EntrySettings = EntrySettings(),  # noqa: B008
+        settings: EntrySettings = EntrySettings(),
     ) -> None:
         self.candidates, self.own, self.settings = candidates, own, settings
-        self._ranker, self._word_costs = ranker, word_costs
+        self._ranker = ranker
         self._rows: dict[str, int] = {}
         if stored is not None:
             self._rows = {key: row for row, key in enumerate(unpack_strings(stored["entry_keys"]))}
@@ -97,7 +105,8 @@ class Entries:
             "entry_labels": pack_strings(label for entry in entries for label in entry.labels),
         }
 
-    def of_token(self, key: str) -> Entry:
+    def of_token(self, key: str, *, name: bool = False) -> Entry:
+        """With `name`, no time is spent on guesses that its capital would veto."""
         phrase = (key,)
         if phrase in self.own.keep:
             return self.locked(key)
@@ -106,7 +115,9 @@ class Entries:
             start, end = self._starts[row], self._starts[row + 1]
             edges = self._edges[start * EDGE_BYTES : end * EDGE_BYTES]
             return Entry(self._flags[row], edges, self._labels[start:end])
-        changes = self._of_run(phrase)
+        ruled = phrase in self.own.readings or phrase in self.candidates.rules.readings
+        guess = ruled or not name or STRETCHED.search(key)
+        changes = self._of_run(phrase) if guess else Entry(self.flags(key, {}), b"", [])
         kept = pack_edge(1, self.candidates.vocabulary.encode(key))
         return Entry(changes.flags, kept + changes.edges, ["", *changes.labels])
 
@@ -122,26 +133,54 @@ class Entries:
             return self._by_rule(phrase, self.own.readings[phrase], {ALWAYS: odds * STEPS})
         readings = self.candidates(phrase)
         if self._ranker is None:
-            sure = list(readings)[:1] if self.candidates.rules.is_sure(phrase) else []
+            texts = list(readings)[:1] if self.candidates.rules.is_sure(phrase) else []
             odds = 5 * STEPS * len(phrase) ** 2
-            return self._by_rule(phrase, sure, {ALWAYS: odds, ACRONYM: -2 * odds})
+            return self._by_rule(phrase, texts, {ALWAYS: odds, ACRONYM: -2 * odds})
         flags = self.flags(phrase[0], readings)
         if not readings:
             return self._by_piece(phrase[0], flags) if len(phrase) == 1 else Entry(flags, b"", [])
         described = describe(phrase, readings, self.candidates)
         weights = np.rint(self._ranker(described) * STEPS).astype(np.int32).tolist()
         vocabulary, typed = self.candidates.vocabulary, " ".join(phrase)
-        kept_cost = self._cost([word for key in phrase for word in vocabulary.encode(key)])
+        facts, sure = vocabulary.facts(typed), self.candidates.rules.is_sure(phrase)
         edges, labels = [], []
         for (text, sources), reading, weight in zip(readings.items(), described, weights, strict=True):
+            kind = change_kind(typed, text, sources, facts)
+            self._apply_policy(weight, phrase, text, kind, sure=sure and sources >> Source.RULE & 1 == 1)
             at_best = weight[ALWAYS] + max(0, weight[CASUAL]) + max(0, weight[NOISE]) / 2
-            if at_best / STEPS + kept_cost - self._cost(reading.words) > self.settings.hopeless:
+            if at_best > self.settings.hopeless * STEPS or sources >> Source.RULE & 1:
                 edges.append(pack_edge(len(phrase), reading.words, weight))
-                labels.append(f"{change_kind(typed, text, sources, vocabulary.facts(typed))}\t{text}")
+                labels.append(f"{kind}\t{text}")
         return Entry(flags, b"".join(edges), labels)
 
-    def _cost(self, words: list[int]) -> float:
-        return sum(self._word_costs[word] for word in words)
+    def _apply_policy(self, weight: list[int], phrase: Phrase, text: str, kind: str, *, sure: bool) -> None:
+        """What is decided, not learned: sure rules are trusted, and names and acronyms are respected."""
+        typed, veto = phrase[0], self.settings.certain * STEPS
+        if sure and len(phrase) > 1:
+            weight[ALWAYS] += round(self.settings.phrase_trust * len(phrase) * STEPS)
+        elif sure or self._is_plain_form(typed, text, kind):
+            weight[ALWAYS] += round(self.settings.trust * STEPS)
+        if kind == "stretching" or len(typed) == 1 or len(phrase) > 1:
+            return
+        if kind != "apostrophe" and (kind != "accent" or len(typed) < 5):
+            weight[ACRONYM] = -veto
+        if not sure:
+            weight[INNER_CAPITAL] = -veto
+            weight[FIRST_CAPITAL] -= round(self.settings.name_caution * STEPS) * (
+                kind in ("typo", "phonetic")
+            )
+        if len(typed) > 2 and kind == "accent" and typed[1:] == text[1:]:
+            # Edited French often prints a capital without its accent.
+            weight[FIRST_CAPITAL] = weight[INNER_CAPITAL] = -veto
+
+    def _is_plain_form(self, typed: str, text: str, kind: str) -> bool:
+        """Whether `typed` is no word, and only stretches `text` or lacks the accents of so common a word."""
+        before, after = map(self.candidates.vocabulary.facts, (typed, text))
+        if before.status or after.status != STANDARD:
+            return False
+        if kind == "accent":
+            return after.frequency > max(before.frequency + 1, before.foreign_frequency)
+        return STRETCHED.search(typed) is not None and squeezed(typed) == squeezed(text)
 
     def _by_rule(self, phrase: Phrase, texts: Sequence[str], weights: dict[int, int]) -> Entry:
         row = [weights.get(situation, 0) for situation in range(SITUATIONS)]
@@ -150,18 +189,23 @@ class Entries:
         return Entry(self.flags(phrase[0], {}), edges, [f"rule\t{text}" for text in texts])
 
     def _by_piece(self, key: str, flags: int) -> Entry:
-        """A token of several words, such as ``a_peu_près``: change any one of them."""
+        """A token of several words, such as ``a_peu_près``: change all of them by a rule, or any one."""
         orthography, encode = self.candidates.orthography, self.candidates.vocabulary.encode
-        pieces = orthography.pieces(key)
+        pieces = tuple(orthography.pieces(key))
+        if not 1 < len(pieces) <= MOST_WORDS:
+            return Entry(flags, b"", [])
+        parts = [(place, place + 1, self.of_token(piece)) for place, piece in enumerate(pieces)]
+        if pieces in self.candidates.rules.readings:
+            parts.append((0, len(pieces), self._of_run(pieces)))
         edges, labels = [], []
-        for place, piece in enumerate(pieces if 1 < len(pieces) <= MOST_WORDS else ()):
-            entry = self.of_token(piece)
+        for start, end, entry in parts:
             rows = np.frombuffer(entry.edges, dtype=np.int32).reshape(-1, EDGE_SIZE)
-            for label, weights in zip(entry.labels[1:], rows[1:, WEIGHTS:].tolist(), strict=True):
-                kind, text = label.split("\t")
-                text = orthography.join([*pieces[:place], text, *pieces[place + 1 :]])
-                edges.append(pack_edge(1, encode(text.lower()), weights))
-                labels.append(f"{kind}\t{text}")
+            for label, weights in zip(entry.labels, rows[:, WEIGHTS:].tolist(), strict=True):
+                kind, _, text = label.partition("\t")
+                whole = orthography.join([*pieces[:start], text, *pieces[end:]])
+                if label and lookup_key(whole) != key:
+                    edges.append(pack_edge(1, encode(whole.lower()), weights))
+                    labels.append(f"{kind}\t{whole}")
         return Entry(flags, b"".join(edges), labels)
 
     def flags(self, key: str, readings: Readings) -> int:
@@ -169,11 +213,13 @@ class Entries:
         vocabulary = self.candidates.vocabulary
         words = vocabulary.encode(key)
         if not any(map(str.isalpha, key)):
-            return OPENS * (words[0] in (STOP, SYMBOL) or key in ('"', ":", "-", "--", "("))
+            return OPENS * (words[0] == SYMBOL or key[0] in '.!?":-(')
         if len(words) > 1 or words[0] == NUMBER:
             return WORD
         facts = vocabulary.facts(key)
-        flags = WORD | UNKNOWN * (not facts.status & STANDARD)
+        # Dictionaries list many pairs of letters that are far likelier to be initials.
+        known = facts.status & STANDARD and (len(key) > 2 or facts.frequency >= 4.5)
+        flags = WORD | (ACCENTED * (not key.isascii()) if known else UNKNOWN)
         if self.candidates.rules.is_sure((key,)):
             return flags | SUSPECT
         if facts.foreign_frequency > facts.frequency + 0.7:

@@ -24,16 +24,21 @@ EDGE_SIZE = WEIGHTS + SITUATIONS
 
 STEPS = 10
 """Log probabilities, edge weights and the weights of the streams are stored in tenths."""
-ORDERS = (3, 4, 2)
-"""The streams: words, word classes (agreement), and first sounds (elision, ``a`` or ``an``)."""
-MIXER = 0x9E3779B1
+ORDERS = (3, 4, 4, 2)
+"""The streams: words; word classes; coarser classes that skip adverbs and clitics, for agreement at a
+distance; and first sounds, for elision."""
+SKIPPED = -1
+MIXER, STREAM_SHIFT = 0x9E3779B1, 24
+"""The hash of an n-gram starts from its stream's number, shifted clear of any symbol."""
 
 _STREAMS = len(ORDERS)
 _HISTORY = max(ORDERS) - 1
-_STATE = _HISTORY * (1 + _STREAMS)
+_STATE = 2 * _HISTORY * _STREAMS
+_WINDOW = 5
 _BUCKET_SHIFT = 13
 _BEAM = 5
-_MARGIN = 7 * STEPS * STEPS
+_MARGIN = 6 * STEPS * STEPS
+_HOPELESS = -11 * STEPS * STEPS
 _NO_PATH = -(1 << 60)
 
 
@@ -41,7 +46,7 @@ class NGrams(NamedTuple):
     """Back-off models over several views of the words, in one hashed table."""
 
     symbols: NDArray[np.int32]
-    """[word, stream, 2]: the word's symbol in the stream, and the cost of the word given that symbol."""
+    """[word, stream, 2]: the word's symbol in the stream, and that symbol's cost out of context."""
     buckets: NDArray[np.int32]
     keys: NDArray[np.uint32]
     costs: NDArray[np.uint8]
@@ -59,16 +64,20 @@ class NGrams(NamedTuple):
 
 @njit(cache=True, nogil=True)
 def _advance(ngrams, state, word, costs):  # type: ignore[no-untyped-def]
-    """Add the cost of `word` in each stream. A state is the last words, then each stream's back-offs."""
+    """Add, for each stream, the cost of `word` in its context less its cost out of context.
+
+    For each stream a state holds the last symbols, then the back-off costs of the contexts they make.
+    """
     symbols, buckets, keys, table, _ = ngrams
     for stream in range(_STREAMS):
-        key, cost, found = stream + 1, 0, True
-        contexts = _HISTORY * (1 + stream)
-        backoff = 0
+        symbol = symbols[word, stream, 0]
+        if symbol == SKIPPED:
+            continue
+        history = 2 * _HISTORY * stream
+        key, cost, backoff, found = stream << STREAM_SHIFT, np.int64(0), 0, True
         for size in range(ORDERS[stream]):
             row = -1
             if found:
-                symbol = symbols[state[size - 1] if size else word, stream, 0]
                 key = ((key ^ key >> 15) + symbol + 1) % (1 << 31) * MIXER & 0xFFFFFFFF
                 for other in range(buckets[key >> _BUCKET_SHIFT], buckets[(key >> _BUCKET_SHIFT) + 1]):
                     if keys[other] == key:
@@ -76,12 +85,11 @@ def _advance(ngrams, state, word, costs):  # type: ignore[no-untyped-def]
                 found = row >= 0
             cost = np.int64(table[row, 0]) if found else cost + backoff
             if size < _HISTORY:
-                backoff = state[contexts + size]
-                state[contexts + size] = table[row, 1] if found and (word or not size) else 0
-        costs[stream] += cost + symbols[word, stream, 1]
-    for place in range(_HISTORY - 1, 0, -1):
-        state[place] = state[place - 1] if word else 0
-    state[0] = word
+                place = history + size
+                symbol, state[place] = state[place], symbol if word else 0
+                backoff = state[place + _HISTORY]
+                state[place + _HISTORY] = table[row, 1] if found and (word or not size) else 0
+        costs[stream] += cost - symbols[word, stream, 1]
 
 
 @njit(cache=True, nogil=True)
@@ -101,6 +109,8 @@ def best_path(ngrams, edges, first, priors):  # type: ignore[no-untyped-def]
             if scores[position, slot] <= floor:
                 continue
             for edge in range(first[position], first[position + 1]):
+                if priors[edge] < _HOPELESS:
+                    continue
                 for field in range(_STATE):
                     state[field] = states[position, slot, field]
                 costs[:] = 0
@@ -131,15 +141,15 @@ def best_path(ngrams, edges, first, priors):  # type: ignore[no-untyped-def]
 
 @njit(cache=True, nogil=True)
 def costs_in_context(ngrams, edges, first, path, positions):  # type: ignore[no-untyped-def]
-    """[edge, stream]: for the edges of `positions`, the cost of the words around when the rest follows `path`."""
+    """[edge, stream]: the cost of the words around each edge of `positions`, the rest following `path`."""
     costs = np.zeros((len(edges), _STREAMS), dtype=np.int64)
     state = np.zeros(_STATE, dtype=np.int32)
     for position in positions:
         start, end = position, position
-        while start > 0 and (position - start < _HISTORY or path[start] < 0):
+        while start > 0 and (position - start < _WINDOW or path[start] < 0):
             start -= 1
         for edge in range(first[position], first[position + 1]):
-            end = max(end, min(position + edges[edge, SPAN] + _HISTORY, len(path)))
+            end = max(end, min(position + edges[edge, SPAN] + _WINDOW, len(path)))
         for edge in range(first[position], first[position + 1]):
             state[:] = 0
             place = start

@@ -24,7 +24,7 @@ from verlan.normalize.orthography import Orthography
 from verlan.normalize.ranker import Ranker
 from verlan.normalize.rewrite import Rewrite, align, normalized_text, write_words
 from verlan.normalize.rules import Rules
-from verlan.normalize.situation import CLITIC, LACKS_CAPITAL, LOCKED, UPPER
+from verlan.normalize.situation import CASUAL, CLITIC, LACKS_CAPITAL, LOCKED, NOISE, UPPER
 from verlan.normalize.vocabulary import PLACEHOLDERS, HashedTable, Vocabulary, pack_table
 from verlan.store import Arrays, Model, pack_strings, unpack_strings
 from verlan.tokenize import Tokenizer
@@ -34,8 +34,10 @@ PART = "normalizer"
 
 @dataclass(frozen=True)
 class NormalizerSettings:
-    caution: float = 0.3
-    """Log odds held against every change: harming correct text is worse than missing a correction."""
+    caution: float = 0.0
+    """Log odds held against every change, on top of the model's own. Raise it to change less."""
+    edited_caution: float = 1.5
+    """More of them in a post that looks edited: harming correct text is worse than missing a correction."""
     batch_tokens: int = 8000
     """Posts are decoded in groups of about this size, whose arrays stay in the processor's cache."""
     case_confidence: float = 0.9
@@ -53,21 +55,21 @@ class Normalizer:
         *,
         rules: Sequence[Path] = (),
         keep: Iterable[str] = (),
-        settings: NormalizerSettings = NormalizerSettings(),  # noqa: B008
+        settings: NormalizerSettings = NormalizerSettings(),
     ) -> None:
         """Without `arrays`, only the rules that need no context apply."""
         self.tokenizer, self.settings = tokenizer, settings
         self.orthography = Orthography.of(language)
         ranker = None if arrays is None else Ranker.from_arrays(arrays)
-        arrays = _untrained() if arrays is None else arrays
+        arrays = untrained_arrays() if arrays is None else arrays
         self.vocabulary = Vocabulary(arrays, self.orthography)
+        self._caution = float(arrays["caution"])
         self._ngrams = NGrams.from_arrays(arrays)
         self._cut = lru_cache(1 << 14)(tokenizer.cut)
         candidates = Candidates(self.orthography, built_in_rules(language), self.vocabulary, _seen(arrays))
         own = _as_tokenized(Rules.read(rules, keep=keep), tokenizer)
         fresh = "entry_keys" in arrays and arrays["tables_digest"].tobytes() == tables_digest(language)
-        word_costs = (arrays["word_costs"] / STEPS).tolist()
-        self.entries = Entries(candidates, ranker, word_costs, own, arrays if fresh else None)
+        self.entries = Entries(candidates, ranker, own, arrays if fresh else None)
         self._builder = LatticeBuilder(self.entries)
 
     @classmethod
@@ -95,9 +97,12 @@ class Normalizer:
     def _decode(self, lattice: Lattice, *, pretokenized: bool) -> dict[int, list[Rewrite]]:
         """The rewrites of each sentence that has any, by its number in the lattice."""
         edges, first, flags = lattice.edges, lattice.first, lattice.flags
-        situations = np.repeat(lattice.situations, np.diff(first), axis=0)
-        odds = np.einsum("es,es->e", edges[:, WEIGHTS:], situations) - self.settings.caution * STEPS
-        odds[first[:-1]] += self.settings.caution * STEPS
+        sizes, situations = np.diff(first), lattice.situations
+        edited = (1 - situations[:, CASUAL]) * (situations[:, NOISE] == 0)
+        caution = STEPS * (self._caution + self.settings.caution + self.settings.edited_caution * edited)
+        odds = np.einsum("es,es->e", edges[:, WEIGHTS:], np.repeat(situations, sizes, axis=0))
+        odds -= np.repeat(caution, sizes)
+        odds[first[:-1]] += caution
         priors = np.rint(odds * STEPS).astype(np.int64)
         path = best_path(self._ngrams, edges, first, priors)
         changed = path > first[:-1]
@@ -138,7 +143,8 @@ class Normalizer:
             if span == 1
             else tokens[run.start].text
         )
-        text = case_of_change(text, typed, situation, self.vocabulary)
+        if change.kind != "spaced":
+            text = case_of_change(text, typed, situation, self.vocabulary)
         if len(run) > span == 1:
             words = self._cut(text.replace("_", " "))
             text = " ".join(words) if len(words) == len(run) else text
@@ -202,15 +208,17 @@ def _as_tokenized(rules: Rules, tokenizer: Tokenizer) -> Rules:
     return rules
 
 
-def _untrained() -> dict[str, NDArray[Any]]:
+def untrained_arrays() -> dict[str, NDArray[Any]]:
+    """A model that knows no word and prefers no context."""
     nothing = np.zeros(0, dtype=np.int64)
     return {
         "words": pack_strings(PLACEHOLDERS),
         "word_costs": np.zeros(len(PLACEHOLDERS)),
-        "symbols": np.zeros((len(PLACEHOLDERS), len(ORDERS), 2)),
+        "symbols": np.zeros((len(PLACEHOLDERS), len(ORDERS), 2), dtype=np.int32),
         "stream_weights": np.zeros(len(ORDERS)),
         "seen_pairs": pack_strings(()),
         "seen_counts": nothing,
+        "caution": np.zeros(()),
         **HashedTable.pack("index", ()),
         **HashedTable.pack("facts", ()),
         **pack_table("ngram", nothing, np.zeros((0, 2), dtype=np.uint8)),

@@ -39,6 +39,7 @@ class Orthography:
     ends_word: re.Pattern[str]
     starts_word: re.Pattern[str]
     slurs: re.Pattern[str]
+    accents: dict[str, str]
     prefixes: dict[str, list[str]]
     determiners: frozenset[str]
     homophones: bool
@@ -54,6 +55,7 @@ class Orthography:
             ends_word=re.compile(table.get("ends_word", _NEVER)),
             starts_word=re.compile(table.get("starts_word", _NEVER)),
             slurs=re.compile("|".join(table.get("slurs", [_NEVER]))),
+            accents=table.get("accents", {}),
             prefixes=table.get("prefixes", {}),
             determiners=frozenset(table.get("determiners", [])),
             homophones=table.get("homophones", False),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import OSA, LCSseq, Postfix, Prefix
 
 from verlan.normalize.candidates import STRETCHED, Candidates, Readings, Source
-from verlan.normalize.orthography import bare, lookup_key
+from verlan.normalize.orthography import bare, lookup_key, squeezed
 from verlan.normalize.rules import Phrase
 from verlan.normalize.vocabulary import NAME, SLANG, STANDARD, fingerprint
 from verlan.store import Arrays
@@ -38,6 +38,8 @@ def describe(phrase: Phrase, readings: Readings, candidates: Candidates) -> list
     times_seen = sum(seen.values())
     listed = rules.readings.get(phrase, ())
     kept = [word for key in phrase for word in vocabulary.encode(key)]
+    kept_cost = sum([vocabulary.costs[word] for word in kept])
+    calm = squeezed(typed)
     all_sources = 0
     for sources in readings.values():
         all_sources |= sources
@@ -58,12 +60,13 @@ def describe(phrase: Phrase, readings: Readings, candidates: Candidates) -> list
         log1p(times_seen),
         seen.get(typed, 0) / (times_seen + 0.5),
         log1p(len(readings)),
+        kept_cost / 8,
     ]
     described = []
     for place, (text, sources) in enumerate(readings.items()):
         key = lookup_key(text).replace("_", " ")
         words, plain = vocabulary.encode(key), bare(key)
-        rarest = vocabulary.facts(vocabulary.words[max(words)])
+        rarest = vocabulary.facts(vocabulary.words[max(words)] if words[1:] else key)
         start = Prefix.similarity(typed, key)
         end = Postfix.similarity(typed[start:], key[start:])
         edit = f"{typed[start : len(typed) - end]}>{key[start : len(key) - end]}{end == 0}"
@@ -86,8 +89,16 @@ def describe(phrase: Phrase, readings: Readings, candidates: Candidates) -> list
             start / len(typed),
             end / len(typed),
             1 / (1 + place),
+            (kept_cost - sum([vocabulary.costs[word] for word in words])) / 4,
+            calm == squeezed(key),
         ]
-        names = (edit, f"{typed[start - 1 : start]}:{edit}", f"{typed}={key}", f"{typed[-2:]}~{key[-2:]}")
+        names = (
+            edit,
+            f"{typed[start - 1 : start]}:{edit}",
+            f"{typed}={key}",
+            f"{typed[-2:]}~{key[-2:]}",
+            f"{vocabulary.class_of(kept[-1])}/{vocabulary.class_of(words[-1])}",
+        )
         described.append(Described(words, measures, [fingerprint(name) % BUCKETS for name in names]))
     return described
 
@@ -104,12 +115,9 @@ class Ranker(NamedTuple):
     def from_arrays(cls, arrays: Arrays) -> Ranker:
         return cls(*(arrays[name].astype(np.float32) for name in cls._fields))
 
-    def hidden(self, measures: NDArray[np.float32], hashed: NDArray[np.int32]) -> NDArray[np.float32]:
-        total = measures @ self.measure_weights + self.hashed_weights[hashed].sum(axis=1) + self.hidden_bias
-        return np.maximum(total, 0)
-
     def __call__(self, described: list[Described]) -> NDArray[np.float32]:
         """Log odds against keeping the run as typed: [readings, situation]."""
         measures = np.array([reading.measures for reading in described], dtype=np.float32)
         hashed = np.array([reading.hashed for reading in described], dtype=np.int32)
-        return self.hidden(measures, hashed) @ self.output_weights
+        hidden = measures @ self.measure_weights + self.hashed_weights[hashed].sum(axis=1) + self.hidden_bias
+        return np.maximum(hidden, 0) @ self.output_weights

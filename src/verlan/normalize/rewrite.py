@@ -1,4 +1,4 @@
-"""Writes chosen readings into a document: each token's `norm`, the words, and the post in ordinary spelling."""
+"""Writes chosen readings into a document: each token's `norm`, the words, and the normalised post."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from verlan.document import Change, Document, Sentence, Token, Word
 from verlan.normalize.orthography import Orthography
+
+_SINGLES = [range(place, place + 1) for place in range(256)]
 
 
 class Rewrite(NamedTuple):
@@ -30,7 +32,8 @@ def write_words(sentence: Sentence, rewrites: Sequence[Rewrite]) -> None:
     tokens = sentence.tokens
     for token in tokens:
         token.norm, token.change = token.text, None
-    words = [Word(token.text, range(place, place + 1)) for place, token in enumerate(tokens)]
+    runs = _SINGLES if len(tokens) <= len(_SINGLES) else [range(n, n + 1) for n in range(len(tokens))]
+    words = list(map(Word, [token.text for token in tokens], runs))
     for run, norm, texts, change in reversed(rewrites):
         words[run.start : run.stop] = [Word(text, run) for text in texts]
         for place in run:
@@ -50,6 +53,7 @@ def align(
 
     In `text`, ``_`` joins the words of one item.
     """
+    text = text.replace("'_", "'")
     items = text.split(" ")
     if len(run) == 1 or len(items) != len(run):
         norm = text.replace("_", " ")
@@ -59,15 +63,14 @@ def align(
     for place, item in zip(run, items, strict=True):
         norm = item.replace("_", " ")
         if norm != tokens[place].text:
-            several = " " in norm or "'" in norm[2:-1]
-            words = (cut(norm) if several else None) or [norm]
+            words = cut(norm) or [norm]
             rewrites.append(Rewrite(range(place, place + 1), norm, words, change))
     return rewrites
 
 
 def normalized_text(document: Document, orthography: Orthography) -> str:
     """The post with each change in place. Only the spaces next to a change may differ."""
-    text, parts = document.text, []
+    text, parts = document.text, list[str]()
     end, previous = 0, None
     for sentence in document.sentences:
         for token in sentence.tokens:
@@ -83,15 +86,11 @@ def normalized_text(document: Document, orthography: Orthography) -> str:
 
 
 def _gap(before: Token, after: Token, typed: str, orthography: Orthography) -> str:
+    """Clitics close up, and the parts of one typed word open when they become full words (``going to``)."""
     left, right = before.norm or "", after.norm or ""
-    if before.kind not in ("word", "number") or after.kind not in ("word", "number") or typed not in " ":
+    if before.kind != "word" or after.kind != "word" or typed not in ("", " "):
         return typed
-    wanted = orthography.gap(left, right)
-    if not wanted:
-        return wanted
-    cut_from_one_word = before.text[-1] in "'’" or (before.text[-1].isalpha() and after.text[0].isalpha())
-    return (
-        wanted
-        if cut_from_one_word and left.lower() + right.lower() != (before.text + after.text).lower()
-        else typed
-    )
+    if not orthography.gap(left, right):
+        return ""
+    respelt = (left + right).lower() != (before.text + after.text).lower()
+    return " " if respelt else typed

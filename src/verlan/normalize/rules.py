@@ -1,4 +1,4 @@
-"""Rewrite rules, with the n-to-m meaning of Seddah et al. (2012, section 5.1), and the files that hold them."""
+"""Rewrite rules and their files, with the n-to-m meaning of Seddah et al. (2012, section 5.1)."""
 
 from __future__ import annotations
 
@@ -14,8 +14,10 @@ from verlan.normalize.orthography import lookup_key
 LONGEST_SIDE = 8
 """Words on one side of a rule. Real rules have up to four."""
 
-_ARROW = re.compile(r"\s*(?:[-=]>|→)\s*|\s*\t\s*")
+_ARROW = re.compile("[-=]>|→")
 _COMMENT = re.compile(r"(?:^|\s)#+(?:\s|$).*")
+_QUOTED = re.compile(r'^"([^"]+)"$')
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b]")
 _KEEP = "keep:"
 
 Phrase = tuple[str, ...]
@@ -48,12 +50,16 @@ class Rules:
         line = (_COMMENT.sub("", line) if "#" in line else line).strip()
         if not line.strip(",;"):
             return
+        if control := _CONTROL.search(line):
+            raise ValueError(f"this line holds the control character U+{ord(control[0]):04X}")
         if line.lower().startswith(_KEEP):
             self.keep.update(map(_phrase, _items(line[len(_KEEP) :], ",")))
             return
-        sides = _ARROW.split(line)
+        sides = _ARROW.split(line) if _ARROW.search(line) else re.split("\t+", line)
         if len(sides) != 2:
             raise ValueError("expected `typed -> standard`, with one arrow or tab, or `keep: word, word`")
+        # Spreadsheets may put each cell in quotes.
+        sides = [_QUOTED.sub(r"\1", side.strip()) for side in sides]
         spellings = _items(sides[1], "|")
         for typed in _items(sides[0], ","):
             phrase = _phrase(typed)

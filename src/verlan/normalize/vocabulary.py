@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from verlan.normalize.orthography import Orthography, bare
 from verlan.store import Arrays, unpack_strings
 
-BOUNDARY, ENTITY, NUMBER, STOP, SYMBOL = range(5)
+BOUNDARY, ENTITY, NUMBER, SYMBOL = range(4)
 _ENDINGS = ("", "s", "e", "é", "r", "t", "x", "g", "d", "y")
 PLACEHOLDERS = (
-    *("<boundary>", "<entity>", "<number>", "<stop>", "<symbol>"),
+    *("<boundary>", "<entity>", "<number>", "<symbol>"),
     *(f"<{onset}{ending}>" for onset in "cv" for ending in _ENDINGS),
 )
 """The first words of every vocabulary. Unknown words are told apart by their first and last letters."""
@@ -82,6 +82,9 @@ class Vocabulary:
         """Each word with the capitals it usually has."""
         self.words = "\n".join(self.spellings).lower().split("\n")
         self.numbers = {word: number for number, word in enumerate(self.words)}
+        self.costs: list[float] = arrays["word_costs"].tolist()
+        """Minus the log probability of each word, out of context."""
+        self._classes: list[int] = arrays["symbols"][:, 2, 0].tolist()
         self.index = HashedTable(arrays, "index")
         self._facts = HashedTable(arrays, "facts")
         self._orthography = orthography
@@ -89,6 +92,10 @@ class Vocabulary:
     def facts(self, key: str) -> Facts:
         value = max(self._facts[key], default=0)
         return Facts(value >> 10, (value >> 5 & 31) / 4, (value & 31) / 4)
+
+    def class_of(self, word: int) -> int:
+        """The coarse grammatical class of a word of the language model."""
+        return self._classes[word]
 
     def cased(self, key: str) -> str:
         """A word with the capitals of a name, if it is one."""
@@ -108,6 +115,6 @@ class Vocabulary:
         if piece[0].isdigit():
             return NUMBER
         if not piece[0].isalpha():
-            return STOP if piece[0] in ".!?" else SYMBOL
+            return self.numbers.get(piece[0], SYMBOL) if piece[0] in ".!?" else SYMBOL
         onset = "v" if bare(piece[0]) in self._orthography.vowels else "c"
         return self.numbers[f"<{onset}{piece[-1] if piece[-1] in _ENDINGS else ''}>"]
