@@ -110,7 +110,11 @@ def build_words(
     def weight(word: str) -> float:
         return 10 ** zipf.get(word, 0) + uses[word] * 10**scale + 3000 * (word in ruled or word in slang)
 
-    allowed = [word for word in standard | slang | set(names) | set(_PUNCTUATION) if orthography.pieces(word) == [word]]
+    allowed = [
+        word
+        for word in standard | slang | set(names) | set(_PUNCTUATION)
+        if orthography.pieces(word) == [word]
+    ]
     allowed = [word for word in allowed if word in zipf or word in uses or word in ruled or word in slang]
     words = sorted(allowed, key=lambda word: (-weight(word), word))[: settings.size]
 
