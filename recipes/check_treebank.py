@@ -9,13 +9,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
+from verlan.annotate.scheme import Scheme
 from verlan.document import Document
 from verlan.errors import InputError
 from verlan.formats.posts import Lines, parse_post, post_blocks
 from verlan.languages import Language, load_language
-from verlan.tree import Tree, split_label
 
 
 @dataclass
@@ -26,7 +25,7 @@ class Report:
 
 def check(paths: Iterable[Path], language: Language) -> Report:
     """Every problem in some files. A post is a duplicate if any of them has it earlier."""
-    scheme = language.table("scheme")
+    scheme = Scheme.of(language)
     report = Report()
     first_seen: dict[str, str] = {}
     for path in paths:
@@ -54,31 +53,14 @@ def check(paths: Iterable[Path], language: Language) -> Report:
     return report
 
 
-def _problems(post: Document, lines: Lines, scheme: dict[str, Any]) -> Iterator[tuple[int, str]]:
+def _problems(post: Document, lines: Lines, scheme: Scheme) -> Iterator[tuple[int, str]]:
     for typed, standard in _corrections(post):
         if typed == standard:
             yield lines[0][0], f"the braces round {typed!r} change nothing"
     for (line, _), sentence in zip(lines[1:], post.sentences, strict=True):
         assert sentence.normalized_tree is not None
-        for cause in dict.fromkeys(_tree_problems(sentence.normalized_tree, scheme)):
+        for cause in dict.fromkeys(scheme.tree_problems(sentence.normalized_tree)):
             yield line, cause
-
-
-def _tree_problems(tree: Tree, scheme: dict[str, Any]) -> Iterator[str]:
-    if top := scheme.get("top"):
-        spans = [(start, end) for label, start, end in tree.brackets if split_label(label)[0] == top]
-        if spans[:1] != [(0, len(tree))] or split_label(tree.brackets[0].label)[0] != top:
-            yield f"the whole tree must be under one {top}"
-        elif len(spans) > 1:
-            yield f"{top} is only for the top of the tree"
-    labels = [("tag", tag) for tag in tree.tags] + [("phrase", bracket.label) for bracket in tree.brackets]
-    for kind, label in labels:
-        name, functions = split_label(label)
-        if name not in scheme[f"{kind}s"]:
-            yield f"{name} is not a {kind} of the scheme"
-        for function in filter(None, functions.split("-")):
-            if function not in scheme["functions"]:
-                yield f"{function}, in {label}, is not a function of the scheme"
 
 
 def _corrections(post: Document) -> Iterator[tuple[str, str]]:

@@ -10,7 +10,7 @@ from verlan.pipeline import load
 
 @pytest.fixture(scope="session")
 def nlp():
-    return load("fr")
+    return load("fr", style="learned")
 
 
 @pytest.fixture(scope="session")
@@ -20,7 +20,9 @@ def drafted():
 
 @pytest.fixture
 def shared_model(nlp, monkeypatch):
-    monkeypatch.setattr("verlan.pipeline.load", lambda name: nlp if name == "fr" else load(name))
+    monkeypatch.setattr(
+        "verlan.pipeline.load", lambda name, **options: nlp if name == "fr" else load(name, **options)
+    )
 
 
 @pytest.fixture

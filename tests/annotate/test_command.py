@@ -1,6 +1,8 @@
 """``verlan annotate``: files in and out."""
 
 import json
+import os
+import re
 from pathlib import Path
 
 import pytest
@@ -128,7 +130,7 @@ def test_a_split_is_a_stable_partition(verlan):
     assert all(parts) and sorted(line for part in parts for line in part) == sorted(whole)
     assert Path("b-test.jsonl").read_text().splitlines() == parts[2]
     with pytest.raises(InputError, match="the project itself"):
-        verlan("export", "-o", "p.db")
+        verlan("export", "-o", "p.db", "--format", "jsonl")
 
 
 def test_the_export_trains_a_model_and_retraining_refreshes_the_queue(verlan):
@@ -182,3 +184,56 @@ def test_pseudonyms_leave_no_trace_in_the_file(verlan):
 def test_telephone_numbers_are_told_from_other_numbers(project, text, hidden):
     disguised = pseudonyms_of(project).text(text)
     assert (disguised != text, len(disguised)) == (hidden, len(text))
+
+
+@pytest.mark.parametrize(
+    ("kept", "numbers"),
+    [
+        ("le 12/03/2024 ", ["06 12 34 56 78"]),
+        ("2024-03-12 ", ["0612345678"]),
+        ("tel ", ["06 12 34 56 78", "07 98 76 54 32", "+33 1 23 45 67 89", "0698765432"]),
+    ],
+)
+def test_a_telephone_number_is_hidden_after_a_date_or_another_number(project, kept, numbers):
+    disguised = pseudonyms_of(project).text(kept + " / ".join(numbers))
+    assert disguised.startswith(kept)
+    for number, stand_in in zip(numbers, disguised.removeprefix(kept).split(" / "), strict=True):
+        assert re.sub(r"\D", "", number)[-8:] != re.sub(r"\D", "", stand_in)[-8:]
+
+
+def texts(verlan):
+    lines = verlan("export", "--unfinished", "--format", "jsonl").stdout.splitlines()
+    return [json.loads(line)["text"] for line in lines]
+
+
+def test_a_pipe_loses_none_of_its_posts(verlan):
+    reading, writing = os.pipe()
+    os.write(writing, b"il dort\noui\n")
+    os.close(writing)
+    with pytest.raises(InputError, match="--from raw"):
+        verlan("import", f"/dev/fd/{reading}")
+    verlan("import", f"/dev/fd/{reading}", "--from", "raw")
+    os.close(reading)
+    assert texts(verlan) == ["il dort", "oui"]
+
+
+def test_a_folder_a_table_without_a_header_and_a_post_that_parse_left_out(verlan):
+    Path("in").mkdir()
+    Path("in/a.csv").write_text("1,il dort ici\n")
+    Path("in/b.mrg").write_text("(SENT (I oui))\n")
+    Path("in/c.jsonl").write_text('{"text": "hola que tal", "sentences": [], "language": "es"}\n')
+    assert "reading the column '2'" in verlan("import", "in", "--no-header").stderr
+    assert texts(verlan) == ["il dort ici", "oui", "hola que tal"]
+
+
+def test_an_export_is_what_its_name_and_options_say_or_is_refused(verlan):
+    verlan("import", "a.mrg", a_mrg=BRACKETS)
+    for options, cause in [
+        (["-o", "posts.csv"], "the suffix names no format"),
+        (["-o", "b.conllu", "--normalized"], "is for brackets"),
+        (["--subcorpus", "b"], "there are a"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            verlan("export", *options)
+    verlan("export", "-o", "v1.2.mrg.gz", "--dev", 50)
+    assert sorted(map(str, Path().glob("v1*"))) == ["v1.2-dev.mrg.gz", "v1.2-train.mrg.gz"]

@@ -145,3 +145,19 @@ def test_suggested_rules_are_for_the_main_language_and_can_be_used(tmp_path):
     assert (
         verlan("normalize", "--rules", "rules.txt", "--text", "le gouvernemant").stdout == "le gouvernement\n"
     )
+
+
+def test_an_earlier_output_in_the_input_folder_is_named_as_the_cause(tmp_path):
+    (tmp_path / "a.csv").write_text("Text\nil dort ici\n")
+    (tmp_path / "b.txt").write_text("elle mange\n")
+    verlan("tokenize", "--lang", "fr", ".", "-o", "out.csv")
+    with pytest.raises(VerlanError, match="would overwrite an input"):
+        verlan("tokenize", "--lang", "fr", ".", "-o", "out.csv")
+
+
+@pytest.mark.parametrize("output", ["a.csv.gz", "a.parquet", "parts/"])
+def test_search_reads_the_tables_that_parse_writes(output):
+    posts = ["--lang", "fr", "--text", "il dort :) Elle mange. Il pleut.", "--text", "", "--text", "oui"]
+    verlan("parse", *posts, "-o", output)
+    trees = verlan("parse", *posts).stdout
+    assert verlan("search", "SENT", output).stdout == verlan("search", "SENT", input=trees).stdout != ""

@@ -1,9 +1,12 @@
 import bz2
 import csv
+import gc
 import gzip
 import io
 import json
 import lzma
+import os
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -49,6 +52,9 @@ EXPORTS = {
     "title.csv": "Export of 3 May, all posts\n\n" + export(),
     "padded-title.csv": "Post;;\n;;\n" + export(delimiter=";"),
     "labelled-title.csv": "Query,text\n" + export(),
+    "wide-title.csv": "Report,May,2024\nBy,Zoé,Paris\n,,\n" + export(),
+    "spark.csv": export().replace('""no""', '\\"no\\"'),
+    "spaced.csv": export(quoting=csv.QUOTE_ALL).replace('","', '", "'),
     "blank-lines.csv": export() + "\r\n  \r\n",
     "HEADER.CSV": export(header=("ID", "Author", " Text ")),
     "unnamed.csv": "A title\n" + export(header=("id", "who", "what they wrote")),
@@ -101,6 +107,17 @@ def test_any_cell_survives_csv(tmp_path_factory, posts, separator):
         ("a.csv", "text,text\na,b\n", {"column": "text_2"}, ["b"]),
         ("a.csv", "id,text,n\n1,a\n,,\n2,b,3,,\n", {}, ["a", "", "b"]),
         ("a.csv", "post,said\n17,it is me again\n", {}, ["it is me again"]),
+        ("a.csv", "Réponse\noui, ça va\nnon, pas du tout\n", {}, ["oui, ça va", "non, pas du tout"]),
+        (
+            "a.csv",
+            "kind,said\nphoto,look at me\n\ntext,it is me\ntext,me once more\n",
+            {},
+            ["look at me", "it is me", "me once more"],
+        ),
+        ("a.csv", 'id,text\n1,"yes, /o\\"\n2,"\\""no\\"""\n', {}, ["yes, /o\\", '\\"no\\"']),
+        ("RC_2020-01", '{"body": "a"}\n\ufeff{"body": "b"}\n', {}, ["a", "b"]),
+        ("a.txt", '{"body": "a"}\n', {}, ['{"body": "a"}']),
+        ("a.jsonl", '{"text": NaN}\n{"text": "nan"}\n', {}, [None, "nan"]),
         ("a.csv", "id,text\n", {}, []),
         ("a.csv", "", {}, []),
         ("a.tsv", 'id\ttext\n1\t"hi" he said\n2\t"open\n3\tshut"\n', {}, ['"hi" he said', '"open', 'shut"']),
@@ -148,6 +165,9 @@ def test_a_bad_row_spoils_no_other(read, name, bad, cause):
         ("a.csv", "id,text\n1,a\n", {"column": "body"}, r"no column is named 'body'; there are 'id', 'text'"),
         ("a.csv", "1,hello you there\n2,bye for now\n", {}, r"a.csv:1: .*--no-header"),
         ("a.csv", "id,text\n", {"paragraphs": True}, "plain text"),
+        ("a.csv", "2024-05-01 10:00,hello you there\n2024-05-02 11:00,bye for now\n", {}, "--no-header"),
+        ("a.txt", "salut\n".encode("utf-16-le"), {}, "a.txt:1: .*--encoding utf-16-le"),
+        ("a.txt", gzip.compress(b"salut"), {}, "gzip -dc"),
         ("a.json", '[{"text": "a"}]', {}, "one JSON array"),
         ("a.json", '[\n{"text": "a"},\n{"text": "b"}\n]', {}, "one JSON array"),
         ("a.parquet", "not really", {}, "not a readable Parquet"),
@@ -191,3 +211,55 @@ def test_read_texts_stops_at_a_malformed_row(tmp_path):
     (tmp_path / "a.jsonl").write_text('{"text": "a"}\n{')
     with pytest.raises(InputError, match=r"a.jsonl:2"):
         list(read_texts([tmp_path / "a.jsonl"]))
+
+
+@pytest.mark.parametrize("column", [None, "data.text"])
+def test_json_through_a_named_pipe_has_its_text_and_the_id_beside_it(column):
+    reading, writing = os.pipe()
+    os.write(writing, b'{"data": {"id": "17", "text": "a"}, "user": {"id": 3}}\n')
+    os.close(writing)
+    rows = list(Corpus([f"/dev/fd/{reading}"], ReadingSettings(column=column)))
+    os.close(reading)
+    assert [(row.id, row.text) for row in rows] == [("17", "a")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "advice"),
+    [
+        ("a.txt", "id,text\n1,hello\n", "name its text with --column"),
+        ("a.csv", "ann,hello you there\nbob,bye for now\n", "--no-header if that is a post"),
+    ],
+)
+def test_a_doubtful_reading_is_said(tmp_path, name, content, advice):
+    (tmp_path / name).write_text(content)
+    notes = []
+    Corpus([tmp_path / name], say=notes.append)
+    assert advice in notes[0]
+
+
+def test_a_column_is_for_the_tables_of_a_mixed_folder(tmp_path):
+    (tmp_path / "1.csv").write_text("q,answer\nwhy,a\n")
+    (tmp_path / "2.txt").write_text("b, c\nd, e\n")
+    (tmp_path / "3.txt").write_text("q\tanswer\nwhy\tf\n")
+    assert list(read_texts([tmp_path], column="answer")) == ["a", "b, c", "d, e", "f"]
+
+
+def test_parquet_keeps_its_partition_columns_its_untyped_text_and_its_float_ids(tmp_path):
+    table = pa.table({"id": [7.0, float("nan")], "text": ["é".encode(), b"b"], "city": ["Le Mans", None]})
+    pq.write_to_dataset(table, tmp_path, partition_cols=["city"])
+    first, second = Corpus([tmp_path])
+    assert (first.id, first.text, first.fields["text"], first.fields["city"]) == (7, "é", "é", "Le Mans")
+    assert second.id.endswith(".parquet:1") and second.fields["city"] is None
+
+
+@pytest.mark.parametrize(("suffix", "line"), [("txt", "text"), ("csv", "text"), ("jsonl", '{"text": "a"}')])
+def test_a_folder_of_many_files_keeps_few_open(tmp_path, suffix, line):
+    for number in range(20):
+        (tmp_path / f"{number}.{suffix}").write_text(f"{line}\n" * 9)
+    gc.disable()
+    try:
+        before = len(list(Path("/dev/fd").iterdir()))
+        corpus = Corpus([tmp_path], ReadingSettings(sample_rows=3))
+        assert len(list(Path("/dev/fd").iterdir())) <= before + 1 < before + len(corpus.paths)
+    finally:
+        gc.enable()

@@ -56,7 +56,7 @@ def test_the_cache_of_datasets_is_keyed_on_the_options_not_on_past_use():
         ({"post": ["a"]}, "text: no such column"),
         (pandas.Series(["a"]), "pass the whole table"),
         ({"text": "a row"}, "batched=True"),
-        ({"text": [b"a"]}, "not bytes"),
+        ({"text": [["a"]]}, "holds list"),
         ({"text": ["a"], "tags": ["mine"]}, "tags: the table already has this column"),
     ],
 )

@@ -34,10 +34,10 @@ def test_every_problem_is_listed_with_its_line(tmp_path, monkeypatch):
     assert check([Path("a"), Path("b")], load_language("fr")).problems == [
         "a:4: the same post is at a:1",
         "a:8: the next leaf is 'non', but the post goes on with 'oui'",
-        "a:11: the whole tree must be under one SENT",
-        "a:11: PRP is not a tag of the scheme",
-        "a:11: S is not a phrase of the scheme",
-        "a:11: SBJ, in NP-SBJ, is not a function of the scheme",
-        "a:14: SENT is only for the top of the tree",
+        "a:11: a sentence needs one SENT, over all its words",
+        "a:11: “PRP” is not a tag of this project's scheme",
+        "a:11: “S” is not a phrase of this project's scheme",
+        "a:11: “SBJ” is not a function of this project's scheme",
+        "a:14: a sentence needs one SENT, over all its words",
         "b: the file has no posts",
     ]

@@ -14,7 +14,7 @@ from verlan.annotate.draft import FUNCTIONS, Draft, Leaf
 from verlan.annotate.project import Project
 from verlan.annotate.versions import read_revision
 from verlan.errors import InputError
-from verlan.formats.files import STANDARD_STREAM, atomic_output
+from verlan.formats.files import STANDARD_STREAM, atomic_output, is_compressed
 from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.writers import render
 from verlan.treebank.clean import TRACE, category
@@ -39,6 +39,8 @@ class ExportSettings:
     def __post_init__(self) -> None:
         if self.format not in FORMATS:
             raise InputError(f"{self.format}: not an export format ({', '.join(FORMATS)})")
+        if self.normalized and self.format != "brackets":
+            raise InputError(f"--normalized is for brackets; {self.format} has the standard words already")
         if not (self.dev >= 0 and self.test >= 0 and self.dev + self.test <= 100):
             raise InputError("dev and test are percentages, and cannot add up to more than 100")
 
@@ -101,13 +103,17 @@ def export(project: Project, output: Path, settings: ExportSettings) -> tuple[Co
 
     A split makes ``a-train.mrg`` and its kin of ``a.mrg``.
     """
+    if settings.subcorpus is not None and settings.subcorpus not in (known := project.subcorpora):
+        cause = f"no subcorpus is called {settings.subcorpus}; there are {', '.join(known) or 'none'}"
+        raise InputError.at(project.path, cause)
     shares = {"train": 100 - settings.dev - settings.test, "dev": settings.dev, "test": settings.test}
     paths = {"train": output}
     if settings.dev or settings.test:
         if str(output) == STANDARD_STREAM:
             raise InputError("a split makes several files; name them with -o")
-        stem, dot, suffixes = output.name.partition(".")
-        paths = {part: output.with_name(f"{stem}-{part}{dot}{suffixes}") for part in shares if shares[part]}
+        stem = Path(output.stem if is_compressed(output) else output).stem
+        suffixes = output.name.removeprefix(stem)
+        paths = {part: output.with_name(f"{stem}-{part}{suffixes}") for part in shares if shares[part]}
     for path in paths.values():
         if path.exists() and path.samefile(project.path):
             raise InputError.at(path, "this is the project itself; export to another file")

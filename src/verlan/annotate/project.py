@@ -67,7 +67,7 @@ class Project:
     def create(cls, path: str | Path, model: str | Path, *, double: bool = False) -> Project:
         """A new project for a shipped model or a model folder. With `double`, two annotate each post."""
         name, language = _identify(model)
-        table = language.table("scheme")
+        scheme = Scheme.of(language)
         try:
             Path(path).touch(mode=0o600, exist_ok=False)
         except FileExistsError:
@@ -77,10 +77,10 @@ class Project:
         stamp = f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {FORMAT};"
         database.executescript(f"BEGIN; {schema} {stamp}")
         settings = {"language": language.name, "model": name, "annotators": 1 + double}
-        settings |= {"top": table.get("top", ""), "salt": secrets.token_hex(16)}
+        settings |= {"top": scheme.top or "", "salt": secrets.token_hex(16)}
         database.executemany("INSERT INTO settings VALUES (?, ?)", settings.items())
-        labels = [(kind, label) for kind in KINDS for label in table.get(f"{kind}s", ())]
-        labels += [("tag", label) for label in table.get("piece_tags", ())]
+        labels = [(kind, label) for kind in KINDS for label in scheme.labels[kind]]
+        labels += [("tag", label) for label in language.table("scheme").get("piece_tags", ())]
         database.executemany("INSERT INTO labels VALUES (?, ?)", labels)
         database.commit()
         database.close()
@@ -137,6 +137,10 @@ class Project:
     @property
     def language(self) -> Language:
         return load_language(self.setting("language"))
+
+    @property
+    def subcorpora(self) -> list[str]:
+        return [row[0] for row in self.rows("SELECT DISTINCT subcorpus FROM posts ORDER BY 1")]
 
     @property
     def annotators_per_post(self) -> int:

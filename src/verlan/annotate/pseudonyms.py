@@ -3,20 +3,27 @@
 import hmac
 import re
 from dataclasses import replace
+from itertools import chain, cycle
 
 from verlan.annotate.documents import run_of
 from verlan.annotate.draft import Draft, Run
 from verlan.tokenize import Tokenizer
 
 _STAND_INS = {"mention": "@user_{}", "email": "user_{}@example.org", "url": "https://example.org/{}"}
-_TELEPHONE = re.compile(r"(?<![\d+])(?:\+ ?|\( ?)?\d(?:[ \u00a0\u202f._()/-]{0,3}\d){8,14}(?!\d)")
-"""From 9 digits, the shortest national numbers, to 15, the longest international ones."""
 _AMOUNT = re.compile(
     r"[1-9]\d{0,2}([ \u00a0\u202f.])\d00(?:\1[0]{3})+|[1-9]\d{0,2}([ \u00a0\u202f.])\d{3}(?:\2[0]{3})+"
 )
-_DATE = re.compile(
-    r"\d\d?([./-])\d\d?\1(?:19|20)\d\d\b(?!\1)|(?:19|20)\d\d-\d\d-\d\d\b|(?:19|20)\d\d ?- ?(?:19|20)\d\d\b"
+_DATE = (
+    r"\d\d?(?P<sign>[./-])\d\d?(?P=sign)(?:19|20)\d\d\b(?!(?P=sign))"
+    r"|(?:19|20)\d\d-\d\d-\d\d\b|(?:19|20)\d\d ?- ?(?:19|20)\d\d\b"
 )
+_TELEPHONE = re.compile(
+    rf"(?<![\d+])(?:(?P<date>{_DATE})|(?:\+ ?|\( ?)?\d(?:[ \u00a0\u202f._()/-]{{0,3}}\d){{8,}})"
+)
+"""From 9 digits, the shortest national numbers, with no end, since two numbers may follow one another.
+
+A date is matched too, so that a number after it starts afresh.
+"""
 
 
 class Pseudonyms:
@@ -60,10 +67,10 @@ class Pseudonyms:
 
     def _telephone(self, match: re.Match[str]) -> str:
         """Other digits in the same layout, after the first two, which tell only a country or a network."""
-        if _AMOUNT.fullmatch(match[0]) or _DATE.match(match[0]):
+        if match["date"] or _AMOUNT.fullmatch(match[0]):
             return match[0]
         digits = re.findall(r"\d", match[0])
-        others = iter([*digits[:2], *(str(byte % 10) for byte in self._digest("".join(digits)))])
+        others = chain(digits[:2], (str(byte % 10) for byte in cycle(self._digest("".join(digits)))))
         return re.sub(r"\d", lambda _: next(others), match[0])
 
     def _digest(self, text: str) -> bytes:

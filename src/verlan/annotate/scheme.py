@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from verlan.annotate.draft import FUNCTIONS, TREES, WORDS, Draft
 from verlan.errors import InputError
-from verlan.tree import ROOT, split_label
+from verlan.languages import Language
+from verlan.tree import ROOT, Tree, split_label
 from verlan.treebank.clean import category
 
 KINDS = ("tag", "phrase", "function")
@@ -40,11 +41,17 @@ class Scheme:
     top: str | None = None
     """The phrase that every sentence must have at its top."""
 
-    def unknown(self, kind: str, label: str) -> Iterator[tuple[str, str]]:
+    @classmethod
+    def of(cls, language: Language) -> "Scheme":
+        """The labels of trees over standard words."""
+        table = language.table("scheme")
+        return cls({kind: table.get(f"{kind}s", ()) for kind in KINDS}, table.get("top"))
+
+    def unknown(self, kind: str, label: str, *, joined_tags: bool = True) -> Iterator[tuple[str, str]]:
         """The kind and name of each part of a tag or phrase label that the scheme lacks."""
         name, known = category(label), self.labels[kind]
         # A treebank over tokens as typed joins the tags of a contraction: CLS+V.
-        joined = kind == "tag" and all(part in known for part in name.split("+"))
+        joined = joined_tags and kind == "tag" and all(part in known for part in name.split("+"))
         if known and name not in known and not joined:
             yield kind, name
         for part in label.split("+"):
@@ -76,12 +83,20 @@ class Scheme:
             Problem(layers[kind], _lacks(kind, name), i, j) for kind, name, i, j in self.strangers(draft)
         ]
         for (start, end), tree in zip(draft.sentences, draft.trees(), strict=True):
-            tops = [at for at, bracket in enumerate(tree.brackets) if category(bracket.label) == self.top]
-            if self.top and (tops != [0] or tree.brackets[0][1:] != (0, len(tree))):
-                found.append(
-                    Problem(TREES, f"a sentence needs one {self.top}, over all its words", start, end)
-                )
+            found += [Problem(TREES, message, start, end) for message in self._top_problems(tree)]
         return found
+
+    def tree_problems(self, tree: Tree) -> Iterator[str]:
+        """Those of a tree over standard words, where a tag is never two joined."""
+        yield from self._top_problems(tree)
+        for kind, labels in (("tag", tree.tags), ("phrase", [bracket.label for bracket in tree.brackets])):
+            for label in labels:
+                yield from (_lacks(*found) for found in self.unknown(kind, label, joined_tags=False))
+
+    def _top_problems(self, tree: Tree) -> Iterator[str]:
+        tops = [at for at, bracket in enumerate(tree.brackets) if category(bracket.label) == self.top]
+        if self.top and (tops != [0] or tree.brackets[0][1:] != (0, len(tree))):
+            yield f"a sentence needs one {self.top}, over all its words"
 
 
 def _lacks(kind: str, name: str) -> str:

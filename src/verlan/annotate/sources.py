@@ -4,12 +4,14 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from verlan.annotate.documents import draft_of
 from verlan.annotate.draft import CATEGORY, FREE, FUNCTIONS, WHOLE, WORDS
-from verlan.annotate.importing import Incoming, check_length, pseudonyms_of
+from verlan.annotate.importing import Incoming, check_length, pseudonyms_of, raw_posts
 from verlan.annotate.project import Project
 from verlan.annotate.reparse import reparse, with_lemmas
+from verlan.corpus.reading import regular_file
 from verlan.document import Document, Sentence, Word
 from verlan.errors import InputError
 from verlan.formats import read_documents, read_treebank
@@ -35,7 +37,10 @@ def kind_of_file(path: Source, encoding: str) -> str:
     format = format_of_suffix(path)
     if format in READABLE and format != "jsonl":
         return format
-    if str(path) != STANDARD_STREAM and (format or not content_suffix(path)):
+    if regular_file(Path(path)) is None or str(path) == STANDARD_STREAM:
+        # To look at its start would use those posts up.
+        raise InputError.at(source_name(path), "say what a pipe holds, as in --from raw or --from brackets")
+    if format or not content_suffix(path):
         with suppress(InputError):
             found, source = detect(path, encoding=encoding)
             if found in ("brackets", "conllu", "jsonl") and next(read_documents(source, format=found), None):
@@ -63,7 +68,9 @@ def annotated_posts(
         extras = json.loads(record) if record and format == "jsonl" else {}
         name, part = str(extras.get("id", number)), extras.get("subcorpus")
         check_length(source_name(path), name, document.text)
-        if not document.sentences:
+        part = part if isinstance(part, str) and part else subcorpus
+        if not document.sentences:  # `verlan parse` took it for another language, or failed on it.
+            yield from raw_posts(project, [(name, document.text)], part, pseudonymize=pseudonymize)
             continue
         for sentence in document.sentences:
             _complete(sentence, nlp)
@@ -78,7 +85,6 @@ def annotated_posts(
             draft = replace(draft, validated=FUNCTIONS if parsed else WORDS * tagged)
         if not parsed:
             draft, confidence, _ = reparse(draft, nlp)
-        part = part if isinstance(part, str) and part else subcorpus
         yield Incoming(name, part, with_lemmas(draft, nlp), confidence, format, record)
 
 

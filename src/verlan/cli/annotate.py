@@ -55,13 +55,16 @@ def init(
 @app.command("import")
 def import_(
     path: ProjectFile,
-    files: Annotated[list[Path], Argument(help="Raw posts, as text or a table; or a treebank.")],
+    files: Annotated[list[Path], Argument(help="Raw posts, as text or a table; treebanks; or folders.")],
     subcorpus: Annotated[str | None, Option(help="Default: each file's name.")] = None,
     format: Annotated[
         str | None, Option("--from", help="raw, brackets, tagged, conllu, jsonl, multilexnorm or posts.")
     ] = None,
     column: Annotated[str | None, Option(help="The text column of a table.")] = None,
     id_column: Annotated[str | None, Option(help="The column that names each post.")] = None,
+    no_header: Annotated[
+        bool, Option("--no-header", help="The table's columns are named 1, 2, 3...")
+    ] = False,
     encoding: Annotated[str, Option(help="Of the input.", show_default="UTF-8")] = "utf-8-sig",
     pseudonymize: Annotated[
         bool, Option("--pseudonymize", "--pseudonymise", help="Replace handles, addresses and phone numbers.")
@@ -75,15 +78,20 @@ def import_(
     from verlan.annotate import importing
     from verlan.annotate.sources import RAW, annotated_posts, kind_of_file
     from verlan.corpus import Corpus, ReadingSettings
+    from verlan.corpus.reading import SUFFIXES, files_at
+    from verlan.formats import detect
+
+    settings = ReadingSettings(column=column, id_column=id_column, encoding=encoding, header=not no_header)
+    suffixes = SUFFIXES | detect.SUFFIXES
 
     def texts(file: Path) -> Iterator[tuple[str, str]]:
-        for row in Corpus([file], ReadingSettings(column=column, id_column=id_column, encoding=encoding)):
+        for row in Corpus([file], settings, say=_say):
             if row.error:
                 raise InputError(row.error)
             yield str(row.id), row.text or ""
 
     def posts(project: "Project") -> Iterator["Incoming"]:
-        for file in files:
+        for file in (file for given in files for file in files_at(given, format, _say, suffixes=suffixes)):
             part = subcorpus or file.name.partition(".")[0]
             kind = format.lower() if format else RAW if column else kind_of_file(file, encoding)
             if kind == RAW:
@@ -234,8 +242,11 @@ def export(
     """Write the final annotations. A split writes a-train.mrg, a-dev.mrg and a-test.mrg for -o a.mrg."""
     from verlan.annotate import exporting
     from verlan.formats.detect import format_of_suffix
+    from verlan.formats.files import content_suffix
 
     by_suffix = format_of_suffix(output)
+    if content_suffix(output) and not (format or by_suffix):
+        raise InputError.at(output, "the suffix names no format (.mrg, .conllu, .jsonl); give --format")
     settings = exporting.ExportSettings(
         format=format.lower() if format else by_suffix if by_suffix and by_suffix != "text" else "brackets",
         dev=dev,

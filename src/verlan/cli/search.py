@@ -15,7 +15,9 @@ def search(
     ],
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE]...", help="Treebanks or parsed JSONL. With none, standard input."),
+        typer.Argument(
+            metavar="[FILE]...", help="Treebanks, outputs of parse, or folders. With none, standard input."
+        ),
     ] = None,
     count: Annotated[bool, typer.Option("--count", "-c", help="Print only the number of matches.")] = False,
     words: Annotated[bool, typer.Option("--words", "-w", help="Print words, not brackets.")] = False,
@@ -32,7 +34,7 @@ def search(
     """Find the phrases that match a tree pattern, such as '@NP < (PP <# (P < de))'."""
     from dataclasses import replace
 
-    from verlan.formats import read_treebank
+    from verlan.corpus.trees import tree_files, trees_in
     from verlan.formats.files import STANDARD_STREAM, source_name
     from verlan.languages import load_language
     from verlan.treebank.search import Pattern
@@ -44,8 +46,8 @@ def search(
     language = load_language(lang).name if lang else None
     total = 0
     results: Counter[str] = Counter()
-    for file in files or [Path(STANDARD_STREAM)]:
-        for number, tree in enumerate(read_treebank(file, encoding=encoding), 1):
+    for file in tree_files(files or [Path(STANDARD_STREAM)]):
+        for number, tree in enumerate(trees_in(file, encoding=encoding), 1):
             for match in compiled.matches(replace(tree, language=language) if language else tree):
                 total += 1
                 if count:

@@ -13,7 +13,7 @@ from verlan.cli.text import TextOptions
 from verlan.corpus.analyser import AUTO, Analyser
 from verlan.corpus.encoding import COMPRESSORS, TABLES, Encoder, format_of_output
 from verlan.corpus.readers.table import ReadingSettings
-from verlan.corpus.reading import Columns, Corpus
+from verlan.corpus.reading import Columns, Corpus, files_at
 from verlan.corpus.rows import Row
 from verlan.corpus.running import RunSettings, refuse_overwriting, run
 from verlan.errors import InputError
@@ -35,7 +35,10 @@ def run_command(stage: Any, options: TextOptions) -> None:
     """Run one of the four commands."""
     collect_seldom()
     target = None if options.output in (None, STANDARD_STREAM, "/dev/stdout") else Path(str(options.output))
-    refuse_overwriting([path for path in map(Path, options.keep or ()) if _is_file(path)], target)
+    lists = [path for path in map(Path, options.keep or ()) if _is_file(path)]
+    files = [file for path in options.files or () for file in files_at(path, options.input_format)]
+    inputs = [*files, *(options.rules or ()), *(options.tokenizer_data or ()), *lists]
+    refuse_overwriting(inputs, target)  # Now, or an earlier output in an input folder is read first.
     try:
         with Reporter(quiet=options.quiet, shares_terminal=_is_terminal(target)) as reporter:
             (_suggest_rules if options.suggest_rules else _analyse)(stage, options, target, reporter)
@@ -83,9 +86,6 @@ def _suggest_rules(stage: Any, options: TextOptions, target: Path | None, report
     from verlan.normalize import suggest_rules
 
     analyser, rows = _analyser(stage, options), _rows(options, reporter, promptly=False)
-    refuse_overwriting(
-        [*(options.files or ()), *(options.rules or ()), *(options.tokenizer_data or ())], target
-    )
     if not options.quiet:
         announce_compilation()
     posts = (

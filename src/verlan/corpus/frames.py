@@ -7,8 +7,8 @@ from typing import Any
 
 from verlan.corpus.analyser import AUTO, Analyser
 from verlan.corpus.carried import free_names
-from verlan.corpus.jobs import CHUNK_CHARACTERS, CHUNK_ROWS
-from verlan.corpus.rows import Row, in_chunks
+from verlan.corpus.jobs import CHUNK_CHARACTERS, CHUNK_ROWS, analyse_rows
+from verlan.corpus.rows import Row, in_chunks, post_in
 from verlan.corpus.tables import result_columns, result_rows
 from verlan.errors import InputError, MissingExtraError
 from verlan.pipeline import Stage
@@ -49,14 +49,13 @@ def analyse_frame(
 
 def _analyse_partition(frame: Any, column: str, analyser: Analyser, rows: str) -> Any:
     types = result_columns(rows, analyser.until)
-    texts = [
-        "" if missing else str(text)
-        for text, missing in zip(frame[column], frame[column].isna(), strict=True)
-    ]
-    posts = (Row(number, number, text, {}) for number, text in enumerate(texts))
+    posts = (
+        Row(number, number, text, {}, error)
+        for number, (text, error) in enumerate(map(post_in, frame[column]))
+    )
     owners, table = [], []
     for chunk in filter(None, in_chunks(posts, weight=CHUNK_CHARACTERS, most_rows=CHUNK_ROWS)):
-        outcomes = analyser([row.text or "" for row in chunk.rows])
+        outcomes = analyse_rows(analyser, chunk.rows)
         for index, cells in result_rows(outcomes, rows, analyser.until):
             owners.append(chunk.rows[index].number)
             table.append(cells)

@@ -58,8 +58,7 @@ class Work:
         return Piece(file.getvalue(), tally)
 
     def _encode(self, rows: list[Row], tally: Tally) -> bytes:
-        analysed = iter(self.analyser([row.text or "" for row in rows if not row.error]))
-        outcomes = [Outcome(None, error=row.error) if row.error else next(analysed) for row in rows]
+        outcomes = analyse_rows(self.analyser, rows)
         try:
             content = self.encoder.piece(rows, outcomes)
         except Exception:
@@ -80,6 +79,12 @@ class Work:
         except Exception as error:
             return Outcome(None, outcome.language, described(error))
         return outcome
+
+
+def analyse_rows(analyser: Analyser, rows: list[Row]) -> list[Outcome]:
+    """One outcome for each row, those that could not be read included."""
+    analysed = iter(analyser([row.text or "" for row in rows if not row.error]))
+    return [Outcome(None, error=row.error) if row.error else next(analysed) for row in rows]
 
 
 def rescue(pool: Pool, work: Work, chunk: Chunk) -> Piece:

@@ -4,26 +4,26 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
 from verlan.corpus.readers.columns import FieldPath, id_column, named_column, text_column, value_at
-from verlan.corpus.readers.delimited import read_delimited
+from verlan.corpus.readers.delimited import looks_like_header, read_delimited
 from verlan.corpus.readers.json_lines import read_json_lines
-from verlan.corpus.readers.plain import read_plain
+from verlan.corpus.readers.plain import Lines, read_plain
 from verlan.corpus.readers.table import STRING, ReadingSettings, Record, Table
-from verlan.corpus.rows import Row
+from verlan.corpus.rows import Row, post_in
 from verlan.errors import InputError
 from verlan.formats.files import STANDARD_STREAM, Source, content_suffix, source_name
 
 INPUT_FORMATS = ("text", "csv", "tsv", "jsonl", "parquet")
 
-_SUFFIXES = {f".{name}": name for name in INPUT_FORMATS} | {
+SUFFIXES = {f".{name}": name for name in INPUT_FORMATS} | {
     ".txt": "text",
     ".tab": "tsv",
     ".ndjson": "jsonl",
@@ -38,6 +38,8 @@ _UNREADABLE = dict.fromkeys(
     **dict.fromkeys((".tar", ".tgz", ".7z", ".rar"), "unpack this archive and give its folder"),
     **dict.fromkeys((".docx", ".doc", ".odt", ".pdf"), "save this document as plain text"),
 }
+_JSON_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
+_EXACT_FLOATS = 2**53
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ class Corpus:
         self._sizes = [status and status.st_size for status in map(regular_file, self.paths)]
         self.is_stream = None in self._sizes
         """Whether an input is a terminal or a pipe, whose size and pace are unknown."""
+        self._has_tables = any(map(is_table, self.paths))
         self._open: dict[int, _File] = {}
         self._current: tuple[int, Table] | None = None
         self._bytes_done, self._total_bytes = 0, sum(size or 0 for size in self._sizes)
@@ -102,40 +105,40 @@ class Corpus:
                 yield self._row(file, record, number, rank)
 
     def _row(self, file: _File, record: Record, number: int, rank: int) -> Row:
-        text, error = value_at(record.fields, file.text), record.error
-        if isinstance(text, bytes):
-            with suppress(UnicodeDecodeError):
-                text = text.decode()
-        if isinstance(text, dict | list | bytes):
-            error = f"{'.'.join(file.text)} holds {type(text).__name__}, not text"
+        cell = value_at(record.fields, file.text)
+        text, fault = post_in(cell)
         name = source_name(file.path)
         place = record.line if file.plain else rank
-        id = value_at(record.fields, file.id) if file.id else None
+        id = _id_in(value_at(record.fields, file.id)) if file.id else None
         fields = {} if file.plain else record.fields
+        if isinstance(cell, bytes) and text is not None and len(file.text) == 1:
+            fields = {**fields, file.text[0]: text}  # Other bytes are written in hexadecimal.
         if len(self.paths) > 1:
             fields = {self._file_column: name, **fields}
         if id is None or id == "":
             id = f"{name}:{place}" if len(self.paths) > 1 else place
-        if error:
+        if error := record.error or fault:
             return Row(number, str(id), None, fields, f"{name}:{record.line}: {error}")
-        return Row(
-            number, id if isinstance(id, int) else str(id), None if text is None else str(text), fields
-        )
+        return Row(number, id, text, fields)
 
     def _survey(self, say: Callable[[str], None]) -> Columns:
         types: dict[str, Any] = {}
         texts: set[FieldPath] = set()
+        notes: set[str] = set()
         apart = open_ended = False
         for index, path in enumerate(self.paths):
             file = self._open_file(path)
             if index == 0 or self._sizes[index] is None:
                 self._open[index] = file
-            if file.table.note and index == 0:
+            if file.table.note and file.table.note not in notes:
+                notes.add(file.table.note)
                 say(f"{source_name(path)}: {file.table.note}")
             for name, kind in file.table.columns.items():
                 types[name] = kind if types.get(name, kind) == kind else STRING
             if len(file.table.columns) > 1 and not self.settings.column and file.text not in texts:
-                say(f"{source_name(path)}: reading the column {'.'.join(file.text)!r}; see --column")
+                column = ".".join(file.text)
+                doubt = ", or --no-header if that is a post" * (len(column.split()) > 2)
+                say(f"{source_name(path)}: reading the column {column!r}; see --column{doubt}")
             texts |= {file.text} if file.table.columns else set()
             apart |= file.plain or len(file.text) > 1
             open_ended |= file.table.open_ended
@@ -146,9 +149,15 @@ class Corpus:
 
     def _open_file(self, path: Path) -> _File:
         settings, name = self.settings, source_name(path)
-        format = _format_of(path, settings)
+        lines = Lines(path, settings.encoding)
+        format = _format_of(path, lines, settings, beside_tables=self._has_tables)
         if format == "text":
-            return _File(path, read_plain(path, settings), True, ("text",), None)
+            table = read_plain(lines, settings)
+            if not settings.format and looks_like_header(lines.first):
+                table.note = "reading one post a line; if this is a table, name its text with --column"
+            elif settings.column:
+                table.note = f"its first line names no column {settings.column!r}; reading one post a line"
+            return _File(path, table, True, ("text",), None)
         if settings.paragraphs:
             raise InputError.at(name, "--paragraphs is for plain text; in a table, each cell is one post")
         if format == "parquet":
@@ -156,13 +165,13 @@ class Corpus:
 
             table = read_parquet(path, settings)
         elif format == "jsonl":
-            table = read_json_lines(path, settings)
+            table = read_json_lines(lines, settings)
         else:
-            table = read_delimited(path, settings, usual_separator="\t" if format == "tsv" else ",")
+            table = read_delimited(lines, settings, usual_separator="\t" if format == "tsv" else ",")
         if not table.columns:
             return _File(path, table, False, ("text",), None)
         text = named_column(table, settings.column, name) if settings.column else text_column(table, name)
-        id = named_column(table, settings.id_column, name) if settings.id_column else id_column(table)
+        id = named_column(table, settings.id_column, name) if settings.id_column else id_column(table, text)
         return _File(path, table, False, text, id)
 
 
@@ -186,7 +195,7 @@ def read_texts(
 
 def is_table(path: Source) -> bool:
     """Whether a file's name says that it has columns."""
-    return _SUFFIXES.get(content_suffix(path), "text") != "text"
+    return SUFFIXES.get(content_suffix(path), "text") != "text"
 
 
 def regular_file(source: Path | IO[Any]) -> os.stat_result | None:
@@ -200,9 +209,13 @@ def regular_file(source: Path | IO[Any]) -> os.stat_result | None:
 
 
 def files_at(
-    path: Path, format: str | None = None, say: Callable[[str], None] = lambda note: None
+    path: Path,
+    format: str | None = None,
+    say: Callable[[str], None] = lambda note: None,
+    *,
+    suffixes: Collection[str] = tuple(SUFFIXES),
 ) -> list[Path]:
-    """The inputs in a folder, in order; anything else stands for itself."""
+    """The files in a folder that have one of `suffixes`, in order; anything else stands for itself."""
     if str(path) == STANDARD_STREAM or not path.is_dir():
         return [path]
     visible = [
@@ -210,23 +223,36 @@ def files_at(
         for file in sorted(path.rglob("*"))
         if file.is_file() and not any(part.startswith((".", "_")) for part in file.relative_to(path).parts)
     ]
-    files = [file for file in visible if format or content_suffix(file) in _SUFFIXES]
+    files = [file for file in visible if format or content_suffix(file) in suffixes]
     if not files:
-        raise InputError.at(path, f"no file here ends in {', '.join(_SUFFIXES)}; give --input-format")
+        raise InputError.at(
+            path, f"no file here ends in {', '.join(suffixes)}; name the files, or their format"
+        )
     if others := sorted(set(visible) - set(files)):
         say(f"{path}: passing over {len(others):,} files of other kinds, such as {others[0].name}")
     return files
 
 
-def _format_of(path: Path, settings: ReadingSettings) -> str:
-    suffix = content_suffix(path)
+def _format_of(path: Path, lines: Lines, settings: ReadingSettings, *, beside_tables: bool) -> str:
+    """Where neither an option nor the suffix tells, as with a pipe, the first line does."""
+    suffix, named = content_suffix(path), settings.column or settings.id_column
     if suffix in _UNREADABLE:
         raise InputError.at(path, _UNREADABLE[suffix])
-    format = settings.format or _SUFFIXES.get(suffix, "text")
-    if format != "text" or not (settings.column or settings.id_column):
-        return format
-    if settings.format:
+    if settings.format == "text" and named:
         raise InputError.at(source_name(path), "plain text has no columns")
-    # Only a pipe has no name to go by.
-    peek = getattr(sys.stdin.buffer, "peek", None) if str(path) == STANDARD_STREAM else None
-    return "jsonl" if peek and peek(1).lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{") else "csv"
+    if settings.format or is_table(path):
+        return settings.format or SUFFIXES[suffix]
+    if (named or suffix not in SUFFIXES) and not settings.paragraphs and _JSON_OBJECT.match(lines.first):
+        return "jsonl"
+    # Beside tables, --column is meant for those, and a text file is one too only if it has that column.
+    if not named or (beside_tables and not looks_like_header(lines.first, named)):
+        return "text"
+    return "csv"
+
+
+def _id_in(cell: Any) -> str | int | None:
+    """pandas makes floats of whole numbers when one is missing."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < _EXACT_FLOATS:
+        return int(cell)
+    text, fault = post_in(cell)
+    return cell if isinstance(cell, int) else str(cell) if fault else text

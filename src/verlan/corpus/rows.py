@@ -9,6 +9,9 @@ from queue import Empty, Queue
 from threading import Thread
 from typing import Any, NamedTuple
 
+from verlan.cells import cell_text
+from verlan.errors import InputError
+
 _ROW_WEIGHT = 20
 """What a row costs apart from its text, in characters."""
 _MOST_ROWS_AHEAD = 1000
@@ -38,6 +41,14 @@ class Chunk:
     weight: int
     share_read: float | None = None
     """How much of the input lies before the end of this chunk, from 0 to 1, where that is known."""
+
+
+def post_in(cell: Any) -> tuple[str | None, str | None]:
+    """The `text` and `error` of the row whose post is in this cell."""
+    try:
+        return cell_text(cell), None
+    except InputError as error:
+        return None, str(error)
 
 
 def in_chunks(rows: Iterable[Row | None], *, weight: int, most_rows: int) -> Iterator[Chunk | None]:

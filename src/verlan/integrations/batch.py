@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
+from verlan.cells import cell_text
 from verlan.document import Document
 from verlan.errors import InputError
 from verlan.pipeline import Pipeline, Stage, load
@@ -59,7 +60,7 @@ class AddColumns:
         columns: dict[str, list[Any]] = {self.prefix + name: [] for name in self.names}
         if taken := [name for name in columns if name in table]:
             raise InputError(f"{taken[0]}: the table already has this column; choose a prefix=")
-        for document in self.pipeline.pipe(map(_text, posts), until=self.until):
+        for document in self.pipeline.pipe((cell_text(post) or "" for post in posts), until=self.until):
             for name, values in zip(self.names, columns.values(), strict=True):
                 values.append(_COLUMNS[name][1](document))
         return columns
@@ -71,10 +72,3 @@ class AddColumns:
         string = Value("string")
         added = {self.prefix + name: string if name == "normalized" else [string] for name in self.names}
         return Features({**existing, **added})
-
-
-def _text(cell: Any) -> str:
-    """A table reader makes a number of the post ``2024``, and None, NaN or NA of an empty cell."""
-    if isinstance(cell, bytes | list | dict):
-        raise InputError(f"a post must be a string, not {type(cell).__name__}")
-    return cell if isinstance(cell, str) else "" if str(cell) in ("None", "nan", "<NA>") else str(cell)

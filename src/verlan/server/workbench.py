@@ -82,7 +82,7 @@ def session(project: Opened, user: User) -> Json:
         "name": user.name,
         "adjudicator": bool(user.adjudicator),
         "labels": project.scheme.labels,
-        "subcorpora": [row[0] for row in project.rows("SELECT DISTINCT subcorpus FROM posts ORDER BY 1")],
+        "subcorpora": project.subcorpora,
     }
 
 

@@ -83,10 +83,14 @@ def text_column(table: Table, source: str) -> FieldPath:
     raise InputError.at(source, cause)
 
 
-def id_column(table: Table) -> FieldPath | None:
-    """A column that is named as ids usually are."""
-    by_key = {name_key(name): name for name in reversed(table.columns)}
-    return next(((by_key[key],) for key in _ID_NAMES if key in by_key), None)
+def id_column(table: Table, text: FieldPath) -> FieldPath | None:
+    """A column that is named as ids usually are; failing that, such a field beside a nested text."""
+    beside = [path for path in _values(table) if path[:-1] == text[:-1]] if len(text) > 1 else []
+    for paths in ([(name,) for name in table.columns], beside):
+        by_key = {name_key(path[-1]): path for path in reversed(paths)}
+        if found := next((by_key[key] for key in _ID_NAMES if key in by_key), None):
+            return found
+    return None
 
 
 def _values(table: Table) -> dict[FieldPath, list[Any]]:

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any
 
 from verlan.corpus.readers.columns import value_at
@@ -23,9 +22,8 @@ _TYPES = {
 }
 
 
-def read_json_lines(path: Path, settings: ReadingSettings) -> Table:
+def read_json_lines(lines: Lines, settings: ReadingSettings) -> Table:
     """The objects of a file. A line that holds none comes as an error, and blank lines are passed over."""
-    lines = Lines(path, settings.encoding)
     records = _records(lines)
     head: list[Record] = []
     for record in islice(records, settings.sample_rows):
@@ -54,7 +52,7 @@ def _records(lines: Iterable[str]) -> Iterator[Record]:
 
 
 def _object(line: str) -> dict[str, Any]:
-    fields = json.loads(line, strict=False)
+    fields = json.loads(line.removeprefix("\ufeff"), strict=False)  # `cat` leaves the mark of each file
     if not isinstance(fields, dict):
         raise ValueError(f"found {type(fields).__name__}")
     if line.count("{") + line.count("[") > DEEPEST_FIELD and _depth(fields) > DEEPEST_FIELD:

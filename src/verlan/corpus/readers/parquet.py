@@ -1,19 +1,23 @@
 """Parquet, a few rows at a time whatever the size of its row groups."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from verlan.corpus.readers.table import ReadingSettings, Record, Table
+from verlan.corpus.readers.table import STRING, ReadingSettings, Record, Table
 from verlan.errors import InputError
 from verlan.formats.files import one_line, source_name
 
 _BATCH_ROWS = 1000
 _BUFFER_BYTES = 1 << 16
 """Without a buffer, Arrow reads a whole column of a row group at once."""
+_PARTITION = re.compile(r"(\w+)=(.*)")
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def read_parquet(path: Path, settings: ReadingSettings) -> Table:
@@ -27,6 +31,7 @@ def read_parquet(path: Path, settings: ReadingSettings) -> Table:
     except pa.ArrowException as error:
         raise _damaged(path, error) from None
     rows = 0
+    shared = {name: value for name, value in _partition(path) if name not in file.schema_arrow.names}
 
     def read() -> Iterator[Record]:
         nonlocal rows
@@ -36,7 +41,7 @@ def read_parquet(path: Path, settings: ReadingSettings) -> Table:
                     columns = [one.cast(pa.string()) if is_moment(one.type) else one for one in batch.columns]
                     for fields in pa.record_batch(columns, names=batch.schema.names).to_pylist():
                         rows += 1
-                        yield Record(rows, fields)
+                        yield Record(rows, fields | shared)
             except (pa.ArrowException, OSError, ValueError) as error:
                 raise _damaged(path, error) from None
 
@@ -44,10 +49,16 @@ def read_parquet(path: Path, settings: ReadingSettings) -> Table:
     columns = {
         column.name: column.type.value_type if pa.types.is_dictionary(column.type) else column.type
         for column in file.schema_arrow
-    }
+    } | dict.fromkeys(shared, STRING)
     records = read()
     head = list(islice(records, settings.sample_rows))
     return Table(chain(head, records), lambda: rows / (total or 1), columns, [one.fields for one in head])
+
+
+def _partition(path: Path) -> Iterator[tuple[str, str | None]]:
+    """Spark, Arrow and Dask move a column out of the files, and into folders named like ``year=2024``."""
+    for folder in filter(None, map(_PARTITION.fullmatch, path.parent.parts)):
+        yield folder[1], None if folder[2] == _NULL_PARTITION else unquote(folder[2])
 
 
 def is_moment(kind: pa.DataType) -> bool:

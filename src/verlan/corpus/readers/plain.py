@@ -5,7 +5,8 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import groupby
+from functools import cached_property
+from itertools import groupby, islice
 from pathlib import Path
 
 from verlan.corpus.readers.table import ReadingSettings, Record, Table
@@ -20,38 +21,62 @@ class Lines:
 
     def __init__(self, path: Path, encoding: str) -> None:
         self.name = source_name(path)
-        self._path, self._encoding = path, encoding
-        self._descriptor: int | None = None
+        self._opened: list[int] = []
+        self._ahead: list[str] = []
+        self._rest = _read(path, encoding, self._opened)
+
+    @cached_property
+    def first(self) -> str:
+        """The first line, which is still to be read: a pipe cannot be opened twice."""
+        self._ahead = list(islice(self._rest, 1))
+        return "".join(self._ahead)
 
     def __iter__(self) -> Iterator[str]:
-        with open_text(self._path, encoding=self._encoding, errors="surrogateescape", newline="") as text:
-            with suppress(io.UnsupportedOperation):
-                self._descriptor = text.fileno()
-            try:
-                for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ""), 1):
-                    if len(line) == MAX_LINE_LENGTH:
-                        cause = f"the line reaches the limit of {MAX_LINE_LENGTH:,} characters"
-                        raise InputError.at(self.name, cause, number)
-                    if not line.isascii() and (bad := _UNDECODED.search(line)):
-                        cause = (
-                            f"the byte 0x{ord(bad[0]) & 0xFF:02x} is not {self._encoding.upper()} text; name "
-                            "the file's encoding, as in --encoding cp1252 or --encoding utf-16"
-                        )
-                        raise InputError.at(self.name, cause.replace("-SIG", ""), number, bad.start() + 1)
-                    yield line.removeprefix("\ufeff") if number == 1 else line
-            finally:
-                self._descriptor = None
+        yield from self._ahead
+        yield from self._rest
 
     def share_read(self) -> float:
         """By the bytes on disk, so compressed files count too."""
-        if self._descriptor is None:
-            return 1.0
-        return os.lseek(self._descriptor, 0, os.SEEK_CUR) / (os.fstat(self._descriptor).st_size or 1)
+        for descriptor in self._opened:
+            return os.lseek(descriptor, 0, os.SEEK_CUR) / (os.fstat(descriptor).st_size or 1)
+        return 1.0
 
 
-def read_plain(path: Path, settings: ReadingSettings) -> Table:
+def _read(path: Path, encoding: str, opened: list[int]) -> Iterator[str]:
+    """No method of `Lines`: that cycle would keep the file of a dropped one open until a collection."""
+    name = source_name(path)
+    with open_text(path, encoding=encoding, errors="surrogateescape", newline="") as text:
+        with suppress(io.UnsupportedOperation):
+            opened.append(text.fileno())
+        try:
+            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH), ""), 1):
+                if len(line) == MAX_LINE_LENGTH:
+                    cause = f"the line reaches the limit of {MAX_LINE_LENGTH:,} characters"
+                    raise InputError.at(name, cause, number)
+                if number == 1 and (cause := _not_lines(line)):
+                    raise InputError.at(name, cause, number)
+                if not line.isascii() and (bad := _UNDECODED.search(line)):
+                    cause = (
+                        f"the byte 0x{ord(bad[0]) & 0xFF:02x} is not {encoding.upper()} text; name "
+                        "the file's encoding, as in --encoding cp1252 or --encoding utf-16"
+                    )
+                    raise InputError.at(name, cause.replace("-SIG", ""), number, bad.start() + 1)
+                yield line.removeprefix("\ufeff") if number == 1 else line
+        finally:
+            opened.clear()
+
+
+def _not_lines(first: str) -> str:
+    """Why a file that starts so is not text, where "name its encoding" would mislead or never be said."""
+    if first.startswith("\x1f\udc8b"):
+        return "this is gzip data; pipe it through `gzip -dc`, or end its name in .gz"
+    if len(first) > 3 and 3 * first.count("\0") >= len(first) and not _UNDECODED.match(first):
+        return "the line is full of NUL bytes; for UTF-16, give --encoding utf-16-le or utf-16-be"
+    return ""
+
+
+def read_plain(lines: Lines, settings: ReadingSettings) -> Table:
     """One post a line, or one a paragraph."""
-    lines = Lines(path, settings.encoding)
     records = (Record(number, {"text": line.rstrip("\r\n")}) for number, line in enumerate(lines, 1))
     return Table(_paragraphs(records) if settings.paragraphs else records, lines.share_read)
 
