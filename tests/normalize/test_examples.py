@@ -65,6 +65,7 @@ UNCHANGED = [
     ("fr", "Je t'<3"),
     ("fr", "Le procès a lieu à Paris, où son avocat l’a rejoint."),
     ("fr", "Le PS et la CGT ont signé l'accord de l'Etat."),
+    ("fr", "A 14 heures, cet évènement a pris fin."),
     ("fr", "Ils ont perdu tous les paris."),
     ("fr", "@qil voir https://example.org/pa/ete #jtm"),
     ("fr", "i think that we can do this for you"),

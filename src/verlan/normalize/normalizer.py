@@ -25,7 +25,7 @@ from verlan.normalize.ranker import Ranker
 from verlan.normalize.rewrite import Rewrite, align, normalized_text, write_words
 from verlan.normalize.rules import Rules
 from verlan.normalize.situation import CASUAL, CLITIC, LACKS_CAPITAL, LOCKED, NOISE, UPPER
-from verlan.normalize.vocabulary import PLACEHOLDERS, HashedTable, Vocabulary, pack_table
+from verlan.normalize.vocabulary import PLACEHOLDERS, STANDARD, HashedTable, Vocabulary, pack_table
 from verlan.store import Arrays, Model, pack_strings, unpack_strings
 from verlan.tokenize import Tokenizer
 
@@ -36,8 +36,10 @@ PART = "normalizer"
 class NormalizerSettings:
     caution: float = 0.0
     """Log odds held against every change, on top of the model's own. Raise it to change less."""
-    edited_caution: float = 1.5
+    edited_caution: float = 2.0
     """More of them in a post that looks edited: harming correct text is worse than missing a correction."""
+    variant_length: int = 6
+    """Shorter words that differ by an accent are different words (``ou``, ``où``), not variants."""
     batch_tokens: int = 8000
     """Posts are decoded in groups of about this size, whose arrays stay in the processor's cache."""
     case_confidence: float = 0.9
@@ -127,12 +129,21 @@ class Normalizer:
             run = range(placed.bounds[position - placed.start], placed.bounds[position - placed.start + span])
             if choice:
                 kind, text = lattice.positions[position].labels[choice].split("\t")
+                if kind == "accent" and edited[position] == 1 and self._may_go_bare(lattice, position):
+                    continue
                 found = self._changed(placed, run, span, text, Change(kind, confidence), situation)
             else:
                 found = self._kept(lattice, position, placed, run, situation, pretokenized=pretokenized)
             if found:
                 rewrites.setdefault(number, []).extend(found)
         return rewrites
+
+    def _may_go_bare(self, lattice: Lattice, position: int) -> bool:
+        """Edited text may print a lone capital without its accent, or use a variant (``évènement``)."""
+        key = lattice.positions[position].key
+        if len(key) == 1:
+            return bool(lattice.flags[position] & UPPER)
+        return len(key) >= self.settings.variant_length and self.vocabulary.facts(key).status == STANDARD
 
     def _changed(
         self, placed: Placed, run: range, span: int, text: str, change: Change, situation: list[float]
