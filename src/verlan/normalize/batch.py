@@ -14,8 +14,10 @@ from verlan.document import Document, Sentence, Token
 from verlan.normalize.entries import Entries, Entry, pack_edge
 from verlan.normalize.lattice import EDGE_SIZE, STEPS
 from verlan.normalize.orthography import lookup_key
+from verlan.normalize.rewrite import as_typed
 from verlan.normalize.rules import LONGEST_SIDE
 from verlan.normalize.situation import (
+    CAPITALISED,
     CLITIC,
     EDGE,
     LACKS_CAPITAL,
@@ -24,6 +26,7 @@ from verlan.normalize.situation import (
     SITUATIONS,
     SOCIAL,
     UNKNOWN,
+    UPPER,
     case_flags,
     situations,
 )
@@ -33,6 +36,8 @@ LONGEST_TOKEN = 200
 """Characters. Longer tokens are left as typed and never enter a cache."""
 _SPACED_LETTERS = range(3, 25)
 _SPACED_ODDS = 8
+_BULLET = "o"
+"""What the hollow bullet of a word processor becomes in plain text."""
 
 
 class Position(NamedTuple):
@@ -109,17 +114,18 @@ class LatticeBuilder:
         glued: set[int] = set()
         end, text = -1, ""
         for token in tokens:
+            typed = as_typed(token)
             if token.kind in _ENTITIES:
-                ruled = self._entries.own.readings and (lookup_key(token.text),) in self._entries.own.readings
-                found.append(self.position(token.text) if ruled else _ENTITIES[token.kind])
+                ruled = self._entries.own.readings and (lookup_key(typed),) in self._entries.own.readings
+                found.append(self.position(typed) if ruled else _ENTITIES[token.kind])
                 end = -1
                 continue
-            if token.start == end and glue and text.isalpha() and token.text.isalpha():
+            if token.start == end and glue and text.isalpha() and typed.isalpha():
                 glued.add(len(found) + len(glued))
-                text += token.text
+                text += typed
                 found.pop()
             else:
-                text = token.text
+                text = typed
             if not 0 < len(text) <= LONGEST_TOKEN:
                 found.append(_TOO_LONG)
             elif text.istitle() and found and not found[-1].flags & OPENS and len(text) > 2:
@@ -127,8 +133,14 @@ class LatticeBuilder:
             else:
                 found.append(self.position(text))
             end = token.end
+        if len(found) > 1 and tokens[0].text == _BULLET and self._opens_item(found[1]):
+            found[0] = _fixed(SYMBOL, OPENS)
         bounds = range(len(tokens) + 1)
         return found, [bound for bound in bounds if bound not in glued] if glued else bounds
+
+    def _opens_item(self, position: Position) -> bool:
+        determiners = self._entries.candidates.orthography.determiners
+        return bool(position.flags & (CAPITALISED | UPPER)) or position.key in determiners
 
     def _position(self, text: str, name: bool = False) -> Position:
         key = lookup_key(text)

@@ -22,7 +22,7 @@ from verlan.normalize.entries import Entries
 from verlan.normalize.lattice import ORDERS, SPAN, STEPS, WEIGHTS, NGrams, best_path, costs_in_context
 from verlan.normalize.orthography import Orthography
 from verlan.normalize.ranker import Ranker
-from verlan.normalize.rewrite import Rewrite, align, normalized_text, write_words
+from verlan.normalize.rewrite import Rewrite, align, as_typed, normalized_text, write_words
 from verlan.normalize.rules import Rules
 from verlan.normalize.situation import CASUAL, CLITIC, LACKS_CAPITAL, LOCKED, NOISE, UPPER
 from verlan.normalize.vocabulary import PLACEHOLDERS, STANDARD, HashedTable, Vocabulary, pack_table
@@ -91,7 +91,9 @@ class Normalizer:
                 write_words(placed.sentence, rewrites.get(number, ()))
             changed = {id(lattice.placed[number].sentence) for number in rewrites}
             for document in group:
-                touched = any(id(sentence) in changed for sentence in document.sentences)
+                touched = "&" in document.text or any(
+                    id(sentence) in changed for sentence in document.sentences
+                )
                 document.normalized = (
                     normalized_text(document, self.orthography) if touched else document.text
                 )
@@ -149,11 +151,7 @@ class Normalizer:
         self, placed: Placed, run: range, span: int, text: str, change: Change, situation: list[float]
     ) -> list[Rewrite]:
         tokens = placed.sentence.tokens
-        typed = (
-            "".join(token.text for token in tokens[run.start : run.stop])
-            if span == 1
-            else tokens[run.start].text
-        )
+        typed = "".join(map(as_typed, tokens[run.start : run.stop if span == 1 else run.start + 1]))
         if change.kind != "spaced":
             text = case_of_change(text, typed, situation, self.vocabulary)
         if len(run) > span == 1:
@@ -174,7 +172,7 @@ class Normalizer:
         after_determiner = lattice.positions[position - 1].key in self.orthography.determiners
         rewrites = []
         for place in run:
-            typed = placed.sentence.tokens[place].text
+            typed = as_typed(placed.sentence.tokens[place])
             norm = case_of_kept(typed, situation, self.vocabulary, after_determiner=after_determiner)
             words = self._cut(norm) if pretokenized and lattice.positions[position].flags & CLITIC else [norm]
             if words != [typed]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from verlan.document import Change, Document, Sentence, Token, Word
 from verlan.normalize.orthography import Orthography
+from verlan.tokenize.chunks import decoded_spelling
 
 _SINGLES = [range(place, place + 1) for place in range(256)]
 
@@ -20,20 +21,27 @@ class Rewrite(NamedTuple):
     change: Change | None
 
 
+def as_typed(token: Token) -> str:
+    """What the author typed: the token's text, with the HTML entities that a site put there decoded."""
+    text = token.text
+    return (decoded_spelling(text) or text) if "&" in text else text
+
+
 def keep_as_typed(document: Document) -> None:
-    """Fill the fields that the normaliser fills, changing nothing: one word for each token."""
+    """Fill the fields that the normaliser fills, changing nothing but entities: one word for each token."""
     for sentence in document.sentences:
         write_words(sentence, ())
-    document.normalized = document.text
+    document.normalized = normalized_text(document) if "&" in document.text else document.text
 
 
 def write_words(sentence: Sentence, rewrites: Sequence[Rewrite]) -> None:
     """Set the norms, changes and words of a sentence. `rewrites` are in order and do not overlap."""
     tokens = sentence.tokens
-    for token in tokens:
-        token.norm, token.change = token.text, None
+    typed = list(map(as_typed, tokens))
+    for token, text in zip(tokens, typed, strict=True):
+        token.norm, token.change = text, None
     runs = _SINGLES if len(tokens) <= len(_SINGLES) else [range(n, n + 1) for n in range(len(tokens))]
-    words = list(map(Word, [token.text for token in tokens], runs))
+    words = list(map(Word, typed, runs))
     for run, norm, texts, change in reversed(rewrites):
         words[run.start : run.stop] = [Word(text, run) for text in texts]
         for place in run:
@@ -57,18 +65,18 @@ def align(
     items = text.split(" ")
     if len(run) == 1 or len(items) != len(run):
         norm = text.replace("_", " ")
-        compound = len(run) == 1 and any(gap in tokens[run.start].text for gap in "_ \u00a0")
+        compound = len(run) == 1 and any(gap in as_typed(tokens[run.start]) for gap in "_ \u00a0")
         return [Rewrite(run, norm, [norm] if compound else cut(norm) or [norm], change)]
     rewrites = []
     for place, item in zip(run, items, strict=True):
         norm = item.replace("_", " ")
-        if norm != tokens[place].text:
+        if norm != as_typed(tokens[place]):
             words = cut(norm) or [norm]
             rewrites.append(Rewrite(range(place, place + 1), norm, words, change))
     return rewrites
 
 
-def normalized_text(document: Document, orthography: Orthography) -> str:
+def normalized_text(document: Document, orthography: Orthography | None = None) -> str:
     """The post with each change in place. Only the spaces next to a change may differ."""
     text, parts = document.text, list[str]()
     end, previous = 0, None
@@ -78,7 +86,7 @@ def normalized_text(document: Document, orthography: Orthography) -> str:
                 end = token.end
                 continue
             gap, norm = text[end : token.start], token.norm or token.text
-            if previous is not None and (token.change or previous.change) and len(gap) < 2:
+            if orthography and previous and (token.change or previous.change) and len(gap) < 2:
                 gap = _gap(previous, token, gap, orthography)
             parts += (gap, norm)
             end, previous = token.end, token
@@ -92,5 +100,5 @@ def _gap(before: Token, after: Token, typed: str, orthography: Orthography) -> s
         return typed
     if not orthography.gap(left, right):
         return ""
-    respelt = (left + right).lower() != (before.text + after.text).lower()
+    respelt = (left + right).lower() != (as_typed(before) + as_typed(after)).lower()
     return " " if respelt else typed
