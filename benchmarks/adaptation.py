@@ -42,7 +42,7 @@ def time_french(variants: Variants, *, source: bool) -> None:
     )
     minutes = (time.perf_counter() - start) / 60
     rows = [("Shipped", None, *variants.scores("fr")), ("Adapted", minutes, *variants.scores(model.folder))]
-    title = f"Two million words, {'with' if source else 'without'} the source treebank, {THREADS} cores, F1 / tags"
+    title = f"Two million words, {'with' if source else 'no'} source treebank, {THREADS} cores, F1 / tags"
     table(["Model", "Minutes", *(f"{name} dev" for name in variants.dev)], rows, title)
 
 

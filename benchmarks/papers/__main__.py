@@ -1,4 +1,4 @@
-"""Print our counterparts of the French paper's Tables 1, 2, 3, 6 and 7 and of the SANCL paper's Tables 1 to 4.
+"""Print our counterparts of the French paper's Tables 1, 2, 3, 6 and 7, and of SANCL's Tables 1 to 4.
 
 python -m benchmarks.papers DATA_DIR --work DIR [--only french,sancl-fr,sancl-en,growth] [--plot FILE.png]
 

@@ -1,11 +1,12 @@
 """The SANCL paper's tables. Its figures are on other data, and are there for their differences."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import verlan
 from benchmarks.accuracy import score_tags
-from benchmarks.papers.variants import Variants
+from benchmarks.papers.variants import COMPARED_CYCLES, Variants
 from benchmarks.sets import table
 from recipes.grammar import SETTINGS
 from verlan.clusters import Clusters
@@ -52,26 +53,26 @@ def lexical_properties(variants: Variants) -> Rows:
 
 
 def terminals(variants: Variants) -> Rows:
+    trained = partial(variants.trained, grammars=COMPARED, cycles=COMPARED_CYCLES[variants.lang])
+
     def row(name: str, model: Path, tags: str, paper: str | None = None) -> Sequence[object]:
         return name, *variants.scores(model, parser=ParserSettings(tags=tags)), paper
 
     yield row(
         "Words, no clusters, no tags",
-        variants.trained(grammars=COMPARED, terminals=WORDS),
+        trained(terminals=WORDS),
         "none",
         "80.05 / 86.12",
     )
-    model = variants.trained(grammars=COMPARED, terminals=BRIDGE)
+    model = trained(terminals=BRIDGE)
     yield row("Bridge terminals, no tags", model, "none", "80.61 / 88.23")
     yield row("Bridge terminals, tags on unseen pairs", model, "unseen", "81.06 / 90.81")
-    model = variants.trained(grammars=COMPARED)
+    model = trained()
     yield row("Back-off to clusters, no tags", model, "none")
     yield row("Back-off to clusters, tags on unseen pairs", model, "unseen")
     yield row("Back-off to clusters, soft tags (default)", model, "soft")
     if variants.lang == "fr":
-        yield row(
-            "The same, on tags jackknifed in 5 folds", variants.trained(grammars=COMPARED, folds=5), "soft"
-        )
+        yield row("The same, on tags jackknifed in 5 folds", trained(folds=5), "soft")
 
 
 def products(variants: Variants) -> Rows:
@@ -91,9 +92,17 @@ def products(variants: Variants) -> Rows:
             None,
         )
     yield "Shipped, without the normaliser", *variants.scores(variants.lang, normalize=False), None
-    model = variants.self_trained()
-    yield "Self-trained, 1 grammar", *variants.scores(model, parser=ParserSettings(grammars=1)), None
-    yield "Self-trained, 4 grammars", *variants.scores(model), "82.34; 82.45 with 8; 81.90 with 6 cycles"
+    model, cycles = variants.self_trained(), COMPARED_CYCLES[variants.lang]
+    yield (
+        f"Self-trained, {cycles} cycles, 1 grammar",
+        *variants.scores(model, parser=ParserSettings(grammars=1)),
+        None,
+    )
+    yield (
+        f"Self-trained, {cycles} cycles, 4 grammars",
+        *variants.scores(model),
+        "82.34; 82.45 with 8; 81.90 with 6 cycles",
+    )
 
 
 def print_tables(variants: Variants) -> None:
@@ -102,7 +111,7 @@ def print_tables(variants: Variants) -> None:
         header = ["Set", "Without normaliser", "With", "Paper, without", "Paper, with"]
         table(header, tagging(variants.data_dir), "SANCL Table 1: tag accuracy, all / unknown words")
     table(["", "Ours", "Paper"], lexical_properties(variants), f"SANCL Table 2, {lang}: the training set")
-    title = f"SANCL Table 3, {lang}: terminals and supplied tags, {COMPARED} grammars, F1 / tags"
+    title = f"SANCL Table 3, {lang}: {COMPARED} grammars of {COMPARED_CYCLES[lang]} cycles, F1 / tags"
     table(["", *sets, "Paper, e-mail"], terminals(variants), title)
     title = f"SANCL Table 4, {lang}: cycles, products and self-training, F1 / tags"
     table(["", *sets, "Paper, web average"], products(variants), title)

@@ -20,7 +20,8 @@ from verlan.tree import Tree
 
 RAW = {"fr": ("tweets", "chat", "wikipedia-talk", "reviews"), "en": ("social", "reddit", "sms")}
 SELF_TRAINING_SENTENCES = 15_000
-"""The paper's 70,000 would take most of the benchmark's time."""
+COMPARED_CYCLES = {"fr": 5, "en": 4}
+"""The paper's 70,000 sentences, and the shipped English model's six cycles, would take hours."""
 
 
 class Variants:
@@ -50,7 +51,9 @@ class Variants:
             paths = (self.data_dir / self.lang / f"raw/{name}.txt.gz" for name in RAW[self.lang])
             posts = (post for path in paths for post in islice(read_lines(path), 15_000))
             settings = AdaptSettings(sentences=SELF_TRAINING_SENTENCES)
-            adapt(self.lang, posts, folder, source=self.trees, settings=settings, threads=os.cpu_count() or 1)
+            baseline = self.trained(cycles=COMPARED_CYCLES[self.lang], grammars=4)
+            adapt(baseline, posts, folder, source=self.trees, settings=settings, threads=os.cpu_count() or 1)
+        Model.open(folder).copy_part(Model.open(self.lang), "normalizer")
         return folder
 
     def scores(self, model: str | Path, **options: object) -> list[str]:

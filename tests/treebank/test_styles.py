@@ -19,7 +19,8 @@ STYLES = Styles(load_language("fr"))
         ("(Ssub (CS si) (VN (CLS tu) (V pars)))", "(Ssub (CS si) (Sint (VN (CLS tu) (V pars))))"),
         (
             "(VPinf (P de) (VN (VINF lire)) (PONCT ,) (COORD (CC et) (VPinf (P de) (VN (VINF rire)))))",
-            "(PP (P de) (VPinf (VN (VINF lire))) (PONCT ,) (COORD (CC et) (PP (P de) (VPinf (VN (VINF rire))))))",
+            "(PP (P de) (VPinf (VN (VINF lire))) (PONCT ,)"
+            " (COORD (CC et) (PP (P de) (VPinf (VN (VINF rire))))))",
         ),
         (
             "(VPinf (P de) (VN (VINF lire)) (COORD (CC et) (VN (VINF rire))))",

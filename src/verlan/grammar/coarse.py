@@ -121,7 +121,7 @@ def _close_cell(grammar: CoarseGrammar, chart: CoarseChart, cell: int, beam: flo
         above[symbol] *= scale * np.float32(survives)
         chart.live[cell, _index(1 + count)] = symbol
         count += survives
-        vectors |= np.int64(survives & (symbol < grammar.right_count)) << (symbol >> 3 & 63)
+        vectors |= int(survives & (symbol < grammar.right_count)) << (symbol >> 3 & 63)
     for lane in range(0, len(below), LANES):
         store(below, lane, multiply(load(below, lane), spread(scale)))
     chart.live[cell, 0], chart.vectors[cell] = count, vectors

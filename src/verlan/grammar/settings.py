@@ -1,4 +1,4 @@
-"""The constants of the grammar engine. Those without a source were chosen on the Sequoia and MASC dev sets."""
+"""The constants of the grammar engine. Those without a source were chosen on dev data."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -72,6 +72,6 @@ class ParserSettings:
     coarse_threshold: float = 4e-5
     projected_threshold: float = 1e-4
     fine_threshold: float = 1e-4
-    """The least posterior of an edge after the unsplit grammar, the projected one, and each of the product."""
+    """The least posterior of an edge after the unsplit grammar, the projected one, and each later one."""
     longest: int = 150
     """Longer sentences are parsed in pieces: time is cubic and memory quadratic in this length."""

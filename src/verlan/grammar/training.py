@@ -72,7 +72,7 @@ class Trainer:
     def reestimate(
         self, grammar: LatentGrammar, shares: Floats | None = None
     ) -> tuple[LatentGrammar, float, NDArray[np.float64]]:
-        """One iteration of EM: the new grammar, the old one's log-likelihood and, given `shares`, merge losses."""
+        """One EM step: the new grammar, the old one's log-likelihood and, given `shares`, merge losses."""
         probabilities = grammar.rules.normalized()
         weights = probabilities.weights(
             np.full(len(self.backbone.rules), self.settings.smoothing, np.float32)

@@ -10,7 +10,7 @@ Stage = Literal["tokenize", "normalize", "tag", "parse"]
 """The last stage to run."""
 
 Style = Literal["auto", "nested", "flat", "learned"]
-"""How to bracket the clauses on which a language's treebanks disagree; ``learned`` leaves the engine's way."""
+"""How to bracket clauses where a language's treebanks disagree; ``learned`` leaves the engine's way."""
 
 ENGINES = ("grammar",)
 

@@ -70,7 +70,7 @@ def _cut(typed: str, count: int) -> list[str]:
 
 
 def _lift_openers(brackets: Sequence[Bracket], openers: dict[int, Sequence[str]]) -> Iterator[Bracket]:
-    """Take the first word of a contraction out of the innermost phrases, as far up as it is no part of them."""
+    """Take the first word of a contraction out of the innermost phrases that it is no part of."""
     lifted, blocked = set(), set()
     for index, (label, start, _) in reversed(list(enumerate(brackets))):
         if start not in blocked and split_label(label)[0] in openers.get(start, ()):

@@ -68,7 +68,7 @@ class Workspace:
     def new_model(
         self, language: Language, base: Model | None, parts: Iterable[str], name: str = "model"
     ) -> Model:
-        """An empty model, but for those of `parts` that `base` has. It carries a language of the user's own."""
+        """A model with those of `parts` that `base` has. It carries the language if that is the user's."""
         folder = self._folder / name
         shutil.rmtree(folder, ignore_errors=True)
         model = Model.create(folder, language.code)

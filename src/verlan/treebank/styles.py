@@ -1,6 +1,6 @@
 """Two ways to bracket a clause with its preposition or conjunction, and the rewriting of one as the other.
 
-A language whose treebanks disagree lists such clauses in ``styles.toml``. Engines learn the nested style only.
+A language whose treebanks disagree lists such clauses in ``styles.toml``. Engines learn the nested one.
 """
 
 from collections.abc import Iterator
