@@ -67,6 +67,9 @@ def test_nothing_is_overwritten_unasked(model, toy_trees, toy_language, tmp_path
         train(toy_trees, tmp_path, language=toy_language, overwrite=True)
     with pytest.raises(verlan.InputError, match="--overwrite"):
         train(toy_trees, model.folder, language=toy_language)
+    (tmp_path / "new.partial/model").mkdir(parents=True)
+    with pytest.raises(verlan.InputError, match="needed for checkpoints"):
+        train(toy_trees, tmp_path / "new", language=toy_language)
 
 
 def test_tags_alone_cannot_train_a_grammar(toy_trees, toy_language, tmp_path):

@@ -47,6 +47,9 @@ def adapt(
     given, settings, random = load(model), settings or AdaptSettings(), Random(seed)
     if retrain_baseline and not source:
         raise InputError("retraining the baseline needs the source treebank")
+    posts = sample_posts(texts, settings.most_characters, random)
+    if not posts:
+        raise InputError("there is no text to adapt to")
     training = TrainingSettings.from_dict(given.model.settings(PART))
     workspace = Workspace(Path(output), overwrite=overwrite)
     job = Job(
@@ -61,9 +64,6 @@ def adapt(
     gold = [*over_words(source, given.language, given), *over_words(treebank, given.language, given)]
     if REGISTER in given.model:
         gold = list(map(given.styles.nested, gold))
-    posts = sample_posts(texts, settings.most_characters, random)
-    if not posts:
-        raise InputError("there is no text to adapt to")
     tagged = label(tag_posts, given, posts, job, "Tagging posts")
     stages = _Stages(given, _cluster([*gold, *tagged], job), workspace, job)
 

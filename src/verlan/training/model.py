@@ -63,6 +63,9 @@ def train(
     spoken = load_language(language)
     base = base or (spoken.name if spoken.name in shipped_languages() else None)
     reader = load(base) if base else None
+    trees = over_words(trees, spoken, reader)
+    if not any(tree.brackets for tree in trees):
+        raise InputError("a grammar needs bracketed trees, and these sentences have tags at most")
     workspace = Workspace(Path(output), overwrite=overwrite)
     job = Job(
         checkpoints=workspace.checkpoints,
@@ -73,9 +76,6 @@ def train(
         threads=threads,
         report=report,
     )
-    trees = over_words(trees, spoken, reader)
-    if not any(tree.brackets for tree in trees):
-        raise InputError("a grammar needs bracketed trees, and these sentences have tags at most")
     model = workspace.new_model(spoken, reader.model if reader else None, RESOURCES)
     if clusters:
         model.write("clusters", clusters.to_arrays())

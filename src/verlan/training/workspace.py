@@ -13,6 +13,8 @@ from verlan.errors import InputError
 from verlan.languages import Language, built_in_languages
 from verlan.store import MANIFEST, Arrays, Model
 
+_CHECKPOINTS = "verlan-checkpoints"
+
 Report = Callable[[str], None]
 """Receives one line of progress at a time."""
 
@@ -63,7 +65,14 @@ class Workspace:
             if not overwrite:
                 raise InputError.at(output, "a model is already here; choose another output, or --overwrite")
         self._folder = output.with_name(f"{output.name}.partial")
-        self.checkpoints = Checkpoints(self._folder / "checkpoints")
+        if (
+            self._folder.exists()
+            and any(self._folder.iterdir())
+            and not (self._folder / _CHECKPOINTS).is_dir()
+        ):
+            raise InputError.at(self._folder, "this folder is needed for checkpoints; move it away")
+        (self._folder / _CHECKPOINTS).mkdir(parents=True, exist_ok=True)
+        self.checkpoints = Checkpoints(self._folder / _CHECKPOINTS)
 
     def new_model(
         self, language: Language, base: Model | None, parts: Iterable[str], name: str = "model"
@@ -85,6 +94,7 @@ class Workspace:
     def publish(self, model: Model) -> Model:
         """Move a finished model to the destination. Only the files of a model that was there are replaced."""
         if (self._output / MANIFEST).exists():
+            shutil.rmtree(self._output / "language", ignore_errors=True)
             shutil.copytree(model.folder, self._output, dirs_exist_ok=True)
         else:
             if self._output.exists():
