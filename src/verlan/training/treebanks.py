@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from verlan.errors import InputError
+from verlan.evaluate.pairing import annotated_files
 from verlan.formats import read_treebank
 from verlan.languages import Language
 from verlan.normalize import keep_as_typed
@@ -16,9 +17,9 @@ from verlan.treebank.clean import clean
 
 
 def read_training_trees(paths: Iterable[Path]) -> list[Tree]:
-    """The trees of files in any treebank format, without traces."""
+    """The trees of files in any treebank format, and of folders of them, without traces."""
     trees = []
-    for path in paths:
+    for path in annotated_files(list(paths)):
         found = [cleaned for tree in read_treebank(path) if tree and (cleaned := clean(tree))]
         if not found:
             raise InputError.at(path, "there is no tree or tagged sentence in this file")
