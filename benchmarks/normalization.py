@@ -59,10 +59,15 @@ def english_err(data: Path, split: str) -> float:
     ).err
 
 
-def words_changed(code: str, lines: Iterable[str]) -> float:
-    """The percentage of words, punctuation left out, that change in more than letter case."""
-    words = [t for t in tokens_of(normalized(load(code), lines, pretokenized=True)) if t.kind == "word"]
-    return 100 * sum(canonical(t.norm or "").lower() != canonical(t.text).lower() for t in words) / len(words)
+def words_changed(code: str, lines: Iterable[str]) -> str:
+    """The shares of alphabetic words, and of all tokens, that change in more than letter case."""
+    tokens = tokens_of(normalized(load(code), lines, pretokenized=True))
+    words = [token for token in tokens if token.kind == "word"]
+    of_words, of_tokens = (
+        sum(canonical(t.norm or "").lower() != canonical(t.text).lower() for t in group) / len(group)
+        for group in (words, tokens)
+    )
+    return f"{of_words:.3%} of alphabetic words, {of_tokens:.3%} of all tokens"
 
 
 def rate(code: str, posts: list[str]) -> float:
@@ -86,10 +91,10 @@ def main() -> None:
     print("| Measure | Figure |\n|---|---|")
     print(f"| French word errors removed, PMUMT {split} | {french_errors_removed(data, split):.1f}% |")
     print(f"| English ERR, MultiLexNorm {split}, slurs left out | {english_err(data, split):.1f} |")
-    print(f"| Words changed, Sequoia {split} | {words_changed('fr', sequoia):.3f}% |")
+    print(f"| Words changed, Sequoia {split} | {words_changed('fr', sequoia)} |")
     if split == "test":
         changed = words_changed("en", read_lines(data / "en" / "edited-test.txt"))
-        print(f"| Words changed, edited English | {changed:.3f}% |")
+        print(f"| Words changed, edited English | {changed} |")
     for code, name in _RAW_POSTS.items():
         posts = list(islice(read_lines(data / name), _TIMED_POSTS))
         ours, spacy = rate(code, posts), getattr(arguments, f"spacy_{code}")

@@ -81,7 +81,8 @@ class Recipe:
         errors = self._plain_errors(vocabulary, {p for text in texts for line in text.pieces for p in line})
 
         def careful(lines: Iterable[list[str]]) -> np.ndarray:
-            return encode_lines(filter(errors.isdisjoint, lines), vocabulary)
+            plain = filter(errors.isdisjoint, lines)
+            return encode_lines((line for line in plain if not self._given_away(line)), vocabulary)
 
         rest = [careful(text.pieces[text.corpus.examples :]) for text in texts]
         held = [careful(text.pieces[: text.corpus.examples]) for text in texts]
@@ -115,6 +116,15 @@ class Recipe:
             )
         }
 
+    def _given_away(self, words: list[str]) -> list[int]:
+        """The places of the homophones whose neighbours show them to be wrong."""
+        keys = ["", *map(str.lower, words), ""]
+        return [
+            place
+            for place, key in enumerate(keys[1:-1])
+            if key in self.rules.contexts and self.rules.in_context(keys[place], key, keys[place + 2])
+        ]
+
     def ranker(self, arrays: dict[str, Any], texts: list[Text]) -> dict[str, Any]:
         vocabulary = Vocabulary(arrays, self.orthography)
         ngrams = NGrams.from_arrays(arrays | {"stream_weights": np.zeros(len(ORDERS))})
@@ -143,7 +153,7 @@ class Recipe:
         examples.add(edited, builder, candidates, 1, 0)
         examples.add(self._foreign_posts(), builder, candidates, 1, 0)
         pairs = [(f"{typed}\t{text}", count) for typed in sorted(seen) for text, count in seen[typed].items()]
-        return train(examples) | {
+        return train(examples, count=self.sources.networks) | {
             "caution": np.array(self.sources.caution),
             "seen_pairs": pack_strings(pair for pair, _ in pairs),
             "seen_counts": np.array([count for _, count in pairs], dtype=np.int32),

@@ -114,6 +114,8 @@ def _answers(
             continue
         if not standard or len(position.labels) == 1:
             continue
+        if position.key in candidates.rules.contexts and len(set(position.labels)) < len(position.labels):
+            continue  # A rule about its neighbours repeats one of its readings, and settles the matter.
         for number, label in enumerate(position.labels):
             edge = first[place] + number
             end = place + spans[edge]
@@ -132,8 +134,19 @@ def _answers(
     return path, right
 
 
-def train(examples: Examples) -> dict[str, NDArray[Any]]:
-    """AdamW on the likelihood of the right edges of each position."""
+def train(examples: Examples, *, count: int) -> dict[str, NDArray[Any]]:
+    """The mean of `count` networks, as one wider network. They share the first one's stream weights."""
+    networks = [_train_network(examples, None)]
+    stream_weights = networks[0][-1]
+    networks += [_train_network(examples, stream_weights) for _ in range(count - 1)]
+    *inner, outputs, _ = zip(*networks, strict=True)
+    joined = [*(np.concatenate(parts, axis=-1) for parts in inner), np.concatenate(outputs) / len(networks)]
+    arrays = {name: values.astype(np.float16) for name, values in zip(Ranker._fields, joined, strict=True)}
+    return arrays | {"stream_weights": np.rint(stream_weights * STEPS).astype(np.int32)}
+
+
+def _train_network(examples: Examples, fixed: NDArray[np.float32] | None) -> list[NDArray[np.float32]]:
+    """AdamW on the likelihood of the right edges of each position. `fixed` are given stream weights."""
     settings, rng = examples.settings, examples.rng
     data = Choices(*map(np.concatenate, zip(*examples.choices, strict=True)))
     measures = np.concatenate([np.zeros_like(examples.measures[0][:1]), *examples.measures])
@@ -146,14 +159,14 @@ def train(examples: Examples) -> dict[str, NDArray[Any]]:
         (scale * rng.standard_normal(shape)).astype(np.float32)
         for shape, scale in zip(shapes, scales, strict=True)
     ]
-    parameters[-1] += 0.3
+    parameters[-1] += 0.3 if fixed is None else fixed
     means, squares = ([np.zeros_like(parameter) for parameter in parameters] for _ in range(2))
     steps = settings.epochs * (len(starts) // settings.batch)
     order = np.concatenate([rng.permutation(len(starts)) for _ in range(settings.epochs)])
     for step in range(steps):
         batch = order[step * settings.batch : (step + 1) * settings.batch]
         gradients = _gradients(parameters, data, starts, batch, measures, hashed, examples)
-        if step >= 0.85 * steps:
+        if fixed is not None or step >= 0.85 * steps:
             # The decoder takes the streams' weights in tenths: fix them, and let the network settle.
             parameters[-1] = np.rint(parameters[-1] * STEPS) / STEPS
             gradients.pop()
@@ -163,10 +176,7 @@ def train(examples: Examples) -> dict[str, NDArray[Any]]:
             square += 0.005 * (gradient * gradient - square)
             parameter *= 1 - rate * settings.decay
             parameter -= rate * mean / (np.sqrt(square) + 1e-5)
-    arrays = {
-        name: values.astype(np.float16) for name, values in zip(Ranker._fields, parameters, strict=False)
-    }
-    return arrays | {"stream_weights": np.rint(parameters[-1] * STEPS).astype(np.int32)}
+    return parameters
 
 
 def _gradients(

@@ -72,6 +72,8 @@ class Sources:
     """The share of their errors that the labels miss."""
     caution: float
     """Log odds held against every change, chosen on the development sets."""
+    networks: int
+    """Rankers trained apart and averaged: on few real errors, one alone is at the mercy of its seed."""
     edited: Callable[[Path, Tokenizer], list[Post]]
     """Treebank text as its treebank cuts it, with the few errors that it marks."""
     foreign: tuple[str, ...]
@@ -147,6 +149,7 @@ SOURCES = {
         annotated_weight=2,
         annotated_doubt=0,
         caution=0,
+        networks=1,
         edited=_treebanks("fr/ud/fr_sequoia-ud-train.conllu.gz"),
         foreign=("en", "es"),
         foreign_corpus="en/raw/social.txt.gz",
@@ -167,6 +170,7 @@ SOURCES = {
         annotated_weight=14,
         annotated_doubt=0.03,
         caution=0.8,
+        networks=3,
         edited=_treebanks("en/ewt/en_ewt-ud-train.conllu.gz"),
         foreign=("fr", "es", "pt", "id", "fil"),
         foreign_corpus="fr/raw/chat.txt.gz",

@@ -57,6 +57,12 @@ ENGLISH = [
     ("the dog lost its ball", "the dog lost its ball"),
     ("c u 2morrow", "see you tomorrow"),
     ("we were walkin home", "we were walking home"),
+    ("idk why its not workin today", "idk why it's not working today"),
+    ("its way to hot", "it's way too hot"),
+    ("i hope your feeling better", "I hope you're feeling better"),
+    ("their is no way", "there is no way"),
+    ("this is better then that", "this is better than that"),
+    ("i think were done here", "I think we're done here"),
     ("a B I G deal", "a big deal"),
 ]
 UNCHANGED = [
@@ -72,6 +78,10 @@ UNCHANGED = [
     ("en", "The colour of the neighbour's door was my favourite."),
     ("en", "They were ill, and the well had run dry."),
     ("en", "Vitamin C is sold in the US."),
+    ("en", "The bank lost its A rating and its so-called friends."),
+    ("en", "your right hand is over there"),
+    ("fr", "il faut connaitre le gout de cet évènement lol"),
+    ("fr", "Il parait que le maitre cèdera l'ile en aout."),
     ("en", "lol omg that selfie"),
 ]
 

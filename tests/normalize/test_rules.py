@@ -106,3 +106,18 @@ def test_suggestions_are_a_rule_file(load, rule_file):
 def test_an_over_frequent_word_is_suggested(load):
     (found,) = suggest_rules(["je suis allé plusieurs foi"] * 6, load("fr"))
     assert (found.typed, found.reason, found.readings) == ("foi", "over-frequent", ("fois",))
+
+
+@pytest.mark.parametrize(
+    ("text", "normalized"),
+    [
+        ("the bat flew", "the owl flew"),
+        ("bat", "owl"),
+        ("the bat broke", "the bat broke"),
+        ("a bat flew", "a bat flew"),
+    ],
+)
+def test_a_rule_may_name_its_neighbours(load, read, tmp_path, text, normalized):
+    path = tmp_path / "rules.txt"
+    path.write_text("[^ The] bat [flew $] -> owl\n", encoding="utf-8")
+    assert read(load("en", rules=[path]), text).normalized == normalized

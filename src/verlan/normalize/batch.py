@@ -92,6 +92,7 @@ class LatticeBuilder:
         self._followers: dict[str, set[str]] = {}
         for phrase in self._phrases:
             self._followers.setdefault(phrase[0], set()).add(phrase[1])
+        self._contextual = {*built_in.contexts, *own.contexts}
         self.position = lru_cache(entries.settings.remembered)(self._position)
 
     def __call__(self, documents: Iterable[Document], *, pretokenized: bool) -> Lattice:
@@ -156,6 +157,8 @@ class LatticeBuilder:
         """Edges over several positions: rules, a word cut in two, and spaced letters."""
         numbers, letters = self._vocabulary.numbers, 0
         for start, (this, following) in enumerate(pairwise([*found, _BOUNDARY])):
+            if this.key in self._contextual and not this.flags & LOCKED:
+                self._add_in_context(found, start)
             if this.followers and following.key in this.followers:
                 self._add_phrases(found, start)
             elif (
@@ -167,6 +170,14 @@ class LatticeBuilder:
             letters = letters + 1 if len(this.key) == 1 and this.key.isalpha() else 0
             if letters in _SPACED_LETTERS and not (len(following.key) == 1 and following.key.isalpha()):
                 self._add_spaced(found, start + 1 - letters, start + 1)
+
+    def _add_in_context(self, found: list[Position], place: int) -> None:
+        """The start of a name (``its A rating``) or of a compound (``its so-called``) is no neighbour."""
+        following, beyond = (*found[place + 1 : place + 3], _BOUNDARY, _BOUNDARY)[:2]
+        named = following.flags & CAPITALISED and not found[place].flags & UPPER
+        after = "-" if named or beyond.key == "-" else following.key
+        if entry := self._entries.in_context(found[place - 1].key if place else "", found[place].key, after):
+            _extend(found, place, entry)
 
     def _add_phrases(self, found: list[Position], start: int) -> None:
         keys = tuple(position.key for position in found[start : start + LONGEST_SIDE])

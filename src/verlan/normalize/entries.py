@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from verlan.normalize.candidates import STRETCHED, Candidates, Readings, Source, change_kind
 from verlan.normalize.lattice import EDGE_SIZE, MOST_WORDS, STEPS, WEIGHTS
-from verlan.normalize.orthography import lookup_key, squeezed
+from verlan.normalize.orthography import bare, lookup_key, squeezed
 from verlan.normalize.ranker import Ranker, describe
 from verlan.normalize.rules import LONGEST_SIDE, Phrase, Rules
 from verlan.normalize.situation import (
@@ -49,6 +49,8 @@ class EntrySettings:
     """Log odds added to a rule that allows no doubt, and to the plain form of a non-word."""
     phrase_trust: float = 9.0
     """The same for each token of a longer rule, which must win over the readings of its parts."""
+    context_trust: float = 7.0
+    """The log odds of a built-in rule that names its neighbours: the n-gram models can still refuse it."""
     name_caution: float = 1.5
     """Log odds against a guess at a word whose capital opens a sentence: it may still be a name."""
     certain: int = 1000
@@ -120,6 +122,17 @@ class Entries:
         changes = self._of_run(phrase) if guess else Entry(self.flags(key, {}), b"", [])
         kept = pack_edge(1, self.candidates.vocabulary.encode(key))
         return Entry(changes.flags, kept + changes.edges, ["", *changes.labels])
+
+    def in_context(self, before: str, key: str, after: str) -> Entry | None:
+        """The edge of a rule that names the token's neighbours."""
+        if text := self.own.in_context(before, key, after):
+            return self._by_rule((key,), [text], {ALWAYS: 2 * self.settings.certain * STEPS})
+        text = self.candidates.rules.in_context(before, key, after)
+        if text is None or (key,) in self.own.readings:
+            return None
+        veto, odds = -self.settings.certain * STEPS, round(self.settings.context_trust * STEPS)
+        entry = self._by_rule((key,), [text], {ALWAYS: odds, INNER_CAPITAL: veto, ACRONYM: veto})
+        return entry._replace(labels=[f"{'apostrophe' if bare(text) == key else 'homophone'}\t{text}"])
 
     def locked(self, key: str) -> Entry:
         """A token that stays as typed: no longer edge can pay for skipping it."""
@@ -225,4 +238,7 @@ class Entries:
         if facts.foreign_frequency > facts.frequency + 0.7:
             return flags | FOREIGN
         close = any(sources & (_STRONG | 1 << Source.RULE) for sources in readings.values())
-        return flags | SUSPECT * (close and not facts.status)
+        if facts.status or not close:
+            return flags
+        is_variant = self.candidates.orthography.is_variant
+        return flags | SUSPECT * (not any(is_variant(key, text) for text in readings))

@@ -24,7 +24,7 @@ from verlan.normalize.orthography import Orthography
 from verlan.normalize.ranker import Ranker
 from verlan.normalize.rewrite import Rewrite, align, as_typed, normalized_text, write_words
 from verlan.normalize.rules import Rules
-from verlan.normalize.situation import CASUAL, CLITIC, LACKS_CAPITAL, LOCKED, NOISE, UPPER
+from verlan.normalize.situation import CASUAL, CLITIC, LACKS_CAPITAL, LOCKED, NOISE, SHOUTED, UPPER
 from verlan.normalize.vocabulary import PLACEHOLDERS, STANDARD, HashedTable, Vocabulary, pack_table
 from verlan.store import Arrays, Model, pack_strings, unpack_strings
 from verlan.tokenize import Tokenizer
@@ -68,6 +68,7 @@ class Normalizer:
         self._caution = float(arrays["caution"])
         self._ngrams = NGrams.from_arrays(arrays)
         self._cut = lru_cache(1 << 14)(tokenizer.cut)
+        self._is_variant = lru_cache(1 << 14)(self.orthography.is_variant)
         candidates = Candidates(self.orthography, built_in_rules(language), self.vocabulary, _seen(arrays))
         own = _as_tokenized(Rules.read(rules, keep=keep), tokenizer)
         fresh = "entry_keys" in arrays and arrays["tables_digest"].tobytes() == tables_digest(language)
@@ -129,8 +130,12 @@ class Normalizer:
             number = bisect_right(starts, position) - 1
             placed = lattice.placed[number]
             run = range(placed.bounds[position - placed.start], placed.bounds[position - placed.start + span])
+            key = lattice.positions[position].key
+            kind, _, text = lattice.positions[position].labels[choice].partition("\t")
+            if choice and span == 1 and kind != "rule" and self._is_variant(key, text):
+                choice, kind, text = situation[SHOUTED], "case", key
+                confidence = self.settings.case_confidence
             if choice:
-                kind, text = lattice.positions[position].labels[choice].split("\t")
                 if kind == "accent" and edited[position] == 1 and self._may_go_bare(lattice, position):
                     continue
                 found = self._changed(placed, run, span, text, Change(kind, confidence), situation)

@@ -42,6 +42,7 @@ class Orthography:
     accents: dict[str, str]
     prefixes: dict[str, list[str]]
     determiners: frozenset[str]
+    variants: tuple[tuple[re.Pattern[str], str], ...]
     homophones: bool
     graphemes: re.Pattern[str]
     sounds: tuple[tuple[str, ...], ...]
@@ -58,6 +59,7 @@ class Orthography:
             accents=table.get("accents", {}),
             prefixes=table.get("prefixes", {}),
             determiners=frozenset(table.get("determiners", [])),
+            variants=tuple((re.compile(old), new) for old, new in table.get("variants", [])),
             homophones=table.get("homophones", False),
             graphemes=re.compile("|".join(f"({pattern})" for pattern, _ in sounds) + "|(.)" * bool(sounds)),
             sounds=tuple(tuple(sound.split("|")) for _, sound in sounds),
@@ -93,6 +95,13 @@ class Orthography:
     def consonants(self, letters: str) -> str:
         """The first letter and the consonants after it, which is what abbreviations keep."""
         return letters[:1] + "".join([letter for letter in letters[1:] if letter not in self.vowels])
+
+    def is_variant(self, key: str, text: str) -> bool:
+        """Whether `key` is another standard spelling of `text`: ``gout`` of ``goût``."""
+        variant = usual = text.lower().replace("_", " ")
+        for old, new in self.variants:
+            variant = old.sub(new, variant)
+        return variant != usual and variant == key.replace("_", " ")
 
     def has_slur(self, text: str) -> bool:
         """Whether any word of a text is on the language's list of slurs."""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from verlan.errors import InputError
 from verlan.formats.files import read_lines
@@ -19,8 +20,20 @@ _COMMENT = re.compile(r"(?:^|\s)#+(?:\s|$).*")
 _QUOTED = re.compile(r'^"([^"]+)"$')
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b]")
 _KEEP = "keep:"
+_IN_CONTEXT = re.compile(r"(?:\[([^\[\]]+)\] +)?([^\s\[\]]+)(?: +\[([^\[\]]+)\])?")
 
 Phrase = tuple[str, ...]
+
+
+class Context(NamedTuple):
+    """A token's reading between certain neighbours. An empty set allows any; ``""`` is a sentence's edge."""
+
+    before: frozenset[str]
+    after: frozenset[str]
+    text: str
+
+    def fits(self, before: str, after: str) -> bool:
+        return (not self.before or before in self.before) and (not self.after or after in self.after)
 
 
 @dataclass
@@ -32,6 +45,7 @@ class Rules:
     optional: set[Phrase] = field(default_factory=set)
     """The runs that may also be right as typed."""
     keep: set[Phrase] = field(default_factory=set)
+    contexts: dict[str, list[Context]] = field(default_factory=dict)
 
     @classmethod
     def read(cls, paths: Iterable[Path], *, keep: Iterable[str] = ()) -> Rules:
@@ -61,6 +75,12 @@ class Rules:
         # Spreadsheets may put each cell in quotes.
         sides = [_QUOTED.sub(r"\1", side.strip()) for side in sides]
         spellings = _items(sides[1], "|")
+        if (match := _IN_CONTEXT.fullmatch(sides[0])) and (match[1] or match[3]):
+            if len(spellings) > 1 or spellings == ["="]:
+                raise ValueError("a rule with neighbours in brackets takes one standard spelling")
+            context = Context(_neighbours(match[1]), _neighbours(match[3]), spellings[0])
+            self.contexts.setdefault(lookup_key(match[2]), []).append(context)
+            return
         for typed in _items(sides[0], ","):
             phrase = _phrase(typed)
             changes = [spelling for spelling in spellings if spelling not in (typed, "=")]
@@ -74,6 +94,17 @@ class Rules:
     def is_sure(self, phrase: Phrase) -> bool:
         """Whether a rule says that this run is never right as typed."""
         return phrase in self.readings and phrase not in self.optional
+
+    def in_context(self, before: str, key: str, after: str) -> str | None:
+        """The reading that a token's neighbours call for, if any."""
+        for context in self.contexts.get(key, ()):
+            if context.fits(before, after):
+                return context.text
+        return None
+
+
+def _neighbours(words: str | None) -> frozenset[str]:
+    return frozenset("" if word in ("^", "$") else word for word in _phrase(words or ""))
 
 
 def _items(side: str, separator: str) -> list[str]:
