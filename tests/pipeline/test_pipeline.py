@@ -133,6 +133,21 @@ def test_nltk_reads_the_tree_and_its_leaves_are_the_tokens(en, text):
         assert sentence.fallback is None
 
 
+def test_between_like_tags_a_confident_tagger_has_the_last_word(en):
+    posts = ["Sent on 03/14/2001 10:22 AM", "cats , dogs , etc .", "Great Service , Nice People", "ok / fine"]
+    plain = verlan.load("en", parser=ParserSettings(confident_tag=1.1))
+
+    def tags(nlp, until):
+        return [
+            token.tag for post in nlp.pipe(posts, until=until, tokenized=True) for token in only(post).tokens
+        ]
+
+    def agreement(nlp):
+        return sum(one == other for one, other in zip(tags(nlp, "parse"), tags(en, "tag"), strict=True))
+
+    assert agreement(en) > agreement(plain)
+
+
 def test_words_that_look_like_tags_get_a_whole_tree(fr):
     assert only(fr("je suis en PROD NC ADV")).tree.brackets[0] == ("SENT", 0, 6)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -72,13 +73,43 @@ class GrammarEngine:
             marginals = self.tagger.marginals(requests)
             weights = np.zeros((len(marginals), len(self.parser.product.backbone.tags)), np.float32)
             weights[:, self._columns[1]] = marginals[:, self._columns[0]]
-            analyses = self.parser.parse(requests, weights)
+            analyses = self._retagged(requests, self.parser.parse(requests, weights), marginals)
         else:
             analyses = self.parser.parse(self._with_supplied_tags(requests))
         if not self._functions:
             return analyses
         labelled = self._labeller.label([analysis.tree for analysis in analyses])
         return [analysis._replace(tree=tree) for analysis, tree in zip(analyses, labelled, strict=True)]
+
+    @cached_property
+    def _families(self) -> dict[str, int]:
+        families = load_language(self._model.language).table("grammar").get("tag_families", ())
+        return {tag: index for index, family in enumerate(families) for tag in family}
+
+    def _retagged(
+        self, requests: Sequence[Request], analyses: list[Analysis], marginals: Any
+    ) -> list[Analysis]:
+        """The tagger may have learned from more text than the grammars, and sets the conventions."""
+        best, families = marginals.argmax(axis=1), self._families
+        confident = marginals[np.arange(len(best)), best] > self._settings.confident_tag
+        proposed = iter(
+            [
+                self.tagger.tags[tag] if sure else None
+                for tag, sure in zip(best.tolist(), confident.tolist(), strict=True)
+            ]
+        )
+        for index, (request, analysis) in enumerate(zip(requests, analyses, strict=True)):
+            tags = list(analysis.tree.tags)
+            for at, (own, other) in enumerate(zip(tags, proposed, strict=False)):
+                if (
+                    other != own
+                    and other in families
+                    and families[other] == families.get(own)
+                    and at not in (request.tags or ())
+                ):
+                    tags[at] = other
+            analyses[index] = analysis._replace(tree=replace(analysis.tree, tags=tuple(tags)))
+        return analyses
 
     def _with_supplied_tags(self, requests: Sequence[Request]) -> Sequence[Request]:
         if self._settings.tags == "none":

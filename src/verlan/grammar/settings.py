@@ -65,6 +65,8 @@ class ParserSettings:
     tagger_weight: float = 0.65
     lexicon_weight: float = 0.55
     """With soft tags, the powers of the tagger's probability and of the grammar's own."""
+    confident_tag: float = 0.6
+    """Above this probability, the tagger's tag replaces the tree's if both are of one family."""
     least_tag: float = 3e-3
     """Tags less likely than this, relative to a word's best, are not tried."""
     beam: float = 5e-4

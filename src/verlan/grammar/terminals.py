@@ -51,7 +51,7 @@ class WordClasses:
         clusters: Clusters | None,
         domain: Clusters | None = None,
     ) -> None:
-        endings = language.table("signatures").get("endings")
+        endings = language.table("grammar").get("endings")
         self._endings = frozenset(endings) if endings else None
         bridge = domain or clusters
         known: dict[str, Callable[[str], str]] = {
