@@ -50,7 +50,7 @@ def bootstrap_english(variants: Variants) -> None:
     """The tagger knows the two tags, from EWT; the baseline grammar saw no tree with either."""
     variants.trees = [tree for tree in variants.trees if not HIDDEN & set(tree.tags)]
     baseline = variants.trained(cycles=3, grammars=1)
-    paths = (variants.data_dir / f"en/raw/{name}.txt.gz" for name in ("social", "irc"))
+    paths = (variants.data_dir / f"en/raw/{name}.txt.gz" for name in ("social", "irc", "sms"))
     posts = (post for path in paths for post in islice(read_lines(path), 20_000))
     settings, lines = AdaptSettings(sentences=0), []
     model = adapt(

@@ -37,7 +37,7 @@ def tagging(data_dir: Path) -> Rows:
         gold = [one.tree() for one in sentences if any(f"sent_id = {genre}" in line for line in one.comments)]
         found = [score_tags(nlp, gold) for nlp in pipelines]
         yield (
-            f"EWT dev {genre}",
+            f"EWT dev, {genre or 'all'}",
             *(f"{one.tag_accuracy:.1f} / {one.unknown_tag_accuracy:.1f}" for one in found),
             *paper,
         )

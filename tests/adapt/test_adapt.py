@@ -83,6 +83,9 @@ def test_selection_keeps_sentences_of_a_fit_length_with_one_unknown_pair(given):
     others = [tagged("the/D zork/N sees/V the/D blap/N"), tagged("the/D zork/N sees/V")]
     selector = Selector(verlan.load(given).engine.parser.product, SETTINGS)
     assert selector.for_self_training([one, *others, one], Random(0)) == [one]
+    safe, risky = tagged("the/D r2/NEW sees/V the/D dog/N"), tagged("the/D r2/NEW sees/V the/D blap/N")
+    assert selector.for_bootstrap([one, safe, risky], Random(0)) == {"NEW": [safe]}
+    assert selector.for_bootstrap([one, risky], Random(0)) == {"NEW": [risky]}
 
 
 def test_a_large_corpus_is_sampled_throughout():

@@ -67,17 +67,17 @@ class Selector:
             yield tree, [tag for word, tag in pairs if (word, tag) not in self._seen]
 
     def for_bootstrap(self, tagged: Sequence[Tree], random: Random) -> dict[str, list[Tree]]:
-        """For each unknown or rare tag, sentences that hold it and in which every other pair is known."""
-        chosen: dict[str, list[Tree]] = {}
+        """For each unknown or rare tag, sentences that hold it and in which every other pair is known.
+
+        A tag with no such sentence takes those with the fewest unknown pairs: the pieces of a split word
+        come in twos.
+        """
+        found: dict[str, dict[int, list[Tree]]] = {}
         for tree, unknown in self._candidates(tagged, random):
             for tag in sorted(set(tree.tags) - self._common):
-                if (
-                    unknown in ([], [tag])
-                    and len(chosen.setdefault(tag, [])) < self._settings.bootstrap_sentences
-                ):
-                    chosen[tag].append(tree)
-                    break
-        return chosen
+                others = len(unknown) - (tag in unknown)
+                found.setdefault(tag, {}).setdefault(others, []).append(tree)
+        return {tag: trees[min(trees)][: self._settings.bootstrap_sentences] for tag, trees in found.items()}
 
     def for_self_training(self, tagged: Sequence[Tree], random: Random) -> list[Tree]:
         safe = [
