@@ -84,7 +84,7 @@ def products(variants: Variants) -> Rows:
                 *variants.scores(variants.trained(cycles=count, grammars=4)),
                 None,
             )
-    model = variants.trained(grammars=8)
+    model = variants.lang if SETTINGS[variants.lang].grammars == 8 else variants.trained(grammars=8)
     for size in (1, 4, 8):
         yield (
             f"{cycles} cycles, {size} grammar(s)",

@@ -35,7 +35,9 @@ class Variants:
 
     def trained(self, *, trees: Sequence[Tree] | None = None, folds: int = 0, **changes: object) -> Path:
         """The shipped model with other grammars; given `trees`, with a tagger trained on them alone too."""
-        folder = shutil.copytree(Model.open(self.lang).folder, self.work / "variant", dirs_exist_ok=True)
+        folder = shutil.copytree(
+            Model.open(self.lang).folder, self.work / f"variant-{self.lang}", dirs_exist_ok=True
+        )
         settings = replace(SETTINGS[self.lang], **changes)
         job = Job(
             checkpoints=Checkpoints(self.work), settings=settings, folds=folds, threads=os.cpu_count() or 1
