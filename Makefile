@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/base.installed
 	$(BIN)/verlan parse --lang fr --format pretty --text "slt g t pa la hier, tu vien 2m1 ? :)"
 	$(BIN)/verlan parse --lang fr --format pretty --text "RT @lou: jsp pk sa marche pa #enervee"
-	$(BIN)/verlan parse --lang en --format pretty --text "im gonna eat alot tmrw, wheres ur dog?"
+	$(BIN)/verlan parse --lang en --format pretty --text "im gonna eat alot tmrw! wheres ur dog?"
 
 test: .venv/dev.installed
 	$(BIN)/pytest -q -rs
