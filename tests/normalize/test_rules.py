@@ -121,3 +121,9 @@ def test_a_rule_may_name_its_neighbours(load, read, tmp_path, text, normalized):
     path = tmp_path / "rules.txt"
     path.write_text("[^ The] bat [flew $] -> owl\n", encoding="utf-8")
     assert read(load("en", rules=[path]), text).normalized == normalized
+
+
+def test_neighbours_may_be_set_off_by_any_white_space():
+    rules = Rules()
+    rules.add("its\u00a0 [zork]  -> it is")
+    assert rules.in_context("", "its", "zork") == "it is"

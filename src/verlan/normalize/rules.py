@@ -73,7 +73,7 @@ class Rules:
         if len(sides) != 2:
             raise ValueError("expected `typed -> standard`, with one arrow or tab, or `keep: word, word`")
         # Spreadsheets may put each cell in quotes.
-        sides = [_QUOTED.sub(r"\1", side.strip()) for side in sides]
+        sides = [_QUOTED.sub(r"\1", " ".join(side.split())) for side in sides]
         spellings = _items(sides[1], "|")
         if (match := _IN_CONTEXT.fullmatch(sides[0])) and (match[1] or match[3]):
             if len(spellings) > 1 or spellings == ["="]:
