@@ -8,15 +8,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import verlan
-from benchmarks.sets import TREEBANKS, table, trees
+from benchmarks.sets import TREEBANKS, WEB_GENRES, table, trees
 from recipes import masc
 from verlan.evaluate.parseval import Conventions, Scores, score_trees
 from verlan.formats.conllu import read_conllu
 from verlan.training.model import score_model
 from verlan.training.treebanks import token_line
 from verlan.tree import Tree
-
-WEB_GENRES = ("blog", "email-enron", "email-spam", "email-w3c", "jokes", "ficlets")
 
 
 def score_tags(nlp: verlan.Pipeline, gold: Sequence[Tree]) -> Scores:

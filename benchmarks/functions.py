@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import verlan
+from benchmarks.sets import WEB_GENRES
 from benchmarks.timing import one_core, seconds
 from recipes import masc
 from verlan.engine import Request
@@ -17,8 +18,6 @@ from verlan.grammar.functions import FunctionLabeller
 from verlan.languages import load_language
 from verlan.store import Model
 from verlan.treebank.clean import strip_functions
-
-WEB_GENRES = ["blog", "email-enron", "email-spam", "email-w3c", "ficlets", "jokes"]
 
 
 def main() -> None:

@@ -11,6 +11,8 @@ TREEBANKS = {
     "fr": {"Sequoia": "fr/sequoia/{split}.mrg", "FSMB": "fr/fsmb/{split}/*.mrg"},
     "en": {"MASC web": "en/masc/web.{split}.mrg", "MASC tweets": "en/masc/tweets.{split}.mrg"},
 }
+WEB_GENRES = ("blog", "email-enron", "email-spam", "email-w3c", "ficlets", "jokes")
+"""The folders of MASC that make up its web sets."""
 
 
 def trees(data_dir: Path, pattern: str, split: str = "test") -> list[Tree]:

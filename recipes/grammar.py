@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from recipes import masc
-from recipes.sources import credit
+from recipes.sources import INFORMAL, credit
 from verlan.grammar.settings import TrainingSettings
 from verlan.languages import load_language
 from verlan.store import Model
@@ -16,7 +16,6 @@ from verlan.training.workspace import Checkpoints
 from verlan.tree import Tree, split_label
 from verlan.treebank.styles import Styles
 
-INFORMAL = Path(__file__).parent.parent / "treebanks" / "fr-informal"
 SOURCES = {"fr": ("sequoia", "fr-informal"), "en": ("masc",)}
 RAREST_LABEL = 8
 SETTINGS = {"fr": TrainingSettings(cycles=5, grammars=4), "en": TrainingSettings(cycles=6, grammars=8)}

@@ -10,6 +10,7 @@ from pathlib import Path
 from recipes import normalizer_dictionaries
 from recipes.normalizer_dictionaries import Dictionary
 from recipes.normalizer_noise import Labelled
+from recipes.sources import INFORMAL
 from verlan.formats import multilexnorm
 from verlan.formats.conllu import read_conllu
 from verlan.formats.files import read_lines
@@ -18,7 +19,6 @@ from verlan.normalize.orthography import lookup_key
 from verlan.tokenize import Tokenizer
 
 Post = list[Labelled]
-_TREEBANK = Path(__file__).parents[1] / "treebanks" / "fr-informal"
 
 # Speech drops "ne" and "il", and Tatoeba does not; the normaliser must not find speech unlikely.
 _SPOKEN_FRENCH = [
@@ -84,7 +84,7 @@ class Sources:
 
 def _informal_french(_: Path, tokenizer: Tokenizer) -> list[Post]:
     posts = []
-    for path in sorted(_TREEBANK.glob("*.posts")):
+    for path in sorted(INFORMAL.glob("*.posts")):
         for document in read_posts(path):
             tokens = [token for sentence in document.sentences for token in sentence.tokens]
             typed = [token.text.replace(" ", "_") for token in tokens]

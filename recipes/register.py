@@ -10,8 +10,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from recipes.grammar import INFORMAL
-from recipes.sources import credit
+from recipes.sources import INFORMAL, credit
 from verlan.formats.brackets import read_trees
 from verlan.formats.files import read_lines
 from verlan.formats.posts import read_posts

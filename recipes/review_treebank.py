@@ -10,7 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import verlan
-from recipes.grammar import INFORMAL, sequoia
+from recipes.grammar import sequoia
+from recipes.sources import INFORMAL
 from verlan.engine import Request
 from verlan.formats.posts import read_posts
 from verlan.grammar.settings import TrainingSettings

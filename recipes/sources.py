@@ -1,5 +1,9 @@
 """The public data that shipped models learn from, as their manifests credit it."""
 
+from pathlib import Path
+
+INFORMAL = Path(__file__).parents[1] / "treebanks" / "fr-informal"
+
 _SOURCES = {
     "sequoia": ("Sequoia 6.0", "Marie Candito, Djamé Seddah", "LGPL-LR"),
     "ud-fqb": ("UD French FQB", "Djamé Seddah, Marie Candito and the UD contributors", "LGPL-LR"),

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
-from recipes.sources import credit
+from recipes.sources import INFORMAL, credit
 from recipes.ud_tags import tagged_tree, usual_compounds
 from verlan.clusters import Clusters
 from verlan.formats.brackets import read_trees
@@ -18,7 +18,6 @@ from verlan.tagger import Tagger, TaggerSettings
 from verlan.tagger.model import PART
 from verlan.tree import Tree
 
-INFORMAL = Path(__file__).parent.parent / "treebanks" / "fr-informal"
 UD_FRENCH = ("fqb", "gsd", "parisstories", "rhapsodie")
 SOURCES = {"fr": ("sequoia", "fr-informal", *(f"ud-{name}" for name in UD_FRENCH)), "en": ("ewt", "masc")}
 SETTINGS = {"fr": TaggerSettings(), "en": TaggerSettings()}
@@ -34,12 +33,6 @@ class Corpora(NamedTuple):
 def training_corpora(data_dir: Path, lang: str) -> Corpora:
     """The sentences whose conventions the tagger follows, and the corpora that it only learns from."""
     return {"fr": _french, "en": _english}[lang](data_dir)
-
-
-def training_sentences(data_dir: Path, lang: str) -> list[Tree]:
-    """All the tagged sentences of a language in one list. `training_corpora` trains a better tagger."""
-    sentences, auxiliary = training_corpora(data_dir, lang)
-    return sentences + [tree for corpus in auxiliary for tree in corpus]
 
 
 def _french(data_dir: Path) -> Corpora:

@@ -10,7 +10,8 @@ import verlan
 from benchmarks.accuracy import score_tags
 from benchmarks.papers.variants import Variants
 from benchmarks.sets import table, trees
-from recipes.grammar import INFORMAL, sequoia
+from recipes.grammar import sequoia
+from recipes.sources import INFORMAL
 from verlan.evaluate.parseval import Scores
 from verlan.training import read_training_trees
 from verlan.training.model import score_model

@@ -9,7 +9,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from verlan.errors import InputError
 from verlan.grammar.settings import MOST_CYCLES, TrainingSettings
 
 Output = Annotated[Path, Option("--output", "-o", help="The model folder to write.")]
@@ -47,10 +46,9 @@ def train(
     """Train a model on a treebank. After an interruption, the same command resumes."""
     from verlan import training
     from verlan.clusters import Clusters
-    from verlan.pipeline.options import ENGINES
+    from verlan.pipeline.options import ENGINES, check_choice
 
-    if engine not in ENGINES:
-        raise InputError(f"{engine}: not an engine; choose among {', '.join(ENGINES)}")
+    check_choice(engine, ENGINES, "an engine")
     report = _reporter()
     training.train(
         training.read_training_trees(treebanks),

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from verlan.corpus.identify import Identifier
 from verlan.document import Document
@@ -18,6 +18,7 @@ from verlan.errors import InputError, ModelError
 from verlan.formats.files import one_line
 from verlan.languages import load_language
 from verlan.pipeline import LONGEST_POST, Pipeline, Stage, load
+from verlan.pipeline.options import STAGES, check_choice
 from verlan.store import MANIFEST, Model, shipped_languages
 
 AUTO = "auto"
@@ -49,8 +50,7 @@ class Analyser:
     def __init__(
         self, language: str | Path = AUTO, *, until: Stage = "parse", tokenized: bool = False, **options: Any
     ) -> None:
-        if until not in get_args(Stage):
-            raise InputError(f"{until}: not a stage; choose among {', '.join(get_args(Stage))}")
+        check_choice(until, STAGES, "a stage")
         self.language = str(language if language in (AUTO, *shipped_languages()) else _folder(language))
         self.until, self.tokenized, self.options = until, tokenized, options
         self.names = shipped_languages() if language == AUTO else [self.language]

@@ -14,6 +14,7 @@ from verlan.engine import Analysis, Request
 from verlan.grammar.settings import ParserSettings, TrainingSettings
 from verlan.grammar.terminals import WordClasses
 from verlan.languages import load_language
+from verlan.lexicon import Lexicon
 from verlan.spelling import canonical
 from verlan.store import Model
 from verlan.tagger import Tagger
@@ -37,11 +38,16 @@ class GrammarEngine:
     """The papers' system. What only parsing needs is loaded on the first parse."""
 
     def __init__(
-        self, model: Model, settings: ParserSettings | None = None, *, functions: bool = True
+        self,
+        model: Model,
+        settings: ParserSettings | None = None,
+        *,
+        functions: bool = True,
+        lexicon: Lexicon | None = None,
     ) -> None:
         self._model, self._settings = model, settings or ParserSettings()
         self._functions = functions and "functions" in model
-        self.tagger = Tagger.load(model)
+        self.tagger = Tagger.load(model, lexicon)
 
     @cached_property
     def parser(self) -> Parser:

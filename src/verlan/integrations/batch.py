@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from verlan.cells import cell_text
 from verlan.document import Document
 from verlan.errors import InputError
 from verlan.pipeline import Pipeline, Stage, load
+from verlan.pipeline.options import STAGES, check_choice
 
 
 def _of_tokens(field: str) -> Callable[[Document], list[Any]]:
@@ -40,13 +41,11 @@ class AddColumns:
     def __init__(
         self, model: str | Path | Pipeline, *, column: str = "text", until: Stage = "parse", prefix: str = ""
     ) -> None:
-        stages = get_args(Stage)
-        if until not in stages:
-            raise InputError(f"{until}: not a stage; choose among {', '.join(stages)}")
+        check_choice(until, STAGES, "a stage")
         self.pipeline = model if isinstance(model, Pipeline) else load(model)
         self.column, self.until, self.prefix = column, until, prefix
         self.names = [
-            name for name, (stage, _) in _COLUMNS.items() if stages.index(stage) <= stages.index(until)
+            name for name, (stage, _) in _COLUMNS.items() if STAGES.index(stage) <= STAGES.index(until)
         ]
 
     def __call__(self, table: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:

@@ -1,9 +1,11 @@
 """Everything that sets a pipeline apart from another. A pipeline pickles as this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
+from verlan.errors import InputError
 from verlan.grammar.settings import ParserSettings
 
 Stage = Literal["tokenize", "normalize", "tag", "parse"]
@@ -12,7 +14,13 @@ Stage = Literal["tokenize", "normalize", "tag", "parse"]
 Style = Literal["auto", "nested", "flat", "learned"]
 """How to bracket clauses where a language's treebanks disagree; ``learned`` leaves the engine's way."""
 
-ENGINES = ("grammar",)
+STAGES, STYLES, ENGINES = get_args(Stage), get_args(Style), ("grammar",)
+
+
+def check_choice(value: str, choices: Sequence[str], what: str) -> None:
+    """Refuse a value that is not among `choices`. `what` has its article: ``"a stage"``."""
+    if value not in choices:
+        raise InputError(f"{value}: not {what}; choose among {', '.join(choices)}")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 from verlan.document import Document, Sentence
 from verlan.engine import Analysis, Engine
 from verlan.errors import InputError
 from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
-from verlan.pipeline.options import ENGINES, Options, Stage, Style
+from verlan.pipeline.options import ENGINES, STAGES, STYLES, Options, Stage, Style, check_choice
 from verlan.pipeline.workers import ordered_map
 from verlan.projection.conventions import Conventions
 from verlan.projection.meta import Framed, frame, with_meta
@@ -59,10 +59,9 @@ def load(
     `style` brackets French clauses ``"nested"`` as in the French Social Media Bank, or ``"flat"`` as in
     Sequoia; ``"auto"`` follows, for each sentence, the treebank that it resembles.
     """
-    if style not in get_args(Style):
-        raise InputError(f"{style}: not a style; choose among {', '.join(get_args(Style))}")
-    if engine is not None and engine not in ENGINES:
-        raise InputError(f"{engine}: not an engine; choose among {', '.join(ENGINES)}")
+    check_choice(style, STYLES, "a style")
+    if engine is not None:
+        check_choice(engine, ENGINES, "an engine")
     options = Options(
         model=Model.open(model).folder.resolve(),
         engine=engine or ENGINES[0],
@@ -115,7 +114,9 @@ class Pipeline:
     def engine(self) -> Engine:
         from verlan.grammar.engine import GrammarEngine
 
-        return GrammarEngine(self.model, self.options.parser, functions=self.options.functions)
+        return GrammarEngine(
+            self.model, self.options.parser, functions=self.options.functions, lexicon=self.lexicon
+        )
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -174,8 +175,7 @@ class Pipeline:
         self, documents: Sequence[Document], *, until: Stage = "parse", tokenized: bool = False
     ) -> None:
         """Run the stages after tokenisation, in place, on documents whose tokens may come from elsewhere."""
-        if until not in get_args(Stage):
-            raise InputError(f"{until}: not a stage; choose among {', '.join(get_args(Stage))}")
+        check_choice(until, STAGES, "a stage")
         if until != "tokenize":
             self._normalize(documents, tokenized)
         if until in ("tag", "parse"):

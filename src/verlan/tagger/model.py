@@ -87,14 +87,14 @@ class Tagger:
         )
 
     @classmethod
-    def load(cls, model: Model) -> Tagger:
-        """The tagger of a model, with the model's lexicon and clusters."""
+    def load(cls, model: Model, lexicon: Lexicon | None = None) -> Tagger:
+        """The tagger of a model, with the model's clusters and lexicon; pass that if it is already loaded."""
         clusters = None
         if "clusters" in model:
             from verlan.clusters import Clusters
 
             clusters = Clusters.load(model)
-        return cls(model.read(PART), Lexicon.load(model), clusters)
+        return cls(model.read(PART), Lexicon.load(model) if lexicon is None else lexicon, clusters)
 
     def to_arrays(self) -> Arrays:
         """What `Model.write` stores. The lexicon and the clusters are parts of their own."""
