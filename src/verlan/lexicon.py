@@ -5,8 +5,7 @@ from __future__ import annotations
 import unicodedata
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -21,6 +20,9 @@ _LINES_IN_BLOCK = 32  # A look-up bisects the first keys of the blocks, then sca
 _LONGEST_ENDING = 6  # Enough to tell "-issons" from "-ssons".
 _SHORTEST_STEM = 2  # A guess never strips a word down to less.
 _FEWEST_WORDS_FOR_GUESS = 4  # An ending shared by fewer words is an irregularity, not a rule.
+_CACHED_LEMMAS = 50_000  # About 12 MB. Words follow Zipf's law, so emptying a full cache costs little.
+_LONGEST_CACHED = 32  # Longer words, links above all, seldom come twice.
+_NOTHING: Mapping[str, str] = {}
 _UNACCENTED = [unicodedata.normalize("NFD", chr(code))[0] for code in range(0x250)]  # Up to the last Latin.
 
 
@@ -52,6 +54,10 @@ class Lexicon:
         self._first_keys = self._arrays["first_keys"].tobytes().split(b"\n")[:-1]
         self._block_starts: list[int] = self._arrays["block_starts"].tolist()
         self._lists = unpack_strings(self._arrays["readings"])
+        self._name_tags = frozenset(unpack_strings(self._arrays["name_tags"]))
+        self._exceptions = _unpack_by_tag(self._arrays["exceptions"])
+        self._guesses = _unpack_by_tag(self._arrays["guesses"])
+        self._recent_lemmas: dict[tuple[str, str], str] = {}
         self._arrays = {**self._arrays, "text": np.frombuffer(self._text, np.uint8)}
 
     @classmethod
@@ -82,7 +88,8 @@ class Lexicon:
         for word, tag, lemma, _ in examples:
             word = canonical(word)
             is_acronym = len(word) > 1 and word == lemma and word.isupper()  # PAS says nothing of "pas".
-            lemmas[word if is_acronym else plain._in_lemma_case(word, tag), tag][canonical(lemma)] += 1
+            cased = word if is_acronym else plain._in_lemma_case(word, tag, plain.spellings(word))
+            lemmas[cased, tag][canonical(lemma)] += 1
         exceptions = {
             f"{tag} {word}": usual
             for (word, tag), counts in lemmas.items()
@@ -127,51 +134,52 @@ class Lexicon:
         word = canonical(word)
         spellings = self.spellings(word)
         readings = spellings.get(word) or spellings.get(word.lower(), "")
-        return tuple(dict.fromkeys(tag for tag, _, _ in _split(readings)))
+        return tuple(dict.fromkeys(reading.partition(" ")[0] for reading in readings.split("\t") if reading))
 
     def lemma(self, word: str, tag: str) -> str:
         """The dictionary form of a word with this tag, guessed from its ending if it is not listed."""
+        if lemma := self._recent_lemmas.get((word, tag)):
+            return lemma
         lemma = self._lemma(canonical(word), tag)
         if "œ" in word:  # Give back the typography that `canonical` folded.
             lemma = lemma.replace("oe", "œ")
-        return lemma if "_" in word.replace("'_", "") and " " not in word else lemma.replace("_", " ")
+        if "_" in lemma and (" " in word or "_" not in word.replace("'_", "")):
+            lemma = lemma.replace("_", " ")
+        if len(word) <= _LONGEST_CACHED:
+            if len(self._recent_lemmas) >= _CACHED_LEMMAS:
+                self._recent_lemmas.clear()
+            self._recent_lemmas[word, tag] = lemma
+        return lemma
 
     def _lemma(self, typed: str, tag: str) -> str:
-        word = self._in_lemma_case(typed, tag)
-        if exception := self._exceptions.get(f"{tag} {typed}") or self._exceptions.get(f"{tag} {word}"):
+        spellings = self.spellings(typed)
+        word = self._in_lemma_case(typed, tag, spellings)
+        exceptions = self._exceptions.get(tag, _NOTHING)
+        if exception := exceptions.get(typed) or exceptions.get(word):
             return exception
-        spellings = self.spellings(word)
-        for spelling in sorted(spellings, key=lambda other: (other != word, other.lower() != word.lower())):
-            for listed_tag, _, edit in _split(spellings[spelling]):
-                if listed_tag == tag and (spelling == word or tag not in self._name_tags or word.islower()):
+        if word in spellings and (edit := _edit_for(tag, spellings[word])):
+            return _apply(edit, word)
+        if spellings and (tag not in self._name_tags or word.islower()):
+            for spelling in sorted(spellings, key=lambda other: other.lower() != word.lower()):
+                if edit := _edit_for(tag, spellings[spelling]):
                     return _apply(edit, spelling)
-        for length in range(min(_LONGEST_ENDING, len(word) - _SHORTEST_STEM), 0, -1):
-            if guess := self._guesses.get(f"{tag} {word[-length:]}"):
-                return _apply(guess, word)
+        if guesses := self._guesses.get(tag):
+            for start in range(max(len(word) - _LONGEST_ENDING, _SHORTEST_STEM), len(word)):
+                if edit := guesses.get(word[start:]):
+                    return _apply(edit, word)
         return word
 
-    def _in_lemma_case(self, word: str, tag: str) -> str:
+    def _in_lemma_case(self, word: str, tag: str, spellings: Container[str]) -> str:
         """Lower case, but for names, and for unlisted words with inner capitals such as acronyms."""
         lower = word.lower()
         if lower == word or tag in self._name_tags or not self._first_keys:
             return word
-        return word if word[1:] != lower[1:] and lower not in self.spellings(word) else lower
-
-    @cached_property
-    def _name_tags(self) -> frozenset[str]:
-        return frozenset(unpack_strings(self._arrays["name_tags"]))
-
-    @cached_property
-    def _exceptions(self) -> dict[str, str]:
-        return _unpack_table(self._arrays, "exceptions")
-
-    @cached_property
-    def _guesses(self) -> dict[str, str]:
-        return _unpack_table(self._arrays, "guesses")
+        return word if word[1:] != lower[1:] and lower not in spellings else lower
 
 
-def _split(readings: str) -> list[list[str]]:
-    return [reading.split(" ") for reading in readings.split("\t") if reading]
+def _edit_for(tag: str, readings: str) -> str:
+    """The lemma edit of the first reading with this tag; empty if there is none."""
+    return f"\t{readings}".partition(f"\t{tag} ")[2].partition("\t")[0].partition(" ")[2]
 
 
 def _edit(word: str, lemma: str) -> str:
@@ -237,6 +245,11 @@ def _pack_table(table: Mapping[str, str]) -> np.ndarray:
     return pack_strings(string for pair in sorted(table.items()) for string in pair)
 
 
-def _unpack_table(arrays: Arrays, name: str) -> dict[str, str]:
-    strings = unpack_strings(arrays[name])
-    return dict(zip(strings[::2], strings[1::2], strict=True))
+def _unpack_by_tag(array: np.ndarray) -> dict[str, dict[str, str]]:
+    """A table whose keys are a tag, a space and a word or ending, as one table for each tag."""
+    strings = unpack_strings(array)
+    tables: dict[str, dict[str, str]] = {}
+    for key, value in zip(strings[::2], strings[1::2], strict=True):
+        tag, _, word = key.partition(" ")
+        tables.setdefault(tag, {})[word] = value
+    return tables
