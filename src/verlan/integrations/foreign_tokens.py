@@ -6,29 +6,48 @@ projected onto the other tool's, just as it is projected from standard words ont
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
-from verlan.document import Document, Sentence, Token
+from verlan.document import Document, Sentence, Token, Word
 from verlan.engine import Analysis
 from verlan.pipeline import Pipeline
 
 
-def own_document(
-    pipeline: Pipeline, text: str, foreign: Sequence[Token], sentence_starts: Sequence[int] | None
-) -> Document:
-    """The text in Verlan's tokens, in sentences that never cut a foreign token.
+class Cutting(NamedTuple):
+    """How the other tool cuts a text, in characters."""
 
-    `sentence_starts` are the characters at which the other tool starts a sentence, if it does.
-    """
-    if sentence_starts is not None:
-        runs = (pipeline.tokenizer.tokens(text, *span) for span in pairwise([*sentence_starts, len(text)]))
+    text: str
+    tokens: list[tuple[int, int]]
+    """The start and end of each token that is not white space."""
+    sentence_starts: Sequence[int] | None = None
+
+    def holder(self, character: int) -> int:
+        """The index of the token that holds a character."""
+        return bisect_right(self.tokens, (character, len(self.text))) - 1
+
+
+def parse_onto(pipeline: Pipeline, cuttings: Sequence[Cutting]) -> list[Document]:
+    """Parsed documents whose tokens, and sentences if it has any, are the other tool's."""
+    documents = [_own_document(pipeline, cutting) for cutting in cuttings]
+    pipeline.analyse(documents)
+    for document, cutting in zip(documents, cuttings, strict=True):
+        document.sentences = [_projected(pipeline, own, cutting) for own in document.sentences]
+    return documents
+
+
+def _own_document(pipeline: Pipeline, cutting: Cutting) -> Document:
+    """The text in Verlan's tokens, in sentences that never cut a foreign token."""
+    text = cutting.text
+    if cutting.sentence_starts is not None:
+        spans = pairwise([*cutting.sentence_starts, len(text)])
+        runs = (pipeline.tokenizer.tokens(text, *span) for span in spans)
         return Document(text, [Sentence(run) for run in runs if run], None, pipeline.language.name)
-    document, starts = pipeline.tokenizer(text), [token.start for token in foreign]
+    document = pipeline.tokenizer(text)
     sentences: list[Sentence] = []
     for sentence in document.sentences:
-        first = foreign[_holder(starts, sentence.tokens[0].start)]
-        if sentences and first.start < sentences[-1].tokens[-1].end:
+        start, _ = cutting.tokens[cutting.holder(sentence.tokens[0].start)]
+        if sentences and start < sentences[-1].tokens[-1].end:
             sentences[-1].tokens += sentence.tokens
         else:
             sentences.append(sentence)
@@ -36,45 +55,45 @@ def own_document(
     return document
 
 
-def onto_foreign(pipeline: Pipeline, document: Document, foreign: Sequence[Token]) -> list[Sentence]:
-    """The parsed sentences of `own_document` again, over the foreign tokens, which are filled in place."""
-    starts = [token.start for token in foreign]
-    sentences = []
-    for own in document.sentences:
-        first, last = _holder(starts, own.tokens[0].start), _holder(starts, own.tokens[-1].end - 1)
-        sentence = _realigned(own, list(foreign[first : last + 1]))
-        assert own.normalized_tree is not None and own.confidence is not None
-        pipeline.attach(sentence, Analysis(own.normalized_tree, own.confidence, own.fallback))
-        sentences.append(sentence)
-    return sentences
+def _projected(pipeline: Pipeline, own: Sentence, cutting: Cutting) -> Sentence:
+    first, last = cutting.holder(own.tokens[0].start), cutting.holder(own.tokens[-1].end - 1)
+    foreign = Cutting(cutting.text, cutting.tokens[first : last + 1])
+    if foreign.tokens == _spans(own.tokens):
+        return own
+    sentence = _realigned(own, foreign)
+    assert own.normalized_tree is not None and own.confidence is not None
+    pipeline.attach(sentence, Analysis(own.normalized_tree, own.confidence, own.fallback))
+    return sentence
 
 
-def _realigned(own: Sentence, foreign: list[Token]) -> Sentence:
+def _realigned(own: Sentence, foreign: Cutting) -> Sentence:
     """Links grow until both ways of cutting agree on their ends."""
-    starts = [token.start for token in foreign]
     cuts = [(0, 0, 0)]  # in foreign tokens, own tokens and words
-    for link in own.alignment[1:]:
-        before, after = own.tokens[link.tokens.start - 1 : link.tokens.start + 1]
-        if (holder := _holder(starts, after.start)) > _holder(starts, before.end - 1):
-            cuts.append((holder, link.tokens.start, link.words.start))
-    cuts.append((len(foreign), len(own.tokens), len(own.words)))
-    words = []
+    for tokens, words in own.alignment[1:]:
+        holder = foreign.holder(own.tokens[tokens.start].start)
+        if foreign.tokens[holder][0] >= own.tokens[tokens.start - 1].end:
+            cuts.append((holder, tokens.start, words.start))
+    cuts.append((len(foreign.tokens), len(own.tokens), len(own.words)))
+    sentence = Sentence([])
     for (start, own_start, word_start), (end, own_end, word_end) in pairwise(cuts):
-        words += [replace(word, tokens=range(start, end)) for word in own.words[word_start:word_end]]
-        _set_norms(foreign[start:end], own.tokens[own_start:own_end])
-    return Sentence(foreign, words)
+        sentence.words += [Word(word.text, range(start, end)) for word in own.words[word_start:word_end]]
+        sentence.tokens += _recut(own.tokens[own_start:own_end], foreign.tokens[start:end], foreign.text)
+    return sentence
 
 
-def _set_norms(foreign: Sequence[Token], own: Sequence[Token]) -> None:
+def _recut(own: list[Token], spans: list[tuple[int, int]], text: str) -> list[Token]:
+    """Other tokens over the same characters. If any was rewritten, the first holds the whole spelling."""
+    if spans == _spans(own):
+        return own
     changed = any(token.norm != token.text for token in own)
-    for token in foreign:
-        token.norm = "" if changed else token.text
+    tokens = [
+        Token(text[start:end], start, end, norm="" if changed else text[start:end]) for start, end in spans
+    ]
     if changed:
         gaps = ["", *(" " * (after.start > before.end) for before, after in pairwise(own))]
-        foreign[0].norm = "".join(
-            gap + token.norm for gap, token in zip(gaps, own, strict=True) if token.norm
-        )
+        tokens[0].norm = "".join(gap + token.norm for gap, token in zip(gaps, own, strict=True) if token.norm)
+    return tokens
 
 
-def _holder(starts: Sequence[int], character: int) -> int:
-    return bisect_right(starts, character) - 1
+def _spans(tokens: Sequence[Token]) -> list[tuple[int, int]]:
+    return [(token.start, token.end) for token in tokens]

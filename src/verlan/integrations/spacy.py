@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import verlan
-from verlan.document import Token
+from verlan.document import Document
 from verlan.errors import MissingExtraError
 
 try:
@@ -22,7 +22,7 @@ except ModuleNotFoundError as error:
         "the component needs Verlan's `spacy` extra; in Verlan's folder, run: pip install \".[spacy]\""
     ) from error
 
-from verlan.integrations.foreign_tokens import onto_foreign, own_document
+from verlan.integrations.foreign_tokens import Cutting, parse_onto
 from verlan.integrations.spacy_extensions import register_extensions, store
 
 if TYPE_CHECKING:
@@ -30,10 +30,20 @@ if TYPE_CHECKING:
 
 __all__ = ["Component", "make_component", "register_extensions"]
 
+_NOT_A_START = 2**64 - 1
+"""-1, in spaCy's unsigned arrays."""
+
 
 @Language.factory(
     "verlan",
-    default_config={"model": None, "normalize": True, "functions": True, "rules": [], "keep": []},
+    default_config={
+        "model": None,
+        "engine": None,
+        "normalize": True,
+        "functions": True,
+        "rules": [],
+        "keep": [],
+    },
     assigns=["token.tag", "token.is_sent_start"],
 )
 def make_component(
@@ -44,10 +54,11 @@ def make_component(
     functions: bool,
     rules: list[str],
     keep: list[str],
+    engine: str | None = None,
 ) -> Component:
     """The options are those of `verlan.load`. With no `model`, that of the spaCy pipeline's language."""
     options: dict[str, Any] = {"normalize": normalize, "functions": functions, "rules": rules, "keep": keep}
-    return Component(verlan.load(model or str(nlp.lang), **options))
+    return Component(verlan.load(model or str(nlp.lang), engine=engine, **options))
 
 
 class Component:
@@ -70,31 +81,27 @@ class Component:
             yield from batch
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
-        foreign = [
-            [
-                Token(token.text, token.idx, token.idx + len(token))
-                for token in doc
-                if not token.text.isspace()
-            ]
-            for doc in docs
-        ]
-        documents = [
-            own_document(self.pipeline, doc.text, tokens, _sentence_starts(doc))
-            for doc, tokens in zip(docs, foreign, strict=True)
-        ]
-        self.pipeline.analyse(documents)
-        for doc, document, tokens in zip(docs, documents, foreign, strict=True):
-            document.sentences = onto_foreign(self.pipeline, document, tokens)
+        for doc, document in zip(docs, parse_onto(self.pipeline, list(map(_cutting, docs))), strict=True):
             store(doc, document)
-            if _sentence_starts(doc) is None:
-                later = {sentence.tokens[0].start for sentence in document.sentences[1:]}
-                for token in doc[1:]:
-                    token.is_sent_start = token.idx in later
-            for token, analysed in zip(
-                (token for token in doc if not token.text.isspace()), tokens, strict=True
-            ):
-                token.tag_ = token.tag_ or analysed.tag or ""
+            _fill_in(doc, document)
 
 
-def _sentence_starts(doc: Doc) -> list[int] | None:
-    return [sentence.start_char for sentence in doc.sents] if doc.has_annotation("SENT_START") else None
+def _cutting(doc: Doc) -> Cutting:
+    text = doc.text
+    spans = [(start, start + length) for start, length in doc.to_array(["IDX", "LENGTH"]).tolist()]
+    starts = [sentence.start_char for sentence in doc.sents] if doc.has_annotation("SENT_START") else None
+    return Cutting(text, [(start, end) for start, end in spans if not text[start:end].isspace()], starts)
+
+
+def _fill_in(doc: Doc, document: Document) -> None:
+    """Tags and sentence starts, where `doc` has none. By arrays: setting one start reads every token."""
+    number = doc.vocab.strings.add
+    tags = {token.start: number(token.tag or "") for one in document.sentences for token in one.tokens}
+    columns = doc.to_array(["IDX", "TAG"])
+    starts = columns[:, 0].tolist()
+    columns[:, 1] = [own or tags.get(start, 0) for start, own in columns.tolist()]
+    doc.from_array(["TAG"], columns[:, 1])
+    if not doc.has_annotation("SENT_START"):
+        firsts = {0, *(sentence.tokens[0].start for sentence in document.sentences[1:])}
+        columns[:, 1] = [1 if start in firsts else _NOT_A_START for start in starts]
+        doc.from_array(["SENT_START"], columns[:, 1])
