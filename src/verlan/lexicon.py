@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from verlan.spelling import canonical
-from verlan.store import Arrays, Model, pack_strings, unpack_strings
+from verlan.store import Arrays, Model, checked, pack_strings, unpack_strings
 
 PART = "lexicon"
 
@@ -49,10 +49,13 @@ class Lexicon:
     """
 
     def __init__(self, arrays: Arrays | None = None) -> None:
-        self._arrays = arrays or _encode({}, {}, {}, ())
-        self._text = self._arrays["text"].tobytes()
-        self._first_keys = self._arrays["first_keys"].tobytes().split(b"\n")[:-1]
-        self._block_starts: list[int] = self._arrays["block_starts"].tolist()
+        self._arrays = _encode({}, {}, {}, ()) if arrays is None else arrays
+        self._text = checked(self._arrays["text"], np.uint8).tobytes()
+        self._first_keys = checked(self._arrays["first_keys"], np.uint8).tobytes().split(b"\n")[:-1]
+        starts = checked(self._arrays["block_starts"], np.integer, len(self._first_keys) + 1)
+        self._block_starts: list[int] = starts.tolist()
+        if self._text[self._block_starts[-1] :] != b"\n":
+            raise ValueError("the text does not end where its blocks do")
         self._lists = unpack_strings(self._arrays["readings"])
         self._name_tags = frozenset(unpack_strings(self._arrays["name_tags"]))
         self._exceptions = _unpack_by_tag(self._arrays["exceptions"])
@@ -63,7 +66,7 @@ class Lexicon:
     @classmethod
     def load(cls, model: Model) -> Lexicon:
         """The lexicon of a model; an empty one if it has none."""
-        return cls(model.read(PART) if PART in model else None)
+        return model.build(PART, cls) if PART in model else cls()
 
     @classmethod
     def build(

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from verlan.errors import InputError
 from verlan.spelling import canonical
-from verlan.store import Arrays, Model, pack_strings, unpack_strings
+from verlan.store import Arrays, Model, checked, pack_strings, unpack_strings
 
 PART = "noisiness"
 
@@ -58,19 +58,22 @@ class Reference:
     def __init__(self, arrays: Arrays) -> None:
         self._arrays = arrays
         trigrams = unpack_strings(arrays["trigrams"])
-        added, self._damping = arrays["constants"].tolist()
-        counts = arrays["counts"]
+        added, self._damping = checked(arrays["constants"], np.number, 2).tolist()
+        counts = checked(arrays["counts"], np.integer, len(trigrams))
+        chance = checked(arrays["chance"], np.floating)
+        if not (added > 0 and self._damping >= 0 and counts.min() > 0 and np.isfinite(chance.max())):
+            raise ValueError("a count or a constant is out of range")
         self._costs = dict(
             zip(map(tuple, trigrams), np.log2(counts.sum() / (counts + added)).tolist(), strict=True)
         )
         self._unseen_cost = log2(counts.sum() / added)
-        self._chance: list[float] = arrays["chance"].tolist()
+        self._chance: list[float] = chance.tolist()
         alphabet = "".join(sorted(set(string.printable).union(*trigrams)))
         self._outside_alphabet = re.compile(f"[^{re.escape(alphabet)}]")
 
     @classmethod
     def load(cls, model: Model) -> Reference:
-        return cls(model.read(PART))
+        return model.build(PART, cls)
 
     def to_arrays(self) -> Arrays:
         return self._arrays

@@ -5,21 +5,48 @@ from __future__ import annotations
 import hashlib
 import io
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from verlan.errors import ModelError
+from verlan.errors import ModelError, VerlanError
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).parent / "models"
 
 Arrays = Mapping[str, NDArray[Any]]
+_Built = TypeVar("_Built")
+
+
+class _Card(msgspec.Struct):
+    """What the manifest says of a part."""
+
+    sha256: str
+    settings: dict[str, Any] = {}
+    data: list[dict[str, Any]] = []
+    scores: dict[str, Any] = {}
+
+
+class _Manifest(msgspec.Struct):
+    format: int
+    language: Annotated[str, msgspec.Meta(pattern=r"\A[^\x00]+\Z")]
+    parts: dict[Annotated[str, msgspec.Meta(pattern=r"\A\w[\w.-]*\Z")], _Card]
+    """A part's name is that of its file, so it cannot lead out of the folder."""
+
+
+class _Part(dict[str, NDArray[Any]]):
+    """The arrays of a part, which knows whom to blame for a missing one."""
+
+    path: Path
+
+    def __missing__(self, name: str) -> NDArray[Any]:
+        raise ModelError(f"{self.path}: this part of the model lacks the array {name!r}")
 
 
 @dataclass(frozen=True)
@@ -41,14 +68,15 @@ class Model:
                     f"{folder}: this model has format {version} and this Verlan reads up to "
                     f"{FORMAT_VERSION}; upgrade Verlan"
                 )
-            _ = manifest["language"] + "", [part["sha256"] for part in manifest["parts"].values()]
+            msgspec.convert(manifest, _Manifest)
         except OSError:
             shipped = ", ".join(shipped_languages())
             raise ModelError(
                 f"{name}: not a shipped model ({shipped}) nor a folder with {MANIFEST}"
             ) from None
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise ModelError(f"{folder / MANIFEST}: the manifest is damaged ({error!r})") from None
+        except (ValueError, KeyError, TypeError, RecursionError, msgspec.ValidationError) as error:
+            cause = f"no {error}" if isinstance(error, KeyError) else error
+            raise ModelError(f"{folder / MANIFEST}: the manifest is damaged ({cause})") from None
         return cls(folder, manifest)
 
     @classmethod
@@ -86,8 +114,24 @@ class Model:
 
     def read(self, part: str) -> Arrays:
         """The arrays of one part."""
-        with np.load(io.BytesIO(self._content(part)), allow_pickle=False) as archive:
-            return dict(archive)
+        content, arrays = io.BytesIO(self._content(part)), _Part()
+        arrays.path = self.folder / f"{part}.npz"
+        try:
+            with np.lib.npyio.NpzFile(content, allow_pickle=False) as archive:
+                arrays.update({name: np.asarray(array) for name, array in archive.items()})
+        except Exception as error:  # zipfile, zlib and NumPy raise a dozen kinds between them
+            raise ModelError(f"{arrays.path}: this part is not an archive of arrays ({error})") from None
+        return arrays
+
+    def build(self, part: str, constructor: Callable[[Arrays], _Built]) -> _Built:
+        """What `constructor` makes of a part. If it trips over the arrays, the part is to blame."""
+        try:
+            return constructor(self.read(part))
+        except VerlanError:
+            raise
+        except (ValueError, TypeError, LookupError, ArithmeticError) as error:
+            path = self.folder / f"{part}.npz"
+            raise ModelError(f"{path}: the arrays of this part do not fit together ({error})") from error
 
     def _content(self, part: str) -> bytes:
         """Kernels index arrays unchecked, so a file that has changed is refused."""
@@ -125,7 +169,8 @@ class Model:
     def copy_part(self, source: Model, part: str) -> None:
         """Take a part from another model, with what its manifest says of it."""
         card = source._card(part)
-        self.write(part, source.read(part), **{key: card[key] for key in card if key != "sha256"})
+        notes = {key: card[key] for key in ("settings", "data", "scores") if key in card}
+        self.write(part, source.read(part), **notes)
 
     def write_manifest(self) -> None:
         text = json.dumps(self.manifest, indent=1, ensure_ascii=False, sort_keys=True)
@@ -149,7 +194,18 @@ def pack_strings(strings: Iterable[str]) -> NDArray[np.uint8]:
 
 def unpack_strings(array: NDArray[np.uint8]) -> list[str]:
     """The inverse of `pack_strings`."""
-    return array.tobytes().decode().split("\n")[:-1]
+    *strings, rest = checked(array, np.uint8).tobytes().decode().split("\n")
+    if rest:
+        raise ValueError("a list of strings is cut short")
+    return strings
+
+
+def checked(array: NDArray[Any], kind: type[np.generic], length: int | None = None) -> NDArray[Any]:
+    """The array, if it has one dimension, this kind of number and this length. For `Model.build`."""
+    if not np.issubdtype(array.dtype, kind) or array.ndim != 1 or length not in (None, len(array)):
+        expected = f"{'a row of' if length is None else length} {kind.__name__}"
+        raise ValueError(f"expected {expected}, found {array.dtype} of shape {array.shape}")
+    return array
 
 
 def _replace(path: Path, content: bytes) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from verlan.errors import InputError
 from verlan.spelling import canonical
-from verlan.store import Arrays, Model, pack_strings, unpack_strings
+from verlan.store import Arrays, Model, checked, pack_strings, unpack_strings
 
 PART = "clusters"
 
@@ -55,12 +55,14 @@ class Clusters:
     @classmethod
     def load(cls, model: Model) -> Clusters | None:
         """The clusters of a model, if it has any."""
-        return cls.from_arrays(model.read(PART)) if PART in model else None
+        return model.build(PART, cls.from_arrays) if PART in model else None
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Clusters:
         """The inverse of `to_arrays`."""
-        paths = chain.from_iterable(map(repeat, unpack_strings(arrays["paths"]), arrays["sizes"].tolist()))
+        names = unpack_strings(arrays["paths"])
+        sizes = checked(arrays["sizes"], np.integer, len(names)).tolist()
+        paths = chain.from_iterable(map(repeat, names, sizes))
         return cls(dict(zip(unpack_strings(arrays["words"]), paths, strict=True)))
 
     def to_arrays(self) -> Arrays:

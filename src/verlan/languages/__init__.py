@@ -6,10 +6,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from verlan.errors import InputError
+from verlan.languages.shapes import SHAPES
 
 _BUILT_IN = Path(__file__).parent
 _IDENTITY = "language.toml"
+
+MAX_TABLE_BYTES = 10_000_000
+"""Hundreds of thousands of entries. A table is read whole, so a file given by mistake must not be."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ def load_language(name: str | Path) -> Language:
     """A built-in language by its code, or any language by its folder."""
     folder = _BUILT_IN / name if name in built_in_languages() else Path(name).resolve()
     code = _read_table(folder / _IDENTITY).get("code")
-    if not isinstance(code, str):
+    if not code:
         known = ", ".join(built_in_languages())
         raise InputError.at(
             name, f"not a built-in language ({known}) nor a folder whose {_IDENTITY} has a code"
@@ -47,10 +53,30 @@ def load_language(name: str | Path) -> Language:
     return Language(code, folder)
 
 
-def _read_table(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        return {}
+def read_toml(path: Path) -> dict[str, Any]:
+    """The content of a TOML file."""
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError.at(path, str(error)) from None
+        with path.open("rb") as file:
+            content = file.read(MAX_TABLE_BYTES + 1)
+        if len(content) <= MAX_TABLE_BYTES:
+            return tomllib.loads(content.decode("utf-8-sig"))
+        cause = f"larger than the limit of {MAX_TABLE_BYTES:,} bytes"
+    except OSError as error:
+        cause = f"cannot be read ({error.strerror})"
+    except UnicodeDecodeError:
+        cause = "not UTF-8 text; save it as UTF-8"
+    except RecursionError:
+        cause = "not TOML: nested too deeply"
+    except ValueError as error:
+        cause = f"not TOML such as words = ['a', 'b']: {error}"
+    raise InputError.at(path, cause)
+
+
+def _read_table(path: Path) -> dict[str, Any]:
+    table = read_toml(path) if path.is_file() else {}
+    if table and path.stem in SHAPES:
+        try:
+            msgspec.convert(table, SHAPES[path.stem])
+        except msgspec.ValidationError as error:
+            raise InputError.at(path, str(error)) from None
+    return table

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from verlan.errors import InputError
-from verlan.languages import Language
+from verlan.languages import Language, read_toml
 
 LONGEST_ENTRY = 100
 """In characters. Entries are tried at each token, so their length bounds the time that a token takes."""
@@ -50,15 +49,7 @@ class Tables:
         """The tables of a language, with the entries of each file of `extra` added."""
         tables = cls()._with(language.table("tokenize"), language.folder / "tokenize.toml")
         for path in extra:
-            try:
-                table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-            except OSError as error:
-                raise InputError.at(path, f"cannot be read ({error.strerror})") from None
-            except UnicodeDecodeError:
-                raise InputError.at(path, "not UTF-8 text; save it as UTF-8") from None
-            except (tomllib.TOMLDecodeError, RecursionError) as error:
-                raise InputError.at(path, f"not TOML such as smileys = ['=^.^=']: {error}") from None
-            tables = tables._with(table, path)
+            tables = tables._with(read_toml(Path(path)), path)
         return tables
 
     def _with(self, table: dict[str, Any], path: Path) -> Tables:

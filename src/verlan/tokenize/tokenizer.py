@@ -43,7 +43,7 @@ class Tokenizer:
         self._chunks = ChunkCutter(self.tables)
         self._spaced = spaced_patterns(self.tables)
         compounds, sentences = (
-            unpack_weights(name, learned) if learned else {} for name in ("compound", "sentence")
+            unpack_weights(name, learned) if learned is not None else {} for name in ("compound", "sentence")
         )
         self._compounds = Compounds(self.tables, self._chunks, compounds)
         self._splitter = SentenceSplitter(self.tables, sentences)
@@ -51,8 +51,10 @@ class Tokenizer:
     @classmethod
     def load(cls, model: Model, *, extra: Sequence[Path] = ()) -> Tokenizer:
         """The tokenizer of a model; by the tables alone if the model has no ``tokenizer`` part."""
-        learned = model.read(PART) if PART in model else None
-        return cls(load_language(model.language), extra=extra, learned=learned)
+        language = load_language(model.language)
+        if PART not in model:
+            return cls(language, extra=extra)
+        return model.build(PART, lambda learned: cls(language, extra=extra, learned=learned))
 
     def __call__(self, text: str) -> Document:
         """The sentences and tokens of a post. A line break always ends a sentence."""

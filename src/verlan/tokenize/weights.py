@@ -75,7 +75,10 @@ def pack_weights(name: str, weights: Weights) -> Arrays:
 
 def unpack_weights(name: str, arrays: Arrays) -> Weights:
     """The inverse of `pack_weights`."""
-    from verlan.store import unpack_strings
+    import numpy as np
+
+    from verlan.store import checked, unpack_strings
 
     features = unpack_strings(arrays[f"{name}_features"])
-    return dict(zip(features, arrays[f"{name}_weights"].tolist(), strict=True))
+    weights = checked(arrays[f"{name}_weights"], np.floating, len(features))
+    return dict(zip(features, weights.tolist(), strict=True))

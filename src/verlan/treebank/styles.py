@@ -7,15 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from verlan.languages import Language
+import msgspec
+
+from verlan.languages import Language, shapes
 from verlan.tree import Bracket, Tree, join_label, preorder, split_label
-
-
-class _Clause(NamedTuple):
-    opener: str
-    flat: str
-    outer: str
-    inner: str
 
 
 class _Child(NamedTuple):
@@ -28,24 +23,23 @@ class Styles:
     """Rewrites trees by a language's table. Each way leaves a tree that is already so unchanged."""
 
     def __init__(self, language: Language) -> None:
-        self._table = language.table("styles")
-        self._clauses = [_Clause(**clause) for clause in self._table.get("clauses", ())]
+        self._table = msgspec.convert(language.table("styles"), shapes.Styles)
 
     def nested(self, tree: Tree) -> Tree:
         """``(VPinf (P de) (VN …))`` becomes ``(PP (P de) (VPinf (VN …)))``."""
         brackets, inner = list(tree.brackets), []
         children = _children(tree)
         for index, clause, rest in self._opened(tree, children, "flat"):
-            if any(child.category == self._table["verb"] for child in rest):
+            if any(child.category == self._table.verb for child in rest):
                 brackets[index] = _relabelled(brackets[index], clause.outer)
                 end = brackets[index].end
                 # A conjunct that repeats the opener is coordinated with the whole, not with the inner clause.
                 for child in reversed(rest):
                     conjuncts = children[child.bracket] if child.bracket is not None else []
                     repeats = any(self._starts_with(tree, one, clause.opener) for one in conjuncts)
-                    outside = child.category == self._table["coordination"] and repeats
+                    outside = child.category == self._table.coordination and repeats
                     if not outside and (
-                        child.category != self._table["punctuation"] or end == brackets[index].end
+                        child.category != self._table.punctuation or end == brackets[index].end
                     ):
                         break
                     end = child.start
@@ -65,16 +59,16 @@ class Styles:
 
     def _opened(
         self, tree: Tree, children: list[list[_Child]], label: str
-    ) -> Iterator[tuple[int, _Clause, list[_Child]]]:
+    ) -> Iterator[tuple[int, shapes.Clause, list[_Child]]]:
         """The phrases with a clause's `label` and its opener, each with the children after that."""
         for index, bracket in enumerate(tree.brackets):
             category = split_label(bracket.label)[0]
-            for clause in self._clauses:
+            for clause in self._table.clauses:
                 if getattr(clause, label) == category:
                     categories = [child.category for child in children[index][:-1]]
                     if clause.opener in categories:
                         at = categories.index(clause.opener)
-                        if self._table["verb"] not in categories[:at]:
+                        if self._table.verb not in categories[:at]:
                             yield index, clause, children[index][at + 1 :]
 
     @staticmethod
