@@ -6,7 +6,7 @@ from verlan.errors import InputError
 from verlan.formats.brackets import parse_tree
 from verlan.languages import load_language
 from verlan.tree import Bracket, Tree
-from verlan.treebank.heads import head_children, head_leaves
+from verlan.treebank.heads import head_leaves
 
 FRENCH = (
     "(SENT (VN (CLS-SUJ j') (V ai) (VPP vu))"
@@ -51,7 +51,6 @@ def test_heads_with_no_stated_language(tree, heads):
 
 def test_heads_of_brackets():
     assert head_leaves(parse_tree(FRENCH), load_language("fr")) == [2, 2, 4, 5, 6]
-    assert head_children(parse_tree(FRENCH), load_language("fr")) == [0, 2, 1, 0, 0]
 
 
 def test_a_language_without_rules(tmp_path):

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
+from operator import itemgetter
 
-from verlan.head_rules import fitting_head_rules, head_rules
-from verlan.tree import ROOT, Bracket, Tree, split_label
+from verlan.head_rules import HeadRules, fitting_head_rules, head_rules
+from verlan.tree import ROOT, Bracket, Tree, shared_bracket, split_label
 
 
 class Nodes:
@@ -14,38 +16,46 @@ class Nodes:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        tags = (Bracket(tag, position, position + 1) for position, tag in enumerate(tree.tags))
-        self.brackets = sorted(
-            [Bracket(ROOT, 0, len(tree)), *tree.brackets, *tags], key=lambda node: node.start
-        )
-        self.parents = [-1]
-        self.children: list[list[int]] = [[] for _ in self.brackets]
-        for node in range(1, len(self.brackets)):
-            parent = node - 1
-            while self.brackets[parent].end <= self.brackets[node].start:
-                parent = self.parents[parent]
-            self.parents.append(parent)
-            self.children[parent].append(node)
+        tags = map(shared_bracket, tree.tags, count(), count(1))
+        nodes = sorted([Bracket(ROOT, 0, len(tree)), *tree.brackets, *tags], key=itemgetter(1))
+        parents = [-1]
+        children: list[list[int]] = [[] for _ in nodes]
+        for node in range(1, len(nodes)):
+            parent, start = node - 1, nodes[node].start
+            while nodes[parent].end <= start:
+                parent = parents[parent]
+            parents.append(parent)
+            children[parent].append(node)
+        self.brackets, self.parents, self.children = nodes, parents, children
+        self._heads: dict[int, int] = {}
+
+    def head_child(self, node: int) -> int:
+        """The child that heads a node; a tag is its own head."""
+        children = self.children[node]
+        if len(children) < 2:
+            return children[0] if children else node
+        if node not in self._heads:
+            rules, categories = self._head_rules
+            self._heads[node] = children[
+                rules.choose(categories[node], [categories[one] for one in children])
+            ]
+        return self._heads[node]
 
     @cached_property
-    def head_children(self) -> list[int]:
-        """The child that heads each node; a tag is its own head."""
+    def _head_rules(self) -> tuple[HeadRules, list[str]]:
+        """The rules, and each node's category as they see it."""
         categories = [split_label(bracket.label)[0] for bracket in self.brackets]
         rules = head_rules(self.tree.language) if self.tree.language else fitting_head_rules(categories)
-        # A contraction such as CLS+V counts as its last word, unless the rules name it, as they do P+D.
-        named = {child for ranks in rules.ranks.values() for child in ranks if "+" in child}
-        categories = [name if name in named else name.rpartition("+")[2] for name in categories]
-        return [
-            children[rules.choose(categories[node], [categories[child] for child in children])]
-            if children
-            else node
-            for node, children in enumerate(self.children)
-        ]
+        for node, name in enumerate(categories):
+            # A contraction such as CLS+V counts as its last word, unless the rules name it, as they do P+D.
+            if "+" in name and not any(name in ranks for ranks in rules.ranks.values()):
+                categories[node] = name.rpartition("+")[2]
+        return rules, categories
 
     @cached_property
     def head_tags(self) -> list[int]:
         """The tag at the end of each node's chain of heads."""
-        heads = list(self.head_children)
+        heads = list(map(self.head_child, range(len(self.brackets))))
         for node in reversed(range(len(heads))):
             heads[node] = heads[heads[node]]
         return heads
@@ -115,11 +125,11 @@ class Phrase:
 
     def __str__(self) -> str:
         tree, nodes = self.nodes.tree, self.nodes
-        last = self.index
+        first, last = self.start, self.index
         while nodes.children[last]:
             last = nodes.children[last][-1]
         brackets = tuple(
-            Bracket(label, start - self.start, end - self.start)
+            shared_bracket(label, start - first, end - first)
             for node, (label, start, end) in enumerate(nodes.brackets[self.index : last], self.index)
             if node and nodes.children[node]
         )

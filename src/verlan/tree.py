@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -44,17 +44,18 @@ class Tree:
         return len(self.leaves)
 
     def __str__(self) -> str:
-        before = [""] * len(self.leaves)
-        closed = [0] * len(self.leaves)
+        tags, leaves = _escaped(self.tags), _escaped(self.leaves)
+        closings = [1] * len(leaves)
+        nodes, done = [f"({ROOT}"], 0
         for label, start, end in self.brackets:
-            before[start] += f"({label} "
-            closed[end - 1] += 1
-        pieces = [
-            f"{opening}({tag} {escape_leaf(leaf)}){')' * count}"
-            for opening, tag, leaf, count in zip(before, self.tags, self.leaves, closed, strict=True)
-        ]
+            while done < start:
+                nodes.append(f"{tags[done]} {leaves[done]}{')' * closings[done]}")
+                done += 1
+            nodes.append(label)
+            closings[end - 1] += 1
+        nodes += [f"{tags[at]} {leaves[at]}{')' * closings[at]}" for at in range(done, len(leaves))]
         # NLTK reads a backslash before a closing bracket as an escape.
-        return f"({ROOT} {' '.join(pieces)})".replace("\\)", "\\ )")
+        return f"{' ('.join(nodes)})".replace("\\)", "\\ )") if leaves else f"({ROOT} )"
 
     def _repr_svg_(self) -> str:
         from verlan.formats.svg import draw
@@ -85,6 +86,10 @@ class Tree:
         return of_brackets, of_leaves
 
 
+shared_bracket = lru_cache(maxsize=1 << 15)(Bracket)
+"""`Bracket`, but faster and in less memory: a treebank has the same few thousand over and over."""
+
+
 def preorder(brackets: Iterable[Bracket]) -> tuple[Bracket, ...]:
     """Sort brackets as a tree stores them. Of two over the same leaves, the earlier one is the parent."""
     return tuple(sorted(brackets, key=lambda bracket: (bracket.start, -bracket.end)))
@@ -109,6 +114,14 @@ def escape_leaf(leaf: str) -> str:
     if leaf.isalnum():
         return leaf
     return "_".join(leaf.replace("(", "-LRB-").replace(")", "-RRB-").split())
+
+
+def _escaped(texts: Sequence[str]) -> Sequence[str]:
+    """Leaves or tags, fit to stand in brackets. Most sentences need no change, which one look tells."""
+    joined = "".join(texts)
+    if joined.isprintable() and " " not in joined and "(" not in joined and ")" not in joined and all(texts):
+        return texts
+    return [escape_leaf(text) or "_" for text in texts]
 
 
 def unescape_leaf(leaf: str) -> str:

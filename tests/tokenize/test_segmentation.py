@@ -31,6 +31,6 @@ def test_a_form_missing_from_the_text_is_an_error():
 def test_a_compound_counts_as_its_parts(tokenizers):
     french = tokenizers["fr"]
     gold = list(passages([sentence("parce qu'il pleut", "parce qu' il pleut"), sentence("oui", "oui")]))
-    assert score_segmentation(gold, french, parts=french.parts) == (Matches(5, 5, 5), Matches(0, 2, 1))
+    assert score_segmentation(gold, french, parts=french.parts) == (Matches(5, 5, 5), Matches(2, 1, 0))
     tokens = score_segmentation(gold, french).tokens
     assert (tokens.precision, tokens.recall, tokens.f1) == pytest.approx((75, 60, 200 / 3))

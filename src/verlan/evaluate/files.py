@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 
 from verlan.errors import InputError
@@ -77,7 +77,7 @@ def _score_trees(
         if vocabulary is None and not isinstance(predicted, Path):
             vocabulary = predicted.vocabulary or None
     trees = [one.gold for file in pairs.values() for one in file]
-    language = settings.language or language_of_tags(tag for tree in trees for tag in tree.tags)
+    language = settings.language or language_of_tags(chain.from_iterable(tree.tags for tree in trees))
     conventions = settings.conventions or (
         Conventions.of(load_language(language)) if language else Conventions()
     )

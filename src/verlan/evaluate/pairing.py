@@ -1,5 +1,6 @@
 """Find the gold and predicted files, read them, and put each predicted tree beside its gold tree."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain
@@ -42,11 +43,13 @@ def annotated_files(paths: Sequence[Path]) -> list[Path]:
 
 def twins(gold_files: Sequence[Path], folder: Path) -> list[Path]:
     """For each gold file, the file under `folder` with its name, or else its name but for the suffix."""
-    candidates = _files_under(folder)
+    by_stem = defaultdict(list)
+    for file in _files_under(folder):
+        by_stem[_stem(file)].append(file)
     result = []
     for gold in gold_files:
-        found = [file for file in candidates if file.name == gold.name]
-        found = found or [file for file in candidates if _stem(file) == _stem(gold)]
+        found = by_stem[_stem(gold)]
+        found = [file for file in found if file.name == gold.name] or found
         if len(found) > 1:
             found = [file for file in found if file.parent.name == gold.parent.name] or found
         if len(found) != 1:
@@ -91,6 +94,11 @@ def read_predicted(
 
 def pair(gold: Sequence[Tree], predicted: Sequence[Tree | None], source: str) -> list[Pair]:
     """Trees in order. If both sides cut the same text into different sentences, those that overlap join."""
+    pairs = [Pair(*trees, at) for at, trees in enumerate(zip(gold, predicted, strict=False))]
+    if len(gold) == len(predicted) and all(
+        not other or one.leaves == other.leaves for one, other, _ in pairs
+    ):
+        return pairs
     gold_texts, texts = list(map(_text, gold)), list(map(_text, predicted))
     if gold_texts != texts and all(chain(gold_texts, texts)) and "".join(gold_texts) == "".join(texts):
         return list(_regroup(gold, [tree for tree in predicted if tree], gold_texts, texts))
@@ -107,7 +115,7 @@ def pair(gold: Sequence[Tree], predicted: Sequence[Tree | None], source: str) ->
             f"{len(predicted):,} sentences for {len(gold):,} in gold; they part at number {agreeing + 1:,}"
         )
         raise InputError.at(source, cause)
-    return [Pair(*trees, at) for at, trees in enumerate(zip(gold, predicted, strict=True))]
+    return pairs
 
 
 def _files_under(folder: Path) -> list[Path]:

@@ -2,22 +2,23 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
-from itertools import pairwise, zip_longest
+from functools import lru_cache
+from itertools import accumulate, compress, pairwise, repeat, zip_longest
 
 from verlan.errors import InputError
 from verlan.evaluate.conventions import Conventions
 from verlan.evaluate.scores import Scores
-from verlan.evaluate.spans import boundaries
+from verlan.evaluate.spans import Boundaries, boundaries
 from verlan.spelling import canonical
-from verlan.tree import Bracket, Tree, join_label
+from verlan.tree import Tree, join_label
 from verlan.treebank.clean import TRACE, without_traces
 
 __all__ = ["Conventions", "Scores", "score_trees"]
 
 _NO_TREE = Tree((), ())
 
-_Phrases = dict[Bracket, Counter[str]]
-"""The functions that each category has over each span, once for each time that the bracket is there."""
+_Phrase = tuple[tuple[str, str], int, int]
+"""The category and function that a bracket is scored as, and its span."""
 
 
 def score_trees(
@@ -33,95 +34,116 @@ def score_trees(
     With `functions`, a bracket is right only if its function is too, and ``function_f1`` is filled in.
     `vocabulary` holds the canonical training words, for the figures on unknown words.
     """
-    scores = Scores()
+    scorer = _Scorer(conventions, functions, vocabulary)
     for gold_tree, tree in zip_longest(gold, (tree or _NO_TREE for tree in predicted)):
         if gold_tree is None or tree is None:
             shorter = "gold" if gold_tree is None else "predicted"
-            raise InputError(f"the {shorter} trees end first, after {scores.sentences:,}")
+            raise InputError(f"the {shorter} trees end first, after {scorer.scores.sentences:,}")
         if TRACE in conventions.ignored_tags or gold_tree.leaves != tree.leaves:
             gold_tree, tree = without_traces(gold_tree), without_traces(tree)
-        _score_sentence(scores, gold_tree, tree, conventions, functions, vocabulary)
-    return scores
+        scorer.add(gold_tree, tree)
+    return scorer.finish()
 
 
-def _score_sentence(
-    scores: Scores,
-    gold: Tree,
-    predicted: Tree,
-    conventions: Conventions,
-    functions: bool,
-    vocabulary: Container[str] | None,
-) -> None:
-    parsed = bool(predicted.leaves)
-    cuts = boundaries(gold.leaves, predicted.leaves if parsed else gold.leaves)
-    predicted_tags = dict(zip(pairwise(cuts.predicted), predicted.tags, strict=False))
-    room = [0]  # for each place on the ruler, how much before it counts towards spans
-    for leaf, tag, span in zip(gold.leaves, gold.tags, pairwise(cuts.gold), strict=True):
-        counts = conventions.takes_room(leaf, tag, predicted_tags.get(span))
-        room += [room[-1] + step * counts for step in range(1, span[1] - span[0] + 1)]
-        if counts or conventions.program == "verlan":
-            unknown = vocabulary is not None and canonical(leaf) not in vocabulary
-            _count_tag(scores, conventions, tag, predicted_tags.get(span), unknown=unknown)
+class _Scorer:
+    """Counts labels and tags as the trees have them, and applies the conventions once to each kind."""
 
-    gold_phrases = _phrases(gold, [room[cut] for cut in cuts.gold], conventions, functions)
-    phrases = _phrases(predicted, [room[cut] for cut in cuts.predicted], conventions, functions)
-    _count_brackets(scores, gold_phrases, phrases)
-    scores.sentences += 1
-    scores.failed += not parsed
-    scores.retokenized += cuts.retokenized
-    scores.different_text += cuts.different_text
-    if parsed:
-        crossings = _crossings(gold_phrases, phrases, room[-1])
-        scores.exact += gold_phrases == phrases
-        scores.crossings += crossings
-        scores.without_crossing += crossings == 0
-        scores.up_to_two_crossings += crossings <= 2
+    def __init__(self, conventions: Conventions, functions: bool, vocabulary: Container[str] | None) -> None:
+        self.conventions = conventions
+        self.scores = Scores()
+        self.tags: Counter[tuple[str, str | None, bool]] = Counter()
+        """By gold tag, predicted tag, and whether the word is unknown."""
+        self.labels: Counter[tuple[tuple[str, str] | None, tuple[str, str] | None]] = Counter()
+        """By the label of a gold bracket and that of its partner; ``None`` where one is missing."""
+        self.vocabulary = vocabulary
+
+        @lru_cache(maxsize=4096)
+        def scored_as(label: str) -> tuple[str, str] | None:
+            name = conventions.label(label)
+            return None if name is None else (name, conventions.function(label) if functions else "")
+
+        self.scored_as = scored_as
+
+    def add(self, gold: Tree, predicted: Tree) -> None:
+        scores, parsed = self.scores, bool(predicted.leaves)
+        cuts = boundaries(gold.leaves, predicted.leaves if parsed else gold.leaves)
+        counts = self._add_tags(gold, predicted, cuts)
+        if cuts.gold is cuts.predicted:
+            gold_places = places = room = [0, *accumulate(counts)]
+        else:  # for each place on the ruler, how much before it counts towards spans
+            spans = zip(counts, pairwise(cuts.gold), strict=True)
+            room = [0, *accumulate(counted for counted, span in spans for _ in range(*span))]
+            gold_places, places = [room[cut] for cut in cuts.gold], [room[cut] for cut in cuts.predicted]
+        phrases = self._phrases(gold, gold_places)
+        missed, extra = self._add_brackets(phrases, self._phrases(predicted, places))
+        scores.sentences += 1
+        scores.failed += not parsed
+        scores.retokenized += cuts.retokenized
+        scores.different_text += cuts.different_text
+        if parsed:
+            crossings = _crossings(phrases, extra, room[-1]) if extra else 0
+            scores.exact += not (missed or extra)
+            scores.crossings += crossings
+            scores.without_crossing += crossings == 0
+            scores.up_to_two_crossings += crossings <= 2
+
+    def finish(self) -> Scores:
+        scores, tag = self.scores, self.conventions.tag
+        for (gold_tag, found_tag, unknown), count in self.tags.items():
+            name, found_name = tag(gold_tag), None if found_tag is None else tag(found_tag)
+            scores.tags.count(name, found_name, count)
+            scores.unknown_tokens += count * unknown
+            scores.unknown_tags_matched += count * unknown * (name == found_name)
+        for (gold, found), count in self.labels.items():
+            scores.brackets.count(gold and join_label(*gold), found and join_label(*found), count)
+            if gold and found:
+                scores.functions.count(gold[1] or None, found[1] or None, count)
+        return scores
+
+    def _add_tags(self, gold: Tree, predicted: Tree, cuts: Boundaries) -> list[bool]:
+        """Returns whether each gold token counts towards the spans of brackets."""
+        found: Sequence[str | None] = predicted.tags
+        if cuts.gold is not cuts.predicted or not found:
+            tag_at = dict(zip(pairwise(cuts.predicted), predicted.tags, strict=False))
+            found = [tag_at.get(span) for span in pairwise(cuts.gold)]
+        counts = list(map(self.conventions.takes_room, gold.leaves, gold.tags, found))
+        known = self.vocabulary
+        unknown = repeat(False) if known is None else (canonical(leaf) not in known for leaf in gold.leaves)
+        rows = zip(gold.tags, found, unknown, strict=False)
+        self.tags.update(rows if self.conventions.program == "verlan" else compress(rows, counts))
+        return counts
+
+    def _phrases(self, tree: Tree, places: Sequence[int]) -> list[_Phrase]:
+        return [
+            (name, places[start], places[end])
+            for label, start, end in tree.brackets
+            if places[start] < places[end] and (name := self.scored_as(label))
+        ]
+
+    def _add_brackets(self, gold: list[_Phrase], found: list[_Phrase]) -> tuple[bool, list[_Phrase]]:
+        """Returns whether some gold bracket is missed, and the predicted ones that are wrong."""
+        missed = Counter(gold)
+        right, extra = [], []
+        for phrase in found:
+            if missed.get(phrase):
+                missed[phrase] -= 1
+                right.append(phrase[0])
+            else:
+                extra.append(phrase)
+        self.labels.update(zip(right, right, strict=True))
+        if extra or len(right) < len(gold):
+            # What is left is paired by category and span, for the scores of functions.
+            sides: dict[tuple[str, int, int], tuple[list[tuple[str, str]], ...]] = defaultdict(
+                lambda: ([], [])
+            )
+            for side, phrases in enumerate((missed.elements(), extra)):
+                for label, start, end in phrases:
+                    sides[label[0], start, end][side].append(label)
+            self.labels.update(pair for one, other in sides.values() for pair in zip_longest(one, other))
+        return len(right) < len(gold), extra
 
 
-def _count_tag(
-    scores: Scores, conventions: Conventions, gold: str, predicted: str | None, *, unknown: bool
-) -> None:
-    name = conventions.tag(gold)
-    scores.tags.gold[name] += 1
-    scores.unknown_tokens += unknown
-    if predicted is not None:
-        predicted = conventions.tag(predicted)
-        scores.tags.predicted[predicted] += 1
-        if predicted == name:
-            scores.tags.matched[name] += 1
-            scores.unknown_tags_matched += unknown
-
-
-def _phrases(tree: Tree, places: Sequence[int], conventions: Conventions, functions: bool) -> _Phrases:
-    phrases: _Phrases = defaultdict(Counter)
-    for label, start, end in tree.brackets:
-        name = conventions.label(label)
-        if name is not None and places[start] < places[end]:
-            function = conventions.function(label) if functions else ""
-            phrases[Bracket(name, places[start], places[end])][function] += 1
-    return phrases
-
-
-def _count_brackets(scores: Scores, gold: _Phrases, predicted: _Phrases) -> None:
-    for counts, phrases in ((scores.brackets.gold, gold), (scores.brackets.predicted, predicted)):
-        for bracket, functions in phrases.items():
-            for function, count in functions.items():
-                counts[join_label(bracket.label, function)] += count
-    for bracket in gold.keys() & predicted.keys():
-        same = gold[bracket] & predicted[bracket]
-        pairs = [(function, function) for function in same.elements()]
-        pairs += zip((gold[bracket] - same).elements(), (predicted[bracket] - same).elements(), strict=False)
-        for gold_function, function in pairs:
-            if gold_function == function:
-                scores.brackets.matched[join_label(bracket.label, function)] += 1
-            if gold_function:
-                scores.functions.gold[gold_function] += 1
-            if function:
-                scores.functions.predicted[function] += 1
-                scores.functions.matched[function] += gold_function == function
-
-
-def _crossings(gold: _Phrases, predicted: _Phrases, length: int) -> int:
+def _crossings(gold: Iterable[_Phrase], predicted: Iterable[_Phrase], length: int) -> int:
     """A bracket crosses gold if it reaches out of the smallest gold bracket round one of its two ends."""
     spans = sorted({(start, end) for _, start, end in gold}, key=lambda span: (-span[0], span[1]))
     around = []
@@ -132,8 +154,4 @@ def _crossings(gold: _Phrases, predicted: _Phrases, length: int) -> int:
         around.append(ancestors[-1])
         while spans and spans[-1][0] == place:
             ancestors.append(spans.pop())
-    return sum(
-        functions.total()
-        for (_, start, end), functions in predicted.items()
-        if around[start][1] < end or around[end][0] > start
-    )
+    return sum(around[start][1] < end or around[end][0] > start for _, start, end in predicted)

@@ -45,6 +45,15 @@ class LabelCounts:
             self.gold + other.gold, self.predicted + other.predicted, self.matched + other.matched
         )
 
+    def count(self, gold: str | None, predicted: str | None, times: int) -> None:
+        """Count items labelled so on each side, ``None`` where a side lacks them."""
+        if gold is not None:
+            self.gold[gold] += times
+        if predicted is not None:
+            self.predicted[predicted] += times
+            if predicted == gold:
+                self.matched[predicted] += times
+
     @property
     def total(self) -> Matches:
         return Matches(self.gold.total(), self.predicted.total(), self.matched.total())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from verlan.document import Document, Token
 from verlan.errors import InputError
+from verlan.evaluate.scores import Matches
 from verlan.formats.conllu import ConlluSentence
 
 Span = tuple[int, int]
@@ -20,31 +21,6 @@ class Passage:
     text: str = ""
     tokens: list[Span] = field(default_factory=list)
     sentences: list[Span] = field(default_factory=list)
-
-
-class Matches(NamedTuple):
-    """Counts of spans. Scores are in percent."""
-
-    correct: int = 0
-    gold: int = 0
-    predicted: int = 0
-
-    @property
-    def precision(self) -> float:
-        return 100 * self.correct / max(self.predicted, 1)
-
-    @property
-    def recall(self) -> float:
-        return 100 * self.correct / max(self.gold, 1)
-
-    @property
-    def f1(self) -> float:
-        return 200 * self.correct / max(self.gold + self.predicted, 1)
-
-    def counting(self, gold: list[Span], predicted: list[Span]) -> Matches:
-        """These counts and those of one more passage."""
-        correct = len(set(gold).intersection(predicted))
-        return Matches(self.correct + correct, self.gold + len(gold), self.predicted + len(predicted))
 
 
 class SegmentationScores(NamedTuple):
@@ -77,13 +53,18 @@ def score_segmentation(
     parts: Callable[[Token], list[Token]] = lambda token: [token],
 ) -> SegmentationScores:
     """Score a tokenizer. `parts` undoes its compounds, which Universal Dependencies leaves apart."""
-    tokens = sentences = Matches()
+    tokens = sentences = Matches(0, 0, 0)
     for passage in gold:
         found = [sentence.tokens for sentence in tokenize(passage.text).sentences]
         spans = [(part.start, part.end) for sentence in found for token in sentence for part in parts(token)]
-        tokens = tokens.counting(passage.tokens, spans)
-        sentences = sentences.counting(passage.sentences, [(one[0].start, one[-1].end) for one in found])
+        tokens = _adding(tokens, passage.tokens, spans)
+        sentences = _adding(sentences, passage.sentences, [(one[0].start, one[-1].end) for one in found])
     return SegmentationScores(tokens, sentences)
+
+
+def _adding(counts: Matches, gold: list[Span], predicted: list[Span]) -> Matches:
+    matched = len(set(gold).intersection(predicted))
+    return Matches(counts.gold + len(gold), counts.predicted + len(predicted), counts.matched + matched)
 
 
 def _token_spans(sentence: ConlluSentence, offset: int) -> list[Span]:

@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
+from verlan.errors import InputError
 from verlan.spelling import canonical
+
+MAX_ALIGNED_LEAVES = 20_000
+"""In each of two trees that spell different text. Aligning them takes a bit for each pair of leaves."""
 
 
 class Boundaries(NamedTuple):
@@ -55,6 +59,11 @@ def _place(gold: list[str], predicted: list[str], ruler: list[int]) -> list[int]
 
 def _stretches(gold: list[str], predicted: list[str]) -> Iterator[tuple[slice, slice]]:
     """Runs of leaves that differ and runs that are shared, in turn."""
+    if min(len(gold), len(predicted)) > MAX_ALIGNED_LEAVES:
+        raise InputError(
+            f"the gold tree that starts {' '.join(gold[:5])[:40]!r} and its prediction spell different text, "
+            f"and are over the limit of {MAX_ALIGNED_LEAVES:,} leaves for aligning them"
+        )
     gold_done = predicted_done = 0
     for block in LCSseq.editops(gold, predicted).as_matching_blocks():
         yield slice(gold_done, block.a), slice(predicted_done, block.b)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from verlan.errors import InputError
 from verlan.formats.files import Source, read_lines, source_name
-from verlan.tree import ROOT, Bracket, Tree, unescape_leaf
+from verlan.tree import ROOT, Bracket, Tree, shared_bracket, unescape_leaf
 from verlan.treebank.clean import TRACE
 
 WRAPPERS = frozenset({"", ROOT, "TOP", "VROOT", "S1"})
@@ -77,18 +77,13 @@ def parse_entries(
             if not builder.open:
                 yield Entry(builder.finish(), builder.first_line)
     if builder.open:
-        node = builder.open[0]
+        *_, number, offset = builder.open[0]
         cause = f"the tree lacks {len(builder.open)} closing bracket(s) at the end of the input"
-        raise InputError.at(source, cause, node.line, node.offset + 1)
+        raise InputError.at(source, cause, number, offset + 1)
 
 
-class _OpenNode(NamedTuple):
-    label: str
-    start: int
-    slot: int
-    """Its place among the brackets, or -1 for a wrapper."""
-    line: int
-    offset: int
+_OpenNode = tuple[str, int, int, int, int]
+"""A label, its first leaf, its place among the brackets (-1 for a wrapper), its line and its offset."""
 
 
 class _Builder:
@@ -97,7 +92,7 @@ class _Builder:
     def __init__(self, source: str, keep_wrappers: bool) -> None:
         self.source = source
         self.keep_wrappers = keep_wrappers
-        self.first_line = 0
+        self.first_line = self.nodes = 0
         self.open: list[_OpenNode] = []
         self.leaves: list[str] = []
         self.tags: list[str] = []
@@ -108,28 +103,32 @@ class _Builder:
     def open_node(self, label: str, line: int, offset: int) -> None:
         self._check_room(line, offset)
         slot = len(self.brackets)
-        if label in WRAPPERS and offset == 0 and self.leaves:
-            cause = f"a new tree starts, but the one from line {self.first_line} lacks a closing bracket"
-            raise self._error(cause, line, offset)
-        if label in WRAPPERS and not self.keep_wrappers:
-            slot = -1
-        else:
+        if label in WRAPPERS:
+            if offset == 0 and self.leaves:
+                cause = f"a new tree starts, but the one from line {self.first_line} lacks a closing bracket"
+                raise self._error(cause, line, offset)
+            if not self.keep_wrappers:
+                slot = -1
+        if slot >= 0:
             self.brackets.append(_UNCLOSED)
-        self.open.append(_OpenNode(label, len(self.leaves), slot, line, offset))
+        self.open.append((label, len(self.leaves), slot, line, offset))
 
     def close_node(self, line: int, offset: int) -> None:
         if not self.open:
             raise self._error("a closing bracket matches no opening one", line, offset)
-        node = self.open.pop()
+        label, start, slot, line, offset = self.open.pop()
         if self.word is not None:
             word, self.word = self.word, None
-            if node.slot >= 0:
+            if slot >= 0:
                 self.brackets.pop()
-            self.add_tagged_leaf(node.label, word, line, offset)
-        elif node.slot >= 0:
-            if node.start == len(self.leaves) and node.label not in WRAPPERS:
-                raise self._error(f"({node.label} has no word or phrase under it", node.line, node.offset)
-            self.brackets[node.slot] = Bracket(intern(node.label), node.start, len(self.leaves))
+            self.add_tagged_leaf(label, word, line, offset)
+        elif slot >= 0:
+            if start < len(self.leaves):
+                self.brackets[slot] = shared_bracket(label, start, len(self.leaves))
+            elif label in WRAPPERS:
+                self.brackets.pop()
+            else:
+                raise self._error(f"({label} has no word or phrase under it", line, offset)
 
     def add_tagged_leaf(self, tag: str, leaf: str, line: int, offset: int) -> None:
         self._check_room(line, offset)
@@ -139,27 +138,28 @@ class _Builder:
     def add_bare_word(self, word: str, line: int, offset: int) -> None:
         if not self.open:
             raise self._error(f"expected a bracketed tree, found {word[:40]!r}", line, offset)
-        node = self.open[-1]
+        label, start, *_ = self.open[-1]
         if self.word == TRACE:  # MASC has `(NP-SBJ -NONE- *-1)`: a trace that lost its own brackets
             self.word = None
             self.add_tagged_leaf(TRACE, word, line, offset)
             return
         if self.word is not None:
-            raise self._error(f"({node.label} has more than one word; join them with _", line, offset)
-        if node.start < len(self.leaves) or not node.label:
+            raise self._error(f"({label} has more than one word; join them with _", line, offset)
+        if start < len(self.leaves) or not label:
             raise self._error(f"the word {word[:40]!r} has no tag", line, offset)
         self.word = word
 
     def finish(self) -> Tree | None:
         tree = Tree(tuple(self.leaves), tuple(self.tags), tuple(self.brackets)) if self.leaves else None
-        self.leaves, self.tags, self.brackets = [], [], []
+        self.leaves, self.tags, self.brackets, self.nodes = [], [], [], 0
         return tree
 
     def _check_room(self, line: int, offset: int) -> None:
         if self.word is not None:
             cause = f"the word {self.word[:40]!r} has no tag, or lacks its closing bracket"
             raise self._error(cause, line, offset)
-        if len(self.leaves) + len(self.brackets) + len(self.open) > MAX_NODES:
+        self.nodes += 1
+        if self.nodes > MAX_NODES:
             cause = f"the tree from line {self.first_line} is over the limit of {MAX_NODES:,} nodes"
             raise self._error(cause, line, offset)
 

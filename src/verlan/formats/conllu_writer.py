@@ -53,7 +53,7 @@ def write_conllu(document: Document, id: str | int | None = None) -> str:
         surfaces = _Layout(sentence, document.language).surfaces
         following = document.sentences[number].tokens[0].start if number < len(document.sentences) else -1
         lines += _block(surfaces, document.text, following)
-    return "".join([f"{line}\n" for line in lines])
+    return "\n".join([*lines, ""])
 
 
 class _Layout:
@@ -78,15 +78,15 @@ class _Layout:
             heads = dependencies(tree, [tag or "X" for tag in self.upos], language)
             for row, (head, relation) in zip(self.word_rows, heads, strict=True):
                 row.head, row.relation = None if head == NO_HEAD else self.word_rows[head], relation
-        for surface in self.surfaces:
+        for surface in self.surfaces if self.table.contractions else ():
             self._cut_contraction(surface)
 
     def _add_link(self, tokens: list[Token], words: range) -> None:
         """Pair tokens and words in order, and give what is left over to the last pair."""
         change = tokens[0].change
         pairs = min(len(tokens), len(words)) - 1
-        for token, word in zip(tokens[:pairs], words, strict=False):
-            self._add_word([token], word, change)
+        for at in range(pairs):
+            self._add_word([tokens[at]], words[at], change)
         if len(words) == pairs + 1:
             self._add_word(tokens[pairs:], words[-1], change)
             return
@@ -106,7 +106,7 @@ class _Layout:
         row = self._word_row(first.text, index)
         if len(word.tokens) == len(tokens):
             row.xpos = first.tag or row.xpos
-        typed = "".join([token.text for token in tokens])
+        typed = first.text if len(tokens) == 1 else "".join([token.text for token in tokens])
         if typed != word.text and canonical(typed) != canonical(word.text):
             row.features = _FEATURES.get(change.kind, _TYPO) if change else _TYPO
             row.notes.append(_correct_form(word.text))
@@ -139,7 +139,7 @@ class _Layout:
     def _cut_contraction(self, surface: _Surface) -> None:
         """``du`` is ``de`` and ``le``. Its row becomes the first of them, and the others attach beside it."""
         row = surface.rows[0]
-        if len(surface.rows) > 1 or not self.table.contractions:
+        if len(surface.rows) > 1:
             return
         standard = row.notes[0].partition("=")[2] if row.notes else row.form
         parts = self.table.contractions.get(f"{standard.lower()}/{row.xpos}")
@@ -195,6 +195,6 @@ def _correct_form(standard: str) -> str:
 
 def _field(text: str) -> str:
     """The format requires composed accents, and has no room for a tab, a line end or two spaces."""
-    if text.isascii() and text.isprintable() and " " not in text:
+    if text.isascii() and (text.isalnum() or (text.isprintable() and " " not in text)):
         return text
     return unicodedata.normalize("NFC", _BREAKS.sub(" ", text)).strip() or EMPTY

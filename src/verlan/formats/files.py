@@ -22,8 +22,11 @@ Source = str | os.PathLike[str]
 STANDARD_STREAM = "-"
 MAX_LINE_LENGTH = 50_000_000
 """In characters: far above any post or tree, and stops a file with no line ends from filling memory."""
+MAX_BLOCK_LINES = 1_000_000
+"""Between two blank lines, where those end a sentence or a post. A file without any is not read whole."""
 
 _COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_WRITING: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -104,6 +107,9 @@ def read_blocks(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[list[t
     for number, line in enumerate(read_lines(path, encoding=encoding), 1):
         if line.strip(" \t"):
             block.append((number, line))
+            if len(block) > MAX_BLOCK_LINES:
+                cause = f"no blank line comes within the limit of {MAX_BLOCK_LINES:,} lines"
+                raise InputError.at(source_name(path), cause, block[0][0])
         elif block:
             yield block
             block = []
@@ -113,21 +119,24 @@ def read_blocks(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[list[t
 
 @contextmanager
 def atomic_output(path: Source) -> Iterator[TextIO]:
-    """Write UTF-8 to a file that appears whole or not at all, or to standard output for ``-``."""
+    """Write UTF-8 to a file that appears whole or not at all, or to standard output for ``-``.
+
+    Half a surrogate pair, which JSON can hold and UTF-8 cannot, is written as its escape.
+    """
     if str(path) == STANDARD_STREAM:
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", newline="")
+            sys.stdout.reconfigure(**_WRITING)
         yield sys.stdout
         return
     opener = _COMPRESSED.get(Path(path).suffix.lower(), open)
     if Path(path).exists() and not Path(path).is_file():  # a pipe or a device must not be replaced
-        with opener(path, "wt", encoding="utf-8", newline="") as text:
+        with opener(path, "wt", **_WRITING) as text:
             yield text
         return
     target = Path(path).resolve()
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
-        with opener(partial, "wt", encoding="utf-8", newline="") as text:
+        with opener(partial, "wt", **_WRITING) as text:
             if target.exists():
                 shutil.copymode(target, partial)
             yield text

@@ -4,13 +4,15 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from types import NoneType
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from verlan.document import Change, Document, Sentence, Token, Word
 from verlan.errors import InputError
 from verlan.formats.brackets import parse_tree
 from verlan.formats.files import Source, read_lines, source_name
+from verlan.languages.shapes import Label
 from verlan.tree import Tree
 
 Json = dict[str, Any]
@@ -19,6 +21,39 @@ _DIGITS = 4
 _ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 # Legal inside a JSON string, but some readers end a line at them, and UTF-8 has no lone surrogates.
 _UNSAFE = re.compile("[\x80-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+class _Token(msgspec.Struct):
+    text: str
+    start: int
+    end: int
+    kind: str | None = None
+    norm: str | None = None
+    tag: Label | None = None
+    change: str | None = None
+    confidence: float | None = None
+
+
+class _Word(msgspec.Struct):
+    text: str
+    tokens: Annotated[list[int], msgspec.Meta(min_length=1)]
+    tag: Label | None = None
+    lemma: str | None = None
+
+
+class _Sentence(msgspec.Struct):
+    tokens: Annotated[list[_Token], msgspec.Meta(min_length=1)]
+    words: list[_Word] | None = None
+    tree: str | None = None
+    normalized_tree: str | None = None
+    confidence: float | None = None
+    fallback: str | None = None
+
+
+class _Post(msgspec.Struct):
+    text: str
+    sentences: list[_Sentence]
+    normalized: str | None = None
 
 
 def to_json(document: Document) -> Json:
@@ -33,14 +68,19 @@ def to_json(document: Document) -> Json:
 def json_line(post: Json) -> str:
     """An object on one line, without its line end."""
     line = _ENCODER.encode(post)
-    return line if line.isascii() else _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+    if line.isascii() or line.isprintable():
+        return line
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
 
 
 def from_json(post: Json, *, language: str | None = None) -> Document:
     """The inverse of `to_json`. Other keys are ignored."""
-    text = _field(post, "text", str)
-    sentences = [_sentence_from_json(item, text, language) for item in _field(post, "sentences", list)]
-    return Document(text, sentences, _field(post, "normalized", str, NoneType), language)
+    try:
+        read = msgspec.convert(post, _Post)
+    except msgspec.ValidationError as error:
+        raise InputError(f"not an analysed post: {error}") from None
+    sentences = [_sentence_from_json(item, read.text, language) for item in read.sentences]
+    return Document(read.text, sentences, read.normalized, language)
 
 
 def read_jsonl(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[Document]:
@@ -67,7 +107,8 @@ def _sentence_to_json(sentence: Sentence) -> Json:
     if sentence.tree is not None:
         result["tree"] = str(sentence.tree)
     if sentence.normalized_tree is not None:
-        result["normalized_tree"] = str(sentence.normalized_tree)
+        same = sentence.normalized_tree == sentence.tree
+        result["normalized_tree"] = result["tree"] if same else str(sentence.normalized_tree)
     if sentence.confidence is not None:
         result["confidence"] = round(float(sentence.confidence), _DIGITS)
     if sentence.confidence is not None or sentence.fallback is not None:
@@ -97,63 +138,49 @@ def _word_to_json(word: Word) -> Json:
     return result
 
 
-def _sentence_from_json(item: Json, text: str, language: str | None) -> Sentence:
-    tokens = [_token_from_json(token, text) for token in _field(item, "tokens", list)]
-    if not tokens:
-        raise InputError("a sentence has no tokens")
-    words = [_word_from_json(word) for word in _field(item, "words", list, NoneType) or ()]
-    sentence = Sentence(tokens, words)
+def _sentence_from_json(item: _Sentence, text: str, language: str | None) -> Sentence:
+    tokens = [_token_from_json(token, text) for token in item.tokens]
+    words = [_word_from_json(word) for word in item.words or ()]
+    sentence = Sentence(tokens, words, confidence=item.confidence, fallback=item.fallback)
     if words and [index for link in sentence.alignment for index in link.tokens] != list(range(len(tokens))):
         raise InputError("the words of a sentence must cover its tokens once, in order")
-    typed = [(token.text, token.start, token.end) for token in tokens]
-    standard = [(word.text, tokens[word.tokens[0]].start, tokens[word.tokens[-1]].end) for word in words]
-    sentence.tree = _tree_from_json(item, "tree", typed, language)
-    sentence.normalized_tree = _tree_from_json(item, "normalized_tree", standard, language)
-    sentence.confidence = _field(item, "confidence", float, int, NoneType)
-    sentence.fallback = _field(item, "fallback", str, NoneType)
+    if item.tree is not None:
+        typed = [(token.text, token.start, token.end) for token in tokens]
+        sentence.tree = _tree_from_json(item.tree, "tree", typed, language)
+    if item.normalized_tree is not None:
+        standard = [(word.text, tokens[word.tokens[0]].start, tokens[word.tokens[-1]].end) for word in words]
+        sentence.normalized_tree = _tree_from_json(
+            item.normalized_tree, "normalized_tree", standard, language
+        )
     return sentence
 
 
-def _token_from_json(item: Json, text: str) -> Token:
-    token = Token(_field(item, "text", str), _field(item, "start", int), _field(item, "end", int))
-    if token.start < 0 or not token.text.strip() or text[token.start : token.end] != token.text:
-        raise InputError(f"the token {token.text[:40]!r} is not at {token.start}..{token.end} in the text")
-    token.kind = _field(item, "kind", str, NoneType) or token.kind
-    token.norm = _field(item, "norm", str, NoneType)
-    token.tag = _field(item, "tag", str, NoneType)
-    if change := _field(item, "change", str, NoneType):
-        token.change = Change(change, _field(item, "confidence", float, int))
+def _token_from_json(item: _Token, text: str) -> Token:
+    if not (0 <= item.start < item.end <= len(text) and text[item.start : item.end] == item.text):
+        raise InputError(f"the token {item.text[:40]!r} is not at {item.start}..{item.end} in the text")
+    if item.text.isspace():
+        raise InputError(f"the token at {item.start}..{item.end} is only white space")
+    token = Token(item.text, item.start, item.end, item.kind or "word", item.norm, tag=item.tag)
+    if item.change:
+        if item.confidence is None:
+            raise InputError(f'the token {item.text[:40]!r} has a "change" and no "confidence"')
+        token.change = Change(item.change, item.confidence)
     return token
 
 
-def _word_from_json(item: Json) -> Word:
-    text, indices = _field(item, "text", str), _field(item, "tokens", list)
-    first = indices[0] if indices else None
-    if not isinstance(first, int) or indices != list(range(first, first + len(indices))):
-        raise InputError(f"the tokens of the word {text[:40]!r} must be consecutive indices")
-    tag, lemma = _field(item, "tag", str, NoneType), _field(item, "lemma", str, NoneType)
-    return Word(text, range(first, first + len(indices)), tag, lemma)
+def _word_from_json(item: _Word) -> Word:
+    tokens = range(item.tokens[0], item.tokens[0] + len(item.tokens))
+    if item.tokens != list(tokens):
+        raise InputError(f"the tokens of the word {item.text[:40]!r} must be consecutive indices")
+    return Word(item.text, tokens, item.tag, item.lemma)
 
 
 def _tree_from_json(
-    item: Json, key: str, leaves: Sequence[tuple[str, int, int]], language: str | None
-) -> Tree | None:
+    brackets: str, key: str, leaves: Sequence[tuple[str, int, int]], language: str | None
+) -> Tree:
     """Bracketed text writes white space as ``_``, so the exact leaves come from the tokens or words."""
-    brackets = _field(item, key, str, NoneType)
-    if brackets is None:
-        return None
     tree = parse_tree(brackets, source=f'"{key}"')
     if len(tree) != len(leaves):
         raise InputError(f'"{key}" has {len(tree)} leaves where {len(leaves)} are expected')
     offsets = tuple((start, end) for _, start, end in leaves)
     return replace(tree, leaves=tuple(text for text, _, _ in leaves), offsets=offsets, language=language)
-
-
-def _field(item: object, key: str, *types: type) -> Any:
-    if not isinstance(item, dict):
-        raise InputError(f'expected an object with "{key}", found {type(item).__name__}')
-    value = item.get(key)
-    if not isinstance(value, types):
-        problem = "missing" if value is None else f"{type(value).__name__}, not {types[0].__name__}"
-        raise InputError(f'"{key}" is {problem}')
-    return value

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from io import StringIO
 from typing import NamedTuple
 
 from verlan.document import Document, Sentence, Token, Word
@@ -55,21 +56,21 @@ class _Post:
 
     def __init__(self, marked: str, source: str, line: int) -> None:
         self.source, self.line = source, line
-        self.typed = self.standard = ""
         self.corrections: list[_Correction] = []
         """Those that the cursor has not passed, the next one last."""
         self.position = 0
         self.shift = 0
         """How much longer the typed text is than the standard form, up to the cursor."""
+        typed, standard = StringIO(newline=""), StringIO(newline="")
         done = 0
         for match in _CORRECTION.finditer(marked):
-            typed, standard = match[1].strip(), match[2].strip()
-            if not typed or not standard:
-                raise InputError.at(source, f"{match[0]} has an empty side", line, match.start() + 1)
-            self._extend(marked[done : match.start()], marked[done : match.start()])
-            self.corrections.append(_Correction(*self._extend(typed, standard), match.start() + 1))
+            before, old, new = marked[done : match.start()], match[1].strip(), match[2].strip()
+            if not old or not new:
+                raise InputError.at(source, f"{match[0][:40]} has an empty side", line, match.start() + 1)
+            places = _append(typed, before, old), _append(standard, before, new)
+            self.corrections.append(_Correction(*places, match.start() + 1))
             done = match.end()
-        self._extend(marked[done:], marked[done:])
+        self.typed, self.standard = typed.getvalue() + marked[done:], standard.getvalue() + marked[done:]
         self.corrections.reverse()
 
     def next_sentence(self, tree: Tree, line: int) -> Sentence:
@@ -96,12 +97,6 @@ class _Post:
             column = self.corrections[-1].column
             raise InputError.at(self.source, "a sentence ends inside these braces", self.line, column)
         return sentence
-
-    def _extend(self, typed: str, standard: str) -> tuple[range, range]:
-        typed_start, standard_start = len(self.typed), len(self.standard)
-        self.typed += typed
-        self.standard += standard
-        return range(typed_start, len(self.typed)), range(standard_start, len(self.standard))
 
     def _add_typed_tokens(self, tokens: list[Token]) -> range:
         typed, standard, _ = self.corrections[-1]
@@ -135,3 +130,9 @@ class _Post:
         while self.standard[position : position + 1].isspace():
             position += 1
         return position
+
+
+def _append(text: StringIO, before: str, stretch: str) -> range:
+    """Where `stretch` stands, once it is written after `before`."""
+    text.write(before + stretch)
+    return range(text.tell() - len(stretch), text.tell())

@@ -9,7 +9,8 @@ from verlan.treebank.clean import TRACE, category
 
 def language_of_tags(tags: Iterable[str]) -> str | None:
     """The built-in language whose ``scheme.toml`` lists three quarters of these tags, if there is one."""
-    counts = Counter(category(tag) for tag in tags if tag != TRACE)
+    counts = Counter(map(category, tags))
+    del counts[TRACE]
     known = {
         code: sum(counts[tag] for tag in load_language(code).table("scheme").get("tags", ()))
         for code in built_in_languages()

@@ -131,7 +131,7 @@ class Tokenizer:
     def _with_final_period(self, tokens: list[Token]) -> list[Token]:
         """Give a sentence that ends in an abbreviation its period, where the treebank does."""
         last = tokens[-1]
-        if last.text[1:].endswith(".") and last.kind == "word" and self.tables.split_final_period:
+        if self.tables.split_final_period and last.kind == "word" and last.text[1:].endswith("."):
             stem = last.text[:-1]
             tokens[-1] = Token(stem, last.start, last.end - 1, "word", decoded_spelling(stem))
             tokens.append(Token(".", last.end - 1, last.end, "punct"))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, compress
 
-from verlan.tree import Bracket, Tree, join_label, split_label
+from verlan.tree import Tree, join_label, shared_bracket, split_label
 
 TRACE = "-NONE-"
 
@@ -28,6 +28,7 @@ def strip_functions(tree: Tree) -> Tree:
     return _relabel(tree, category)
 
 
+@lru_cache(maxsize=4096)
 def category(label: str) -> str:
     """A label or tag less its function. Each part of a compound tag may have one: ``CLS-SUJ+V``."""
     if "+" not in label:
@@ -39,7 +40,7 @@ def keep_leaves(tree: Tree, keep: Sequence[bool]) -> Tree:
     """The tree over the leaves marked in `keep`, less the phrases that this empties."""
     position = [0, *accumulate(keep)]
     brackets = tuple(
-        Bracket(label, position[start], position[end])
+        shared_bracket(label, position[start], position[end])
         for label, start, end in tree.brackets
         if position[start] < position[end]
     )
@@ -53,7 +54,7 @@ def keep_leaves(tree: Tree, keep: Sequence[bool]) -> Tree:
 
 
 def _relabel(tree: Tree, rename: Callable[[str], str]) -> Tree:
-    brackets = tuple(Bracket(rename(label), start, end) for label, start, end in tree.brackets)
+    brackets = tuple([shared_bracket(rename(label), start, end) for label, start, end in tree.brackets])
     return replace(tree, tags=tuple(map(rename, tree.tags)), brackets=brackets)
 
 

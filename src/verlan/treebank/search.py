@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import compress, count
 from typing import NamedTuple
 
 from verlan.phrase import Phrase
-from verlan.tree import Tree
+from verlan.tree import ROOT, Tree
 from verlan.treebank.pattern import Condition, Node, Related, parse_pattern
 from verlan.treebank.search_relations import Graph, converse
 
@@ -23,15 +24,32 @@ class Pattern:
 
     def __init__(self, text: str) -> None:
         self._first, self.names = parse_pattern(text)
+        self._required = list(_required(self._first))
 
     def matches(self, tree: Tree) -> Iterator[Match]:
         """Each matching node once, in pre-order. A name is given to the first node that fits it."""
+        labels = {ROOT, *[label for label, _, _ in tree.brackets], *tree.tags, *tree.leaves}
+        if not all(any(map(node.accepts, labels)) for node in self._required):
+            return
         search = _Search(Graph(tree))
         for node in sorted(search.matching(self._first), key=search.graph.preorder):
             named: dict[str, Phrase] = {}
             if self.names:
                 search.bind(self._first, node, named)
             yield Match(search.phrase(node), named)
+
+
+def _required(part: Node | Condition) -> Iterator[Node]:
+    """The nodes that every match has. A tree that lacks the label of one is not worth searching."""
+    if isinstance(part, Related):
+        yield from _required(part.node)
+    elif isinstance(part, Node):
+        yield part
+        for condition in part.conditions:
+            yield from _required(condition)
+    elif part.sign == "&" or (part.sign == "|" and len(part.parts) == 1):
+        for condition in part.parts:
+            yield from _required(condition)
 
 
 class _Search:
@@ -45,7 +63,7 @@ class _Search:
         return Phrase(self.graph.nodes, self.graph.preorder(node)[0])
 
     def matching(self, pattern: Node) -> set[int]:
-        nodes = {node for node, label in enumerate(self.graph.labels) if pattern.accepts(label)}
+        nodes = set(compress(count(), map(pattern.accepts, self.graph.labels)))
         for condition in pattern.conditions:
             nodes = nodes and nodes & self._meeting(condition)
         self._satisfied[id(pattern)] = nodes

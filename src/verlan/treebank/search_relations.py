@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from verlan.phrase import Nodes
@@ -76,10 +77,15 @@ class Graph:
         self.children: list[Sequence[int]] = [*self.nodes.children, *[()] * len(tags)]
         for word, tag in enumerate(tags, len(self.nodes.brackets)):
             self.children[tag] = (word,)
-        self.positions = [0] * len(self.labels)
+
+    @cached_property
+    def positions(self) -> list[int]:
+        """The place of each node among its sisters."""
+        positions = [0] * len(self.labels)
         for children in self.nodes.children:
             for position, child in enumerate(children):
-                self.positions[child] = position
+                positions[child] = position
+        return positions
 
     def is_word(self, node: int) -> bool:
         return node >= len(self.nodes.brackets)
@@ -121,4 +127,4 @@ class Graph:
             return (children[edge - (edge > 0)],) if abs(edge) <= len(children) else ()
         if edge == "any" or len(children) < 2:
             return children
-        return (self.nodes.head_children[node],) if edge == "head" else ()
+        return (self.nodes.head_child(node),) if edge == "head" else ()
