@@ -151,3 +151,9 @@ def test_merging_a_constituent_keeps_the_phrases_above_it(nlp):
 def test_a_language_with_no_model_is_named():
     with pytest.raises(ModelError, match="xx: not a shipped model"):
         blank("xx")
+
+
+def test_the_engine_is_an_option():
+    assert blank("en", engine="grammar").get_pipe("verlan").pipeline.options.engine == "grammar"
+    with pytest.raises(InputError, match="steam: not an engine"):
+        blank("en", engine="steam")

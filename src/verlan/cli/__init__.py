@@ -7,6 +7,7 @@ import sys
 import typer
 
 from verlan.cli import annotate, cluster, convert, evaluate, noisiness, search, serve, text, train
+from verlan.cli.options import say
 from verlan.errors import VerlanError
 
 app = typer.Typer(
@@ -45,5 +46,5 @@ def main() -> None:
 
 
 def _fail(message: str) -> None:
-    print(f"verlan: {message}", file=sys.stderr)
+    say(f"verlan: {message}")
     sys.exit(2)

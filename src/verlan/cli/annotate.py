@@ -1,7 +1,6 @@
 """``verlan annotate``."""
 
 import json
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from verlan.cli import train
+from verlan.cli.options import LOOPBACK, UTF_8, AllowedHosts, Column, Encoding, Host, Port, Token, say
 from verlan.errors import InputError
 from verlan.grammar.settings import TrainingSettings
 
@@ -35,10 +35,6 @@ def _open(path: Path) -> "Project":
     return Project(path)
 
 
-def _say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
-
-
 @app.command()
 def init(
     path: ProjectFile,
@@ -49,7 +45,7 @@ def init(
     from verlan.annotate.project import Project
 
     Project.create(path, model, double=double).close()
-    _say(f"Made {path}. Next: verlan annotate import {path} FILE")
+    say(f"Made {path}. Next: verlan annotate import {path} FILE")
 
 
 @app.command("import")
@@ -60,12 +56,12 @@ def import_(
     format: Annotated[
         str | None, Option("--from", help="raw, brackets, tagged, conllu, jsonl, multilexnorm or posts.")
     ] = None,
-    column: Annotated[str | None, Option(help="The text column of a table.")] = None,
+    column: Column = None,
     id_column: Annotated[str | None, Option(help="The column that names each post.")] = None,
     no_header: Annotated[
         bool, Option("--no-header", help="The table's columns are named 1, 2, 3...")
     ] = False,
-    encoding: Annotated[str, Option(help="Of the input.", show_default="UTF-8")] = "utf-8-sig",
+    encoding: Encoding = UTF_8,
     pseudonymize: Annotated[
         bool, Option("--pseudonymize", "--pseudonymise", help="Replace handles, addresses and phone numbers.")
     ] = False,
@@ -78,20 +74,20 @@ def import_(
     from verlan.annotate import importing
     from verlan.annotate.sources import RAW, annotated_posts, kind_of_file
     from verlan.corpus import Corpus, ReadingSettings
-    from verlan.corpus.reading import SUFFIXES, files_at
+    from verlan.corpus.paths import SUFFIXES, files_at
     from verlan.formats import detect
 
     settings = ReadingSettings(column=column, id_column=id_column, encoding=encoding, header=not no_header)
     suffixes = SUFFIXES | detect.SUFFIXES
 
     def texts(file: Path) -> Iterator[tuple[str, str]]:
-        for row in Corpus([file], settings, say=_say):
+        for row in Corpus([file], settings, say=say):
             if row.error:
                 raise InputError(row.error)
             yield str(row.id), row.text or ""
 
     def posts(project: "Project") -> Iterator["Incoming"]:
-        for file in (file for given in files for file in files_at(given, format, _say, suffixes=suffixes)):
+        for file in (file for given in files for file in files_at(given, format, say, suffixes=suffixes)):
             part = subcorpus or file.name.partition(".")[0]
             kind = format.lower() if format else RAW if column else kind_of_file(file, encoding)
             if kind == RAW:
@@ -111,17 +107,17 @@ def import_(
         done = importing.add_posts(project, posts(project))
         if not done.posts and not done.duplicates:
             raise InputError.at(files[0], "there is no post to import")
-        _say(f"Imported {done.posts:,} posts, {done.sentences:,} sentences.")
+        say(f"Imported {done.posts:,} posts, {done.sentences:,} sentences.")
         if done.duplicates:
-            _say(f"Passed over {done.duplicates:,} posts that the project already has.")
+            say(f"Passed over {done.duplicates:,} posts that the project already has.")
         listed = ", ".join(
             f"{kind} {name} ({count:,})" for (kind, name), count in done.strangers.most_common(20)
         )
         if listed and extend_scheme:
             project.extend_scheme(done.strangers)
-            _say(f"Added to the scheme: {listed}")
+            say(f"Added to the scheme: {listed}")
         elif listed:
-            _say(f"Not in the scheme: {listed}. `verlan annotate scheme` adds labels.")
+            say(f"Not in the scheme: {listed}. `verlan annotate scheme` adds labels.")
 
 
 @app.command()
@@ -131,7 +127,7 @@ def invite(
     adjudicator: Annotated[
         bool | None, Option("--adjudicator/--no-adjudicator", help="They may also adjudicate.")
     ] = None,
-    url: Annotated[str, Option(help="Where they reach the server.")] = f"http://127.0.0.1:{_PORT}/",
+    url: Annotated[str, Option(help="Where they reach the server.")] = f"http://{LOOPBACK}:{_PORT}/",
 ) -> None:
     """Print a secret link for an annotator. It is shown once, and replaces any link that they had."""
     with _open(path) as project:
@@ -154,7 +150,7 @@ def revoke(
         released = (
             f" and released {versions.release(project, project.annotator(name)):,} posts" if release else ""
         )
-        _say(f"Revoked the link of {name}{released}.")
+        say(f"Revoked the link of {name}{released}.")
 
 
 @app.command()
@@ -175,12 +171,10 @@ def scheme(
 @app.command()
 def serve(
     path: ProjectFile,
-    host: Annotated[str, Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
-    port: Annotated[int, Option(help="0 takes any free port.")] = _PORT,
-    token: Annotated[
-        str | None, Option(envvar="VERLAN_TOKEN", help="A secret that every link must then hold too.")
-    ] = None,
-    allow_host: Annotated[list[str] | None, Option(help="A name that this server is called by.")] = None,
+    host: Host = LOOPBACK,
+    port: Port = _PORT,
+    token: Token = None,
+    allowed_hosts: AllowedHosts = None,
 ) -> None:
     """Serve the workbench. A project with no annotator gets a first one, whose link is printed."""
     from verlan.server.guard import Guard, run
@@ -189,14 +183,12 @@ def serve(
     def announce(url: str) -> None:
         url += f"/?token={token}" if token else "/"
         if not project.value("SELECT 1 FROM annotators"):
-            _say(
-                f"Your link, as the annotator 'owner': {url}#key={project.invite('owner', adjudicator=True)}"
-            )
-        _say(f"Serving {path} at {url}\nFor a new link: verlan annotate invite {path} NAME --url '{url}'")
+            say(f"Your link, as the annotator 'owner': {url}#key={project.invite('owner', adjudicator=True)}")
+        say(f"Serving {path} at {url}\nFor a new link: verlan annotate invite {path} NAME --url '{url}'")
 
-    guard = Guard(host=host, port=port, token=token, allowed_hosts=tuple(allow_host or ()))
+    guard = Guard(host=host, port=port, token=token, allowed_hosts=tuple(allowed_hosts or ()))
     with _open(path) as project:
-        _say("Loading. The first start compiles the parser, which can take a minute.")
+        say("Loading. The first start compiles the parser, which can take a minute.")
         project.nlp("ok")
         run(create_app(project), guard, announce=announce)
 
@@ -224,7 +216,7 @@ def agreement(
         print_table(first, figures, {column: column for column in columns})
         print()
     if not scores:
-        _say("No agreement yet: no post has been finished by two annotators.")
+        say("No agreement yet: no post has been finished by two annotators.")
 
 
 @app.command()
@@ -259,11 +251,11 @@ def export(
     with _open(path) as project:
         counts, poorer = exporting.export(project, output, settings)
         for file, count in counts.items():
-            _say(f"Wrote {count:,} posts to {'standard output' if str(file) == '-' else file}.")
+            say(f"Wrote {count:,} posts to {'standard output' if str(file) == '-' else file}.")
         if poorer:
-            _say(f"{poorer:,} edited posts lack the traces or the CoNLL-U columns that they came with.")
+            say(f"{poorer:,} edited posts lack the traces or the CoNLL-U columns that they came with.")
         if not unfinished and (left := project.value("SELECT count(*) FROM posts WHERE state != 'final'")):
-            _say(f"{left:,} posts are not final; --unfinished adds them.")
+            say(f"{left:,} posts are not final; --unfinished adds them.")
 
 
 @app.command()
@@ -286,9 +278,7 @@ def retrain(
     with _open(path) as project:
         settings = TrainingSettings(cycles=cycles, grammars=grammars)
         held_out = ExportSettings(dev=dev, test=test)
-        refresh.retrain(
-            project, output, treebanks or (), held_out, settings, overwrite=overwrite, report=_say
-        )
+        refresh.retrain(project, output, treebanks or (), held_out, settings, overwrite=overwrite, report=say)
     preannotate(path, str(output))
 
 
@@ -303,4 +293,4 @@ def preannotate(
     with _open(path) as project:
         if model:
             project.use_model(model)
-        _say(f"Pre-annotated {refresh(project):,} untouched posts with {project.setting('model')}.")
+        say(f"Pre-annotated {refresh(project):,} untouched posts with {project.setting('model')}.")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from verlan.cli.text import Column
+from verlan.cli.options import UTF_8, Column, Encoding
 from verlan.tree import unescape_leaf
 
 
@@ -31,12 +31,12 @@ def cluster(
         bool, typer.Option(help="Count together words that differ by case, digits, handle or link.")
     ] = False,
     column: Column = None,
-    encoding: Annotated[str, typer.Option(help="Of the input.", show_default="UTF-8")] = "utf-8-sig",
+    encoding: Encoding = UTF_8,
 ) -> None:
     """Group words by their contexts into Brown clusters, and write bits, word and count on each line."""
     from verlan.clusters import ClusterSettings, brown_clusters
     from verlan.corpus import read_texts
-    from verlan.corpus.running import refuse_overwriting
+    from verlan.corpus.paths import refuse_overwriting
     from verlan.formats.files import STANDARD_STREAM, atomic_output
 
     settings = ClusterSettings(clusters=clusters, min_count=min_count, max_words=max_words, fold=fold)

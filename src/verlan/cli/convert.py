@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from verlan.cli.options import UTF_8, Encoding
 from verlan.errors import InputError
 
 
@@ -33,7 +34,7 @@ def convert(
     ] = None,
     traces: Annotated[bool, typer.Option(help="Keep traces and their indices in brackets.")] = True,
     functions: Annotated[bool, typer.Option(help="Keep function labels in trees.")] = True,
-    encoding: Annotated[str, typer.Option(help="Of the input.", show_default="UTF-8")] = "utf-8-sig",
+    encoding: Encoding = UTF_8,
 ) -> None:
     """Convert treebanks and analysed posts from one format to another."""
     from verlan.formats import convert as conversion

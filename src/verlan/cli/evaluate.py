@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from verlan.cli.options import UTF_8, Encoding, Engine, say
 from verlan.cli.tables import print_table
 from verlan.errors import InputError
 
@@ -50,7 +51,7 @@ def evaluate(
     model: Annotated[
         str | None, typer.Option(help="Run this model (fr, en or a folder) on the gold tokens.")
     ] = None,
-    engine: Annotated[str | None, typer.Option(help="Which of the model's engines to run.")] = None,
+    engine: Engine = None,
     lang: Annotated[
         str | None, typer.Option(help="Whose conventions to follow. Default: the model's, or the gold tags'.")
     ] = None,
@@ -65,7 +66,7 @@ def evaluate(
     train: Annotated[
         list[Path] | None, typer.Option(help="A training treebank, to tell unknown words. Repeatable.")
     ] = None,
-    encoding: Annotated[str, typer.Option(help="Of every file read.", show_default="UTF-8")] = "utf-8-sig",
+    encoding: Encoding = UTF_8,
     as_json: Annotated[bool, typer.Option("--json", help="Write every figure as one JSON object.")] = False,
 ) -> None:
     """Score trees, tags or normalised spelling against gold files."""
@@ -102,7 +103,7 @@ def evaluate(
     else:
         _show(report)
     for note in report.notes:
-        typer.echo(note, err=True)
+        say(note)
 
 
 def _show(report: "Report") -> None:

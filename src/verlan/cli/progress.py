@@ -8,6 +8,7 @@ from collections import Counter
 from datetime import timedelta
 from typing import Any
 
+from verlan.cli.options import say
 from verlan.compilation import on_first_compilation
 from verlan.corpus.jobs import Tally
 from verlan.corpus.running import Watcher
@@ -22,8 +23,8 @@ _LANGUAGES_NAMED = 5
 
 def announce_compilation() -> None:
     """Have this process say so if it has to compile."""
-    note = "verlan: first run: compiling kernels, once; they are cached for every later run"
-    on_first_compilation(lambda: print(note, file=sys.stderr, flush=True))
+    note = "first run: compiling kernels, once; they are cached for every later run"
+    on_first_compilation(lambda: _print(note))
 
 
 class Reporter(Watcher):
@@ -99,4 +100,4 @@ class Reporter(Watcher):
 
 
 def _print(note: str) -> None:
-    print(f"verlan: {note}", file=sys.stderr, flush=True)
+    say(f"verlan: {note}")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from verlan.cli.options import UTF_8, Encoding
 from verlan.errors import InputError
 
 
@@ -29,7 +30,7 @@ def search(
     ] = False,
     where: Annotated[bool, typer.Option("--where", help="Start each line with file:tree number.")] = False,
     lang: Annotated[str | None, typer.Option(help="Whose head rules to use. Default: by the labels.")] = None,
-    encoding: Annotated[str, typer.Option(help="Of the input.", show_default="UTF-8")] = "utf-8-sig",
+    encoding: Encoding = UTF_8,
 ) -> None:
     """Find the phrases that match a tree pattern, such as '@NP < (PP <# (P < de))'."""
     from dataclasses import replace

@@ -1,10 +1,11 @@
 """``verlan serve``."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
+
+from verlan.cli.options import LOOPBACK, AllowedHosts, Engine, Host, Port, Token, say
 
 
 def serve(
@@ -12,19 +13,11 @@ def serve(
         list[str] | None,
         Option("--lang", "--model", help="fr, en or a model folder; repeatable. Default: fr and en."),
     ] = None,
-    host: Annotated[
-        str, Option(help="The address to listen on. Any but loopback needs a token.")
-    ] = "127.0.0.1",
-    port: Annotated[int, Option(help="0 takes any free port.")] = 8000,
-    token: Annotated[
-        str | None,
-        Option(
-            envvar="VERLAN_TOKEN", help="The secret that clients must send. The variable hides it from ps."
-        ),
-    ] = None,
-    allow_host: Annotated[
-        list[str] | None, Option(help="A name that clients call this server by; repeatable.")
-    ] = None,
+    engine: Engine = None,
+    host: Host = LOOPBACK,
+    port: Port = 8000,
+    token: Token = None,
+    allowed_hosts: AllowedHosts = None,
     normalize: Annotated[bool, Option(help="Read posts in standard spelling before parsing.")] = True,
     rules: Annotated[list[Path] | None, Option(help="A file of your own rewrite rules; repeatable.")] = None,
 ) -> None:
@@ -36,10 +29,10 @@ def serve(
 
     def announce(url: str) -> None:
         hint = " (in a browser, add ?token= and your token)" if token else ""
-        print(f"Playground: {url}/{hint}\nAPI reference: {url}/docs\nCtrl-C stops.", file=sys.stderr)
+        say(f"Playground: {url}/{hint}\nAPI reference: {url}/docs\nCtrl-C stops.")
 
-    guard = Guard(host=host, port=port, token=token, allowed_hosts=tuple(allow_host or ()))
+    guard = Guard(host=host, port=port, token=token, allowed_hosts=tuple(allowed_hosts or ()))
     collect_seldom()
     announce_compilation()
-    pipelines = load_models(models or (), normalize=normalize, rules=rules or ())
+    pipelines = load_models(models or (), engine=engine, normalize=normalize, rules=rules or ())
     run(create_app(pipelines), guard, public=PUBLIC, announce=announce)

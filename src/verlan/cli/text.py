@@ -4,21 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+
+from verlan.cli.options import UTF_8
+
+if TYPE_CHECKING:
+    from verlan.pipeline import Stage
 
 _INPUT, _ANALYSIS, _OUTPUT, _RUNNING = "Input", "Analysis", "Output", "Running"
 
 
 def _option(panel: str, help: str, *names: str, **details: Any) -> Any:
     return Option(*names, help=help, rich_help_panel=panel, **details)
-
-
-Column = Annotated[
-    str | None,
-    _option(_INPUT, "The text column of a table, or a path such as data.text.", metavar="NAME"),
-]
 
 
 @dataclass(kw_only=True)
@@ -33,7 +32,10 @@ class TextOptions:
         ),
     ] = None
     text: Annotated[list[str] | None, _option(_INPUT, "A post, in place of files.", "--text")] = None
-    column: Column = None
+    column: Annotated[
+        str | None,
+        _option(_INPUT, "The text column of a table, or a path such as data.text.", metavar="NAME"),
+    ] = None
     id_column: Annotated[
         str | None, _option(_INPUT, "The column of ids. Default: one named id, or the like.", metavar="NAME")
     ] = None
@@ -41,7 +43,7 @@ class TextOptions:
         str | None,
         _option(_INPUT, "text, csv, tsv, jsonl or parquet. Default: by the suffix.", metavar="NAME"),
     ] = None
-    encoding: Annotated[str, _option(_INPUT, "Of the input.", show_default="UTF-8")] = "utf-8-sig"
+    encoding: Annotated[str, _option(_INPUT, "Of the input.", show_default="UTF-8")] = UTF_8
     no_header: Annotated[bool, _option(_INPUT, "The table's columns are named 1, 2, 3...", "--no-header")] = (
         False
     )
@@ -57,9 +59,9 @@ class TextOptions:
         _option(_ANALYSIS, "fr, en, auto, or a language folder.", metavar="NAME", show_default="auto"),
     ] = None
     model: Annotated[str | None, _option(_ANALYSIS, "A model folder.", metavar="DIR")] = None
-    engine: Annotated[str | None, _option(_ANALYSIS, "The engine that tags and parses.", metavar="NAME")] = (
-        None
-    )
+    engine: Annotated[
+        str | None, _option(_ANALYSIS, "neural or grammar. Default: the model's best.", metavar="NAME")
+    ] = None
     no_normalize: Annotated[bool, _option(_ANALYSIS, "Leave every word as typed.", "--no-normalize")] = False
     rules: Annotated[list[Path] | None, _option(_ANALYSIS, "Your own rewrite rules.", metavar="FILE")] = None
     keep: Annotated[
@@ -82,7 +84,7 @@ class TextOptions:
         ),
     ] = "auto"
     grammars: Annotated[
-        int | None, _option(_ANALYSIS, "Use only N of the model's grammars: faster.", min=1, metavar="N")
+        int | None, _option(_ANALYSIS, "Use the grammar engine, with N grammars.", min=1, metavar="N")
     ] = None
 
     output: Annotated[
@@ -130,7 +132,7 @@ class TextOptions:
     ] = False
 
 
-def _command(stage: str, help: str) -> Callable[..., None]:
+def _command(stage: "Stage", help: str) -> Callable[..., None]:
     def command(**options: Any) -> None:
         from verlan.cli.text_run import run_command
 

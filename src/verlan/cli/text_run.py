@@ -4,23 +4,27 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
+from verlan.cli.options import say
 from verlan.cli.progress import Reporter, announce_compilation
 from verlan.cli.text import TextOptions
 from verlan.corpus.analyser import AUTO, Analyser
 from verlan.corpus.encoding import COMPRESSORS, TABLES, Encoder, format_of_output
+from verlan.corpus.paths import files_at, refuse_overwriting
 from verlan.corpus.readers.table import ReadingSettings
-from verlan.corpus.reading import Columns, Corpus, files_at
+from verlan.corpus.reading import Columns, Corpus
 from verlan.corpus.rows import Row
-from verlan.corpus.running import RunSettings, refuse_overwriting, run
+from verlan.corpus.running import RunSettings, run
 from verlan.errors import InputError
 from verlan.formats.files import STANDARD_STREAM, atomic_output, read_lines
 from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
-from verlan.pipeline import LONGEST_POST
+from verlan.pipeline import LONGEST_POST, Stage
 from verlan.pipeline.workers import collect_seldom
 from verlan.store import Model
 
@@ -29,9 +33,10 @@ _PARTITION_ROWS = 10_000
 """Some ten seconds of parsing: long beside the cost of a task, and little to lose with a worker."""
 _POSTS_TO_CHOOSE_BY = 1000
 _INTERRUPTED = 130
+_BLAS = "scipy.linalg.cython_blas"
 
 
-def run_command(stage: Any, options: TextOptions) -> None:
+def run_command(stage: Stage, options: TextOptions) -> None:
     """Run one of the four commands."""
     collect_seldom()
     target = None if options.output in (None, STANDARD_STREAM, "/dev/stdout") else Path(str(options.output))
@@ -46,14 +51,14 @@ def run_command(stage: Any, options: TextOptions) -> None:
         # Python flushes standard output once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
-        print(f"verlan: interrupted{_resumable(target)}", file=sys.stderr)
+        say(f"verlan: interrupted{_resumable(target)}")
         sys.exit(_INTERRUPTED)
     except OSError as error:
         error.strerror = error.strerror and error.strerror + _resumable(target)
         raise
 
 
-def _analyse(stage: Any, options: TextOptions, target: Path | None, reporter: Reporter) -> None:
+def _analyse(stage: Stage, options: TextOptions, target: Path | None, reporter: Reporter) -> None:
     partition_rows = _partition_rows(options, target)
     format = _format(stage, options, target, partitioned=bool(partition_rows))
     analyser = _analyser(stage, options)
@@ -76,18 +81,17 @@ def _analyse(stage: Any, options: TextOptions, target: Path | None, reporter: Re
         workers=options.workers,
         scheduler=options.scheduler,
         partition_rows=partition_rows,
-        prepare=None if stage == "tokenize" or options.quiet else announce_compilation,
+        prepare=None if stage == "tokenize" else partial(_prepare_kernels, quiet=options.quiet),
     )
     reporter.sum_up(run(rows, analyser, encoder, target, settings, reporter))
 
 
-def _suggest_rules(stage: Any, options: TextOptions, target: Path | None, reporter: Reporter) -> None:
+def _suggest_rules(stage: Stage, options: TextOptions, target: Path | None, reporter: Reporter) -> None:
     """A rule file is for one language: with ``auto``, that of most of the first posts."""
     from verlan.normalize import suggest_rules
 
     analyser, rows = _analyser(stage, options), _rows(options, reporter, promptly=False)
-    if not options.quiet:
-        announce_compilation()
+    _prepare_kernels(quiet=options.quiet)
     posts = (
         (analyser.identify(row.text), row.text) for row in rows if row.text and len(row.text) <= LONGEST_POST
     )
@@ -101,6 +105,17 @@ def _suggest_rules(stage: Any, options: TextOptions, target: Path | None, report
         stream.flush()
 
 
+def _prepare_kernels(*, quiet: bool) -> None:
+    """Numba imports SciPy only to learn if its `convolve` can use BLAS: a tenth of a short run."""
+    if _BLAS not in sys.modules:
+        sys.modules[_BLAS] = None  # type: ignore[assignment]
+        with suppress(ImportError):
+            import_module("numba.np.arraymath")
+        del sys.modules[_BLAS]
+    if not quiet:
+        announce_compilation()
+
+
 def _is_terminal(target: Path | None) -> bool:
     return target is None and sys.stdout.isatty()
 
@@ -111,7 +126,7 @@ def _resumable(target: Path | None) -> str:
     return "; the same command resumes" if target and workspace_of(target).exists() else ""
 
 
-def _analyser(stage: Any, options: TextOptions) -> Analyser:
+def _analyser(stage: Stage, options: TextOptions) -> Analyser:
     if options.model and options.lang not in (None, AUTO):
         code = load_language(Model.open(options.model).language).code
         if code != load_language(options.lang).code:
@@ -125,11 +140,14 @@ def _analyser(stage: Any, options: TextOptions) -> Analyser:
         else:
             keep.append(item)
     lang = options.lang or AUTO
+    engine = options.engine.lower() if options.engine else "grammar" if options.grammars else None
+    if options.grammars and engine != "grammar":
+        raise InputError(f"--grammars is for the grammar engine, not for --engine {engine}")
     return Analyser(
         options.model or (lang if Path(lang).is_dir() else lang.lower()),
         until=stage,
         tokenized=options.tokenized,
-        engine=options.engine,
+        engine=engine,
         normalize=not options.no_normalize,
         rules=[path.resolve(strict=True) for path in options.rules or ()],
         keep=keep,
@@ -137,7 +155,7 @@ def _analyser(stage: Any, options: TextOptions) -> Analyser:
         noisiness_threshold=options.noisiness_threshold,
         functions=not options.no_functions,
         style=options.style.lower(),
-        parser=ParserSettings(grammars=options.grammars),
+        parser=ParserSettings(grammars=options.grammars) if options.grammars else None,
     )
 
 

@@ -99,9 +99,8 @@ class Analyser:
             else:
                 self._pipelines[name] = load(name, **self.options)
             if self.options.get("rules") and self.until != "tokenize":
-                _ = self._pipelines[
-                    name
-                ].normalizer  # A faulty rule file is no fault of the first noisy post.
+                # A faulty rule file is no fault of the first noisy post.
+                _ = self._pipelines[name].normalizer
         return self._pipelines[name]
 
     def __call__(self, texts: Sequence[str]) -> list[Outcome]:

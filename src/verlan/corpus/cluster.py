@@ -17,7 +17,9 @@ from verlan.pipeline.workers import ALLOCATIONS_BETWEEN_COLLECTIONS, WorkerDiedE
 try:
     import distributed
 except ImportError:
-    raise MissingExtraError("--scheduler needs Dask: in Verlan's folder, pip install '.[dask]'") from None
+    raise MissingExtraError(
+        "--scheduler needs Verlan's `dask` extra; in Verlan's folder, run: pip install \".[dask]\""
+    ) from None
 
 _CONNECTING = 10
 _RECOUNTING = 5
@@ -29,10 +31,8 @@ class DaskPool:
 
     def __init__(self, scheduler: str, *, say: Callable[[str], None]) -> None:
         self._scheduler, self._say = scheduler, say
-        for name in (
-            "distributed",
-            "distributed.client",
-        ):  # They log the errors that we report, as tracebacks.
+        # These log the errors that we report, as tracebacks.
+        for name in ("distributed", "distributed.client"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
         where = {"scheduler_file" if Path(scheduler).is_file() else "address": scheduler}
         try:

@@ -17,7 +17,7 @@ try:
     import pandas as pd
 except ImportError:
     raise MissingExtraError(
-        "data frames need pandas and Dask: in Verlan's folder, pip install '.[dask]'"
+        "data frames need Verlan's `dask` extra; in Verlan's folder, run: pip install \".[dask]\""
     ) from None
 
 _DTYPES = {"string": "string", "int64": "Int64", "double": "Float64"}

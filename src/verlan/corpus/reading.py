@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import io
-import os
 import re
-import stat
-import sys
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
+from verlan.corpus.paths import INPUT_FORMATS, SUFFIXES, files_at, is_table, regular_file
 from verlan.corpus.readers.columns import FieldPath, id_column, named_column, text_column, value_at
 from verlan.corpus.readers.delimited import looks_like_header, read_delimited
 from verlan.corpus.readers.json_lines import read_json_lines
@@ -19,17 +16,8 @@ from verlan.corpus.readers.plain import Lines, read_plain
 from verlan.corpus.readers.table import STRING, ReadingSettings, Record, Table
 from verlan.corpus.rows import Row, post_in
 from verlan.errors import InputError
-from verlan.formats.files import STANDARD_STREAM, Source, content_suffix, source_name
+from verlan.formats.files import Source, content_suffix, source_name
 
-INPUT_FORMATS = ("text", "csv", "tsv", "jsonl", "parquet")
-
-SUFFIXES = {f".{name}": name for name in INPUT_FORMATS} | {
-    ".txt": "text",
-    ".tab": "tsv",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".pq": "parquet",
-}
 _UNREADABLE = dict.fromkeys(
     (".xlsx", ".xls", ".ods", ".numbers"), "save this spreadsheet as CSV in UTF-8"
 ) | {
@@ -191,46 +179,6 @@ def read_texts(
             yield row.text or ""
 
     return texts()
-
-
-def is_table(path: Source) -> bool:
-    """Whether a file's name says that it has columns."""
-    return SUFFIXES.get(content_suffix(path), "text") != "text"
-
-
-def regular_file(source: Path | IO[Any]) -> os.stat_result | None:
-    """What the system knows of a path, ``-`` or an open stream; ``None`` if that is a pipe or a device."""
-    source = sys.stdin if str(source) == STANDARD_STREAM else source
-    try:
-        status = source.stat() if isinstance(source, Path) else os.fstat(source.fileno())
-    except io.UnsupportedOperation:
-        return None
-    return status if stat.S_ISREG(status.st_mode) else None
-
-
-def files_at(
-    path: Path,
-    format: str | None = None,
-    say: Callable[[str], None] = lambda note: None,
-    *,
-    suffixes: Collection[str] = tuple(SUFFIXES),
-) -> list[Path]:
-    """The files in a folder that have one of `suffixes`, in order; anything else stands for itself."""
-    if str(path) == STANDARD_STREAM or not path.is_dir():
-        return [path]
-    visible = [
-        file
-        for file in sorted(path.rglob("*"))
-        if file.is_file() and not any(part.startswith((".", "_")) for part in file.relative_to(path).parts)
-    ]
-    files = [file for file in visible if format or content_suffix(file) in suffixes]
-    if not files:
-        raise InputError.at(
-            path, f"no file here ends in {', '.join(suffixes)}; name the files, or their format"
-        )
-    if others := sorted(set(visible) - set(files)):
-        say(f"{path}: passing over {len(others):,} files of other kinds, such as {others[0].name}")
-    return files
 
 
 def _format_of(path: Path, lines: Lines, settings: ReadingSettings, *, beside_tables: bool) -> str:

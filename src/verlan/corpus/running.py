@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext
@@ -14,10 +13,10 @@ from pathlib import Path
 from verlan.corpus.analyser import Analyser
 from verlan.corpus.encoding import Encoder
 from verlan.corpus.jobs import CHUNK_CHARACTERS, CHUNK_ROWS, Piece, Tally, Work, rescue
-from verlan.corpus.reading import Corpus, files_at, regular_file
+from verlan.corpus.paths import refuse_overwriting
+from verlan.corpus.reading import Corpus
 from verlan.corpus.rows import Chunk, Row, in_chunks, with_pauses
 from verlan.errors import InputError
-from verlan.formats.files import source_name
 from verlan.pipeline.workers import Pool, ProcessPool, WorkerDiedError, submit_ahead
 
 _WORTH_WORKERS = {"tokenize": 2_000_000, "normalize": 600_000, "tag": 400_000, "parse": 200_000}
@@ -98,19 +97,6 @@ def run(
                 watcher.advance(tally, chunk.share_read, reused=False)
         output.finish()
     return tally
-
-
-def refuse_overwriting(inputs: Iterable[Path], target: Path | None) -> None:
-    """Links and redirections included: ``>> posts.txt`` would feed a run its own output for ever."""
-    if target is not None and not target.exists():
-        return
-    written = regular_file(target or sys.stdout)
-    for path in (file for given in inputs for file in files_at(given)):
-        if target and target.is_dir() and path.resolve().is_relative_to(target.resolve()):
-            raise InputError.at(target, f"the output would replace the folder of the input {path}")
-        if written and (read := regular_file(path)) and os.path.samestat(written, read):
-            cause = f"the output would overwrite an input, {source_name(path)}"
-            raise InputError.at(target or "<stdout>", cause)
 
 
 def _to_stream(

@@ -1,13 +1,13 @@
 """Analysed posts as flat tables: a row for each post, token or phrase."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, get_args
+from typing import Any
 
 from verlan.corpus.analyser import Outcome
 from verlan.document import Document, Sentence, Token
 from verlan.errors import InputError
 from verlan.formats.tagged import joined
-from verlan.pipeline import Stage
+from verlan.pipeline.options import STAGES, Stage
 
 _DIGITS = 4
 
@@ -37,14 +37,13 @@ _ADDED: dict[str, dict[Stage, dict[str, str]]] = {
         )
     },
 }
-_STAGES: tuple[Stage, ...] = get_args(Stage)
 
 
 def result_columns(rows: str, until: Stage) -> dict[str, str]:
     """The names and Arrow types of the columns that `result_rows` fills."""
     if rows not in _ADDED:
         raise InputError(f"{rows}: not a kind of row ({', '.join(_ADDED)})")
-    stages = _STAGES[: _STAGES.index(until) + 1]
+    stages = STAGES[: STAGES.index(until) + 1]
     columns = {name: kind for stage in stages for name, kind in _ADDED[rows].get(stage, {}).items()}
     if not columns:
         raise InputError(f"{rows} rows need trees, which only parsing gives")
@@ -56,7 +55,7 @@ def result_rows(outcomes: Sequence[Outcome], rows: str, until: Stage) -> Iterato
     width = len(result_columns(rows, until)) - 2
     make = {"post": _post, "token": _tokens, "phrase": _phrases}[rows]
     for index, (document, language, error) in enumerate(outcomes):
-        made = list(make(document, _STAGES.index(until))) if document else []
+        made = list(make(document, STAGES.index(until))) if document else []
         for cells in made or [[None] * width]:
             yield index, [language, *cells[:width], error]
 
@@ -66,12 +65,12 @@ def _post(document: Document, depth: int) -> Iterator[list[Any]]:
     sentences = document.sentences
     tokens = "\n".join([" ".join([joined(token.text) for token in one.tokens]) for one in sentences])
     cells: list[Any] = [len(sentences), tokens, document.normalized]
-    if depth >= _STAGES.index("tag"):
+    if depth >= STAGES.index("tag"):
         cells += [
             "\n".join([" ".join([token.tag or "_" for token in one.tokens]) for one in sentences]),
             "\n".join([" ".join([joined(word.lemma or "_") for word in one.words]) for one in sentences]),
         ]
-    if depth >= _STAGES.index("parse"):
+    if depth >= STAGES.index("parse"):
         confidences = [float(one.confidence) for one in sentences if one.confidence is not None]
         cells += [
             "\n".join([str(one.tree) for one in sentences]),

@@ -1,15 +1,19 @@
-"""The trees of a treebank, or of any output of ``verlan parse``, tables and folders included."""
+"""The trees or text of a treebank, or of any output of ``verlan parse``, tables and folders included."""
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
-from verlan.corpus.reading import SUFFIXES, files_at, read_texts
-from verlan.formats import detect, read_treebank
+from verlan.corpus.paths import SUFFIXES, files_at, is_table
+from verlan.corpus.reading import read_texts
+from verlan.formats import detect, read_documents, read_treebank
 from verlan.formats.brackets import parse_tree
-from verlan.formats.files import content_suffix
+from verlan.formats.files import StartedFile, content_suffix, one_line, read_lines
 from verlan.tree import Tree
 
 _TABLES = [suffix for suffix, format in SUFFIXES.items() if format in ("csv", "tsv", "parquet")]
+_TREE = re.compile(r"\s*\((ROOT|TOP|SENT|S)?\s*\([A-Z][^\s()]*(\s|$)")
 
 
 def tree_files(paths: Iterable[Path]) -> list[Path]:
@@ -25,3 +29,22 @@ def trees_in(file: Path, *, encoding: str = "utf-8-sig") -> Iterator[Tree]:
     for row, cell in enumerate(read_texts([file], column="tree", encoding=encoding), 1):
         for line in filter(None, cell.split("\n")):
             yield parse_tree(line, source=str(file), line=row)
+
+
+def texts_in(file: Path, *, column: str | None = None, encoding: str = "utf-8-sig") -> Iterator[str]:
+    """The posts of a corpus, or the sentences of a treebank, each on one line.
+
+    A post may start with anything, so only its suffix, or a first line like a tree's, makes a treebank.
+    """
+    if column or is_table(file) or file.is_dir():
+        return map(one_line, read_texts([file], column=column, encoding=encoding))
+    lines = read_lines(file, encoding=encoding)
+    head = []
+    for line in lines:
+        head.append(line)
+        if line.strip():
+            break
+    lines = chain(head, lines)
+    if (head and _TREE.match(head[-1])) or detect.format_of_suffix(file) not in (None, "text"):
+        return (" ".join(post.text.split()) for post in read_documents(StartedFile(file, lines)))
+    return lines
