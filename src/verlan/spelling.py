@@ -1,5 +1,6 @@
 """The one spelling under which models know a word, however a post or a treebank writes it."""
 
+import re
 import unicodedata
 
 _TYPOGRAPHY = str.maketrans(
@@ -9,6 +10,16 @@ _TYPOGRAPHY = str.maketrans(
         "\u00ad\u200b\u200c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2066\u2067\u2068\u2069\ufeff"
     )
 )
+# Unicode's stream-safe text has at most 30 combining marks in a row. To `re`, a mark is no letter.
+_PILE = re.compile(r"([^\w\s]{31})")
+_LONGEST_WHOLE = 500
+
+
+def composed(text: str) -> str:
+    """Text in NFC. A pile of marks is taken in slices, since putting it in order takes quadratic time."""
+    if len(text) <= _LONGEST_WHOLE or text.isascii():
+        return unicodedata.normalize("NFC", text)
+    return "".join([unicodedata.normalize("NFC", piece) for piece in _PILE.split(text)])
 
 
 def canonical(word: str) -> str:
@@ -21,5 +32,5 @@ def canonical(word: str) -> str:
         return word
     if word in ("``", "''"):
         return '"'
-    folded = "_".join(unicodedata.normalize("NFC", word).translate(_TYPOGRAPHY).split())
+    folded = "_".join(composed(word).translate(_TYPOGRAPHY).split())
     return folded.replace("'_", "'") or word

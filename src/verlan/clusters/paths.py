@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, groupby, repeat
@@ -12,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from verlan.errors import InputError
-from verlan.spelling import canonical
+from verlan.spelling import canonical, composed
 from verlan.store import Arrays, Model, checked, pack_strings, unpack_strings
 
 PART = "clusters"
@@ -96,8 +95,7 @@ class Clusters:
         if not paths:
             raise InputError.at(paths_file, "no word clusters in this file")
         # Text is looked up with its accents composed, whichever way the file has them.
-        composed = {unicodedata.normalize("NFC", word): bits for word, bits in paths.items()}
-        return cls(composed | paths, counts)
+        return cls({composed(word): bits for word, bits in paths.items()} | paths, counts)
 
     def lines(self) -> Iterator[str]:
         """The lines of a ``paths`` file, cluster by cluster and most frequent word first."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
@@ -10,6 +9,7 @@ import regex
 from rapidfuzz.distance import Levenshtein
 
 from verlan.evaluate.scores import Matches, percent
+from verlan.spelling import composed
 
 _WORD = regex.compile(r"[\p{L}\p{N}]+")
 
@@ -79,4 +79,4 @@ def word_errors(posts: Iterable[tuple[str, str, str]]) -> WordErrors:
 
 def _words(text: str) -> list[str]:
     """Lower-cased runs of letters and digits."""
-    return _WORD.findall(unicodedata.normalize("NFC", text).lower())
+    return _WORD.findall(composed(text).lower())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from verlan.errors import InputError
 from verlan.formats.files import Source, read_blocks, source_name
+from verlan.formats.tagged import joined
 from verlan.tree import Tree
 
 EMPTY = "_"
@@ -89,7 +90,7 @@ class ConlluSentence:
     def tree(self) -> Tree:
         """The words with their XPOS tags, or with their UPOS tags if the sentence has no XPOS."""
         has_xpos = any(row.xpos != EMPTY for row in self.rows)
-        tags = tuple(row.xpos if has_xpos else row.upos for row in self.rows)
+        tags = tuple(joined(row.xpos if has_xpos else row.upos) for row in self.rows)
         return Tree(tuple(row.form for row in self.rows), tags)
 
 

@@ -1,14 +1,13 @@
 """Documents as CoNLL-U. Errors are marked as in https://universaldependencies.org/u/overview/typos.html."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 
 from verlan.document import Change, Document, Sentence, Token, Word
 from verlan.formats.conllu import EMPTY
 from verlan.formats.dependencies import NO_HEAD, dependencies
 from verlan.formats.universal import universal_table, universal_tags
-from verlan.spelling import canonical
+from verlan.spelling import canonical, composed
 
 # A spelling that the author chose is not a typo.
 _FEATURES = {"abbreviation": "Abbr=Yes", "stretching": "Style=Expr", "case": EMPTY}
@@ -197,4 +196,4 @@ def _field(text: str) -> str:
     """The format requires composed accents, and has no room for a tab, a line end or two spaces."""
     if text.isascii() and (text.isalnum() or (text.isprintable() and " " not in text)):
         return text
-    return unicodedata.normalize("NFC", _BREAKS.sub(" ", text)).strip() or EMPTY
+    return composed(_BREAKS.sub(" ", text)).strip() or EMPTY

@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, islice
 
-from verlan.document import Document
+from verlan.document import Document, Sentence
 from verlan.errors import InputError
 from verlan.formats.detect import detect
 from verlan.formats.files import Source, source_name
-from verlan.formats.readers import read_documents, read_treebank, tree_of
+from verlan.formats.readers import document_of, read_documents, read_treebank, tree_of
 from verlan.formats.scheme import language_of_tags
+from verlan.formats.tagged import tagged_line
 from verlan.formats.writers import WRITERS, render
-from verlan.treebank.clean import clean, strip_functions
+from verlan.treebank.clean import clean, strip_functions, without_indices
 
 _LANGUAGE_SAMPLE = 100
 """How many posts' tags tell a file's language."""
@@ -42,9 +43,19 @@ def convert(paths: Sequence[Source], format: str, settings: ConversionSettings) 
         if format == source_format == "conllu":
             raise InputError.at(source_name(path), "already CoNLL-U; converting would drop its dependencies")
         for document in _documents(source, source_format, settings):
-            if format == "tagged" and not all(map(tree_of, document.sentences)):
-                raise InputError.at(source_name(path), "the file has no tags; `verlan tag` adds them")
-            yield render(document, format, id=next(numbers) if format == "conllu" else None)
+            if format == "tagged":
+                yield from (_tagged(sentence, path) for sentence in document.sentences)
+            else:
+                yield render(document, format, id=next(numbers) if format == "conllu" else None)
+
+
+def _tagged(sentence: Sentence, path: Source) -> str:
+    """Where only the standard words have tags, as in ``.posts``, they are what is written."""
+    if (tree := tree_of(sentence)) is None:
+        raise InputError.at(source_name(path), "the file has no tags; `verlan tag` adds them")
+    if not all(token.tag for token in sentence.tokens):
+        sentence = document_of(tree).sentences[0]
+    return f"{tagged_line(sentence.tokens)}\n"
 
 
 def _brackets(source: Source, format: str, settings: ConversionSettings) -> Iterator[str]:
@@ -62,7 +73,7 @@ def _documents(source: Source, format: str, settings: ConversionSettings) -> Ite
         document.language = language
         for sentence in document.sentences:
             sentence.tree, sentence.normalized_tree = (
-                tree and clean(tree, functions=settings.functions)
+                tree and without_indices(tree, functions=settings.functions)
                 for tree in (sentence.tree, sentence.normalized_tree)
             )
         yield document

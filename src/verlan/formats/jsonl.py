@@ -39,6 +39,7 @@ class _Word(msgspec.Struct):
     tokens: Annotated[list[int], msgspec.Meta(min_length=1)]
     tag: Label | None = None
     lemma: str | None = None
+    tag_confidence: float | None = None
 
 
 class _Sentence(msgspec.Struct):
@@ -135,6 +136,8 @@ def _word_to_json(word: Word) -> Json:
         result["tag"] = word.tag
     if word.lemma is not None:
         result["lemma"] = word.lemma
+    if word.tag_confidence is not None:
+        result["tag_confidence"] = round(word.tag_confidence, _DIGITS)
     return result
 
 
@@ -172,7 +175,7 @@ def _word_from_json(item: _Word) -> Word:
     tokens = range(item.tokens[0], item.tokens[0] + len(item.tokens))
     if item.tokens != list(tokens):
         raise InputError(f"the tokens of the word {item.text[:40]!r} must be consecutive indices")
-    return Word(item.text, tokens, item.tag, item.lemma)
+    return Word(item.text, tokens, item.tag, item.lemma, item.tag_confidence)
 
 
 def _tree_from_json(

@@ -110,7 +110,8 @@ def _lay_out(forms: Iterable[tuple[str, bool]]) -> tuple[str, list[Token]]:
     """The text that some forms spell, given which have a space after them, and their tokens in it."""
     text = ""
     tokens = []
-    for form, space_after in forms:
+    for given, space_after in forms:
+        form = "_" if given.isspace() else given  # as brackets write it: no token is only white space
         tokens.append(Token(form, len(text), len(text) + len(form)))
         text += f"{form} " if space_after else form
     return text[: tokens[-1].end], tokens

@@ -24,7 +24,7 @@ def read_tagged(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[Entry]
                 cause = f"expected token/TAG, found {item[0][:40]!r}"
                 raise InputError.at(source_name(path), cause, number, item.start() + 1)
             leaves.append(unescape_leaf(tagged[1]))
-            tags.append(tagged[2])
+            tags.append(joined(tagged[2]))
         if leaves:
             yield Entry(Tree(tuple(leaves), tuple(tags)), number)
 
@@ -43,8 +43,8 @@ def tagged_line(tokens: Iterable[Token]) -> str:
 
 
 def joined(text: str) -> str:
-    """A token with ``_`` for its inner white space."""
-    return text if text.isalnum() else "_".join(text.split())
+    """A token or tag with ``_`` for its inner white space, or in its place if it is nothing else."""
+    return text if text.isalnum() else "_".join(text.split()) or "_"
 
 
 def _items(line: str) -> list[re.Match[str]]:

@@ -105,7 +105,8 @@ class WordCutter:
 
 
 def _forms(entries: Iterable[str]) -> frozenset[str]:
-    return frozenset(map(lookup_form, entries))
+    """Less those that read as nothing, such as a zero-width space, which would be found everywhere."""
+    return frozenset(form for form in map(lookup_form, entries) if form.strip())
 
 
 def _split_table(entries: Iterable[str]) -> dict[str, list[str]]:

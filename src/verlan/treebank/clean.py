@@ -13,9 +13,12 @@ TRACE = "-NONE-"
 def clean(tree: Tree, *, functions: bool = True) -> Tree | None:
     """The tree without traces, indices or empty phrases; ``None`` if nothing is left."""
     kept = without_traces(tree)
-    if not kept.leaves:
-        return None
-    return _relabel(kept, _without_indices) if functions else strip_functions(kept)
+    return without_indices(kept, functions=functions) if kept.leaves else None
+
+
+def without_indices(tree: Tree, *, functions: bool = True) -> Tree:
+    """The tree over the same leaves, with ``NP-SBJ`` for ``NP-SBJ-1``, or ``NP`` without `functions`."""
+    return _relabel(tree, _without_indices if functions else category)
 
 
 def without_traces(tree: Tree) -> Tree:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
+from math import prod
 from typing import NamedTuple
 
 import regex
@@ -15,7 +16,10 @@ from verlan.treebank.search_relations import OPERATOR, Relation, relation
 
 MAX_NESTING = 50
 """Brackets, ``!`` and ``?`` inside one another. Patterns are read by recursion; trees never are."""
+MAX_REPEATS = 100_000
+"""Of ``{n}`` in a regular expression, those of its groups multiplied. Compiling it writes each one out."""
 _REGEX_SECONDS = 2.0
+_REPEAT = regex.compile(r"(\)?)\s*+\{\s*+0*+([1-9][0-9]{0,9})")
 
 _TOKEN = regex.compile(
     rf"""(?P<regex>/(?:\\.|[^\\/])*+/i?(?!\w))
@@ -193,15 +197,19 @@ class _Parser:
 
 def _regex_test(token: _Token) -> Callable[[str], bool]:
     body, _, flags = token.text[1:].rpartition("/")
+    repeats = [(bool(of_group), int(count)) for of_group, count in _REPEAT.findall(body)]
+    largest = max((count for of_group, count in repeats if not of_group), default=1)
+    if largest * prod(count for of_group, count in repeats if of_group) > MAX_REPEATS:
+        raise _error(token, f"this regular expression repeats more than the limit of {MAX_REPEATS:,} times")
     try:
         compiled = regex.compile(body, regex.IGNORECASE if flags else 0)
-    except (regex.error, RecursionError) as error:
+    except (regex.error, RecursionError, ValueError, KeyError) as error:
         raise _error(token, f"bad regular expression ({error})") from None
 
     def test(label: str) -> bool:
         try:
             return compiled.search(label, timeout=_REGEX_SECONDS) is not None
-        except TimeoutError:
+        except (TimeoutError, MemoryError):
             raise _error(token, f"this regular expression backtracks without end on {label[:40]!r}") from None
 
     return test
