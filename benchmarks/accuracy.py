@@ -1,81 +1,129 @@
-"""The shipped models' accuracy on every treebank, from gold tokens, through the whole pipeline.
+"""Accuracy on every treebank through the whole pipeline: from gold tokens, and from raw text.
 
-python -m benchmarks.accuracy DATA_DIR [--split dev]
+python -m benchmarks.accuracy DATA_DIR [--split dev] [--engine NAME] [--model-fr FOLDER] [--only tokens raw]
+
+From raw text, a token or a bracket is right only over the right characters, and a sentence that the
+tokenizer cuts in two is scored as its two trees side by side.
 """
 
-import argparse
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from argparse import Namespace
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 import verlan
-from benchmarks.sets import TREEBANKS, WEB_GENRES, table, trees
+from benchmarks.arguments import LANGUAGES, parser_for
+from benchmarks.raw_text import joined, paragraphs, texts_of
+from benchmarks.sets import MASC_GENRES, TREEBANKS, UNIVERSAL, Rows, table, trees
 from recipes import masc
 from verlan.evaluate.parseval import Conventions, Scores, score_trees
 from verlan.formats.conllu import read_conllu
-from verlan.training.model import score_model
+from verlan.formats.readers import tree_of
+from verlan.pipeline import Stage
 from verlan.training.treebanks import token_line
 from verlan.tree import Tree
 
-
-def score_tags(nlp: verlan.Pipeline, gold: Sequence[Tree]) -> Scores:
-    """The tags of ``verlan tag``, which does not parse."""
-    sentences = (
-        document.sentences[0] for document in nlp.pipe(map(token_line, gold), until="tag", tokenized=True)
-    )
-    tagged = (
-        Tree(*zip(*((token.text, token.tag) for token in one.tokens), strict=True)) for one in sentences
-    )
-    return score_trees(gold, tagged, Conventions.of(nlp.language), vocabulary=nlp.vocabulary)
+NOISY = {
+    "FSMB, noisy Twitter": "fr/fsmb/{split}/CorpusTwitter.supercrap*",
+    "FSMB, noisy Facebook": "fr/fsmb/{split}/Facebook.supercrap*",
+}
+MCTB = {f"MCTB {genre}": f"en/mctb/{genre}.mrg" for genre in ("forum", "review")}
+"""Test sets alone, whose tags are unreliable."""
 
 
-def rows(data_dir: Path, split: str) -> Iterator[Sequence[object]]:
-    french, english = verlan.load("fr"), verlan.load("en")
-    patterns = TREEBANKS["fr"] | {
-        "FSMB, noisy Twitter": "fr/fsmb/{split}/CorpusTwitter.supercrap*",
-        "FSMB, noisy Facebook": "fr/fsmb/{split}/Facebook.supercrap*",
-    }
+class Scorer:
+    """Scores a pipeline. A sentence that is in several sets, or is scored in several ways, is parsed once."""
+
+    def __init__(self, nlp: verlan.Pipeline) -> None:
+        self.nlp, self.conventions = nlp, Conventions.of(nlp.language)
+        self._known: dict[tuple[str, Stage, bool], Tree] = {}
+
+    def predict(self, texts: Sequence[str], until: Stage, *, tokenized: bool) -> list[Tree]:
+        new = list(dict.fromkeys(text for text in texts if (text, until, tokenized) not in self._known))
+        for text, document in zip(new, self.nlp.pipe(new, until=until, tokenized=tokenized), strict=True):
+            self._known[text, until, tokenized] = joined(list(map(tree_of, document.sentences)))
+        return [self._known[text, until, tokenized] for text in texts]
+
+    def from_tokens(self, gold: Sequence[Tree], until: Stage = "parse", *, functions: bool = False) -> Scores:
+        found = self.predict(list(map(token_line, gold)), until, tokenized=True)
+        return score_trees(gold, found, self.conventions, functions=functions, vocabulary=self.nlp.vocabulary)
+
+    def from_text(self, gold: Sequence[Tree], texts: Sequence[str], until: Stage) -> tuple[float, float]:
+        """Bracket F1, and the F1 of tagged tokens."""
+        found = self.predict(texts, until, tokenized=False)
+        scores = score_trees(gold, found, self.conventions)
+        return scores.f1, scores.tags.total._replace(predicted=sum(map(len, found))).f1
+
+
+def treebanks(options: Namespace, lang: str, more: dict[str, str]) -> Iterator[tuple[str, list[Tree]]]:
+    patterns = TREEBANKS[lang] | more | (MCTB if options.split == "test" else {})
     for name, pattern in patterns.items():
-        gold = trees(data_dir, pattern, split)
-        scores, functions = score_model(french, gold), score_model(french, gold, functions=True)
+        if pattern.startswith(lang):
+            yield name, trees(options.data_dir, pattern, options.split)
+
+
+def from_tokens(options: Namespace, lang: str, scorer: Scorer) -> Rows:
+    def tags(gold: Sequence[Tree]) -> Iterable[float]:
+        return (scorer.from_tokens(gold, until).tag_accuracy for until in ("parse", "tag"))
+
+    for name, gold in treebanks(options, lang, NOISY):
+        if name in MCTB:
+            yield name, scorer.from_tokens(gold).f1, None, None, None
+            continue
+        labelled = (
+            masc.trees(options.data_dir, options.split, MASC_GENRES[name]) if name in MASC_GENRES else gold
+        )
         yield (
             name,
-            scores.f1,
-            functions.function_f1,
-            scores.tag_accuracy,
-            score_tags(french, gold).tag_accuracy,
+            scorer.from_tokens(gold).f1,
+            scorer.from_tokens(labelled, functions=True).function_f1,
+            *tags(gold),
         )
-    for name, genres in (("MASC web", WEB_GENRES), ("MASC tweets", ("twitter",))):
-        gold = trees(data_dir, TREEBANKS["en"][name], split)
-        scores, functions = (
-            score_model(english, gold),
-            score_model(english, masc.trees(data_dir, split, genres), functions=True),
+    if lang == "en":
+        sentences = read_conllu(options.data_dir / UNIVERSAL[lang].format(split=options.split))
+        yield "EWT", None, None, *tags([sentence.tree() for sentence in sentences])
+
+
+def from_text(options: Namespace, lang: str, scorer: Scorer) -> Rows:
+    for name, gold in treebanks(options, lang, {}):
+        texts, own = texts_of(options.data_dir, lang, options.split, gold)
+        f1, tags = scorer.from_text(gold, texts, "parse")
+        tagger = None if name in MCTB else scorer.from_text(gold, texts, "tag")[1]
+        yield name, f"{own:,} of {len(gold):,} sentences", f1, tagger and tags, tagger
+    if lang == "en":
+        gold, texts = zip(
+            *paragraphs(options.data_dir / UNIVERSAL[lang].format(split=options.split)), strict=True
         )
-        yield (
-            name,
-            scores.f1,
-            functions.function_f1,
-            scores.tag_accuracy,
-            score_tags(english, gold).tag_accuracy,
-        )
-    for genre in ("forum", "review") if split == "test" else ():
-        yield (
-            f"MCTB {genre}",
-            score_model(english, trees(data_dir, f"en/mctb/{genre}.mrg")).f1,
-            None,
-            None,
-            None,
-        )
-    gold = [sentence.tree() for sentence in read_conllu(data_dir / f"en/ewt/en_ewt-ud-{split}.conllu.gz")]
-    yield "EWT", None, None, score_model(english, gold).tag_accuracy, score_tags(english, gold).tag_accuracy
+        tags = (scorer.from_text(gold, texts, until)[1] for until in ("parse", "tag"))
+        yield "EWT", f"All {len(gold):,} paragraphs", None, *tags
+
+
+TABLES = {
+    "tokens": (
+        from_tokens,
+        ["From gold tokens", "Bracket F1", "Function F1", "Tags, `parse`", "Tags, `tag`"],
+    ),
+    "raw": (
+        from_text,
+        ["From raw text", "Not detokenised", "Bracket F1", "Tag F1, `parse`", "Tag F1, `tag`"],
+    ),
+}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--split", choices=("dev", "test"), default="test")
+    parser = parser_for(__doc__, "lang", "split", "engine", tables=TABLES)
+    for lang in LANGUAGES:
+        parser.add_argument(
+            f"--model-{lang}", default=lang, metavar="FOLDER", help="default: the shipped one"
+        )
     options = parser.parse_args()
-    header = ["Treebank", "Bracket F1", "Function F1", "Tags, `parse`", "Tags, `tag`"]
-    table(header, rows(options.data_dir, options.split))
+
+    @cache
+    def scorer(lang: str) -> Scorer:
+        return Scorer(verlan.load(getattr(options, f"model_{lang}"), engine=options.engine))
+
+    for name in options.only:
+        rows, header = TABLES[name]
+        table(header, (row for lang in options.languages for row in rows(options, lang, scorer(lang))))
 
 
 if __name__ == "__main__":

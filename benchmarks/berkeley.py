@@ -8,12 +8,13 @@ Verlan's grammars here have no tagger and no clusters, since Berkeley has neithe
 
 import argparse
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.sets import table, trees
+from benchmarks.arguments import parser_for
+from benchmarks.sets import TRAINING, TREEBANKS, Rows, table, trees, write_lines
 from benchmarks.timing import one_core, seconds
 from verlan.engine import Request
 from verlan.evaluate.parseval import Conventions, score_trees
@@ -28,10 +29,8 @@ from verlan.training.treebanks import token_line
 from verlan.tree import Tree
 from verlan.treebank.clean import strip_functions
 
-SETUPS = {
-    "fr": ("fr/sequoia/train.mrg", "fr/sequoia/{split}.mrg", 4),
-    "en": ("en/masc/train.mrg.gz", "en/masc/web.{split}.mrg", 5),
-}
+SETUPS = {"fr": ("Sequoia", 4), "en": ("MASC web", 5)}
+"""The set that is parsed, and the number of cycles."""
 JAVA = ["java", "-XX:+UseSerialGC", "-Xmx6g"]
 
 
@@ -42,7 +41,7 @@ def run(*command: object) -> float:
 def train_berkeley(jar: Path, grammar: Path, training: Sequence[Tree], cycles: int) -> float:
     treebank, timing = grammar.with_suffix(".mrg"), grammar.with_suffix(".seconds")
     if not timing.exists():
-        treebank.write_text("".join(f"{strip_functions(tree)}\n" for tree in training), encoding="utf-8")
+        write_lines(treebank, map(strip_functions, training))
         trainer = ["-cp", jar, "edu.berkeley.nlp.PCFGLA.GrammarTrainer", "-treebank", "SINGLEFILE"]
         timing.write_text(str(run(*JAVA, *trainer, "-path", treebank, "-out", grammar, "-SMcycles", cycles)))
     return float(timing.read_text())
@@ -52,7 +51,7 @@ def parse_berkeley(jar: Path, grammar: Path, gold: Sequence[Tree]) -> tuple[list
     """The trees, and the time they took less that of starting up on one word."""
     tokens, output, times = grammar.with_suffix(".txt"), grammar.with_suffix(".out"), []
     for lines in (["a"], map(token_line, gold)):
-        tokens.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        write_lines(tokens, lines)
         times.append(run(*JAVA, "-jar", jar, "-gr", grammar, "-inputFile", tokens, "-outputFile", output))
     lines = output.read_text(encoding="utf-8").splitlines()
     return [None if line == "(())" else parse_tree(line) for line in lines], times[1] - times[0]
@@ -74,9 +73,12 @@ def parse_verlan(product: Product, gold: Sequence[Tree]) -> tuple[list[Tree], fl
     return found, elapsed
 
 
-def rows(options: argparse.Namespace, lang: str) -> Iterator[Sequence[object]]:
-    train_file, test_file, cycles = SETUPS[lang]
-    training, gold = trees(options.data_dir, train_file), trees(options.data_dir, test_file, options.split)
+def rows(options: argparse.Namespace, lang: str) -> Rows:
+    name, cycles = SETUPS[lang]
+    training, gold = (
+        trees(options.data_dir, TRAINING[lang]),
+        trees(options.data_dir, TREEBANKS[lang][name], options.split),
+    )
     conventions, tokens = Conventions.of(load_language(lang)), sum(map(len, gold))
     grammar = options.work / f"berkeley-{lang}.gr"
     their_training = train_berkeley(options.jar, grammar, training, cycles)
@@ -106,18 +108,14 @@ def rows(options: argparse.Namespace, lang: str) -> Iterator[Sequence[object]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
+    parser = parser_for(__doc__, "lang", "split")
     parser.add_argument("--jar", type=Path, required=True)
     parser.add_argument("--work", type=Path, required=True)
-    parser.add_argument("--lang", choices=SETUPS)
-    parser.add_argument("--split", choices=("dev", "test"), default="test")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     one_core()
-    languages = [options.lang] if options.lang else SETUPS
     header = ["Parser", "F1", "Tokens a second", "Against Berkeley", "Training", "Against Berkeley"]
-    table(header, (row for lang in languages for row in rows(options, lang)))
+    table(header, (row for lang in options.languages for row in rows(options, lang)))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ python -m benchmarks.clustering DATA_DIR --wcluster BINARY --peer-output FOLDER
 The peer takes minutes. Its output and its time are kept in the folder, and reused if there.
 """
 
-import argparse
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,11 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.arguments import parser_for
+from benchmarks.sets import raw, table, write_lines
 from benchmarks.timing import one_core, seconds
 from verlan.clusters import Clusters, ClusterSettings, brown_clusters
-from verlan.formats.files import read_lines
 
 SETTINGS = ClusterSettings(clusters=1000, min_count=20, fold=False)
+CORPORA = ("tweets", "reviews")
 # The peer deletes every file in its output folder, so it gets one of its own.
 _PEER_FOLDER = "wcluster-output"
 
@@ -39,7 +40,7 @@ def run_peer(binary: Path | None, folder: Path, lines: Sequence[str]) -> tuple[C
         if binary is None:
             raise SystemExit(f"{folder} holds no finished run of the peer: give --wcluster")
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / "raw.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
+        write_lines(folder / "raw.txt", lines)
         command = [binary.resolve(), "--text", "raw.txt", "--threads", "1", "--output_dir", _PEER_FOLDER]
         command += ["--c", str(SETTINGS.clusters), "--min-occur", str(SETTINGS.min_count)]
         elapsed = seconds(lambda: subprocess.run(command, cwd=folder, check=True, capture_output=True))
@@ -48,34 +49,30 @@ def run_peer(binary: Path | None, folder: Path, lines: Sequence[str]) -> tuple[C
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
+    parser = parser_for(__doc__)
     parser.add_argument("--wcluster", type=Path)
     parser.add_argument("--peer-output", type=Path, required=True)
     options = parser.parse_args()
     one_core()
-    files = [options.data_dir / f"fr/raw/{name}.txt.gz" for name in ("tweets", "reviews")]
-    lines = [line for file in files for line in read_lines(file)]
+    lines = list(raw(options.data_dir, "fr", *CORPORA))
     results = {"brown-cluster": run_peer(options.wcluster, options.peer_output, lines)}
 
     brown_clusters([["warm", "up", "the", "kernels"]], ClusterSettings(clusters=2, min_count=1))
     merges_only = replace(SETTINGS, merged_words=SETTINGS.max_words, exchange_passes=0)
     for name, settings in {"Verlan": SETTINGS, "Verlan, merges only": merges_only}.items():
         found: list[Clusters] = []
-        sentences = (line.split() for file in files for line in read_lines(file))
+        sentences = (line.split() for line in raw(options.data_dir, "fr", *CORPORA))
         elapsed = seconds(lambda: found.append(brown_clusters(sentences, settings)))  # noqa: B023
         results[name] = found[0], elapsed
 
     tokens = [token for line in lines for token in line.split()]
     vocabulary = set.intersection(*(set(clusters.paths) for clusters, _ in results.values()))
-    print("| Program | Words | Clusters | Seconds | Speed-up | Mutual information, bits |")
-    print("|---|---|---|---|---|---|")
+    rows = []
     for name, (clusters, elapsed) in results.items():
         bits = mutual_information(tokens, {word: clusters.paths[word] for word in vocabulary})
-        print(
-            f"| {name} | {len(clusters):,} | {len(set(clusters.paths.values())):,} | {elapsed:.1f} "
-            f"| {results['brown-cluster'][1] / elapsed:.1f}× | {bits:.4f} |"
-        )
+        sizes = len(clusters), len(set(clusters.paths.values()))
+        rows.append((name, *sizes, elapsed, f"{results['brown-cluster'][1] / elapsed:.1f}×", f"{bits:.4f}"))
+    table(["Program", "Words", "Clusters", "Seconds", "Speed-up", "Mutual information, bits"], rows)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@
 Every parameter file beside each program is tried. Exits 1 if any figure differs.
 """
 
-import argparse
 import random
 import re
 import subprocess
@@ -13,6 +12,8 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from benchmarks.arguments import parser_for
+from benchmarks.sets import write_lines
 from verlan.evaluate.conventions import Conventions
 from verlan.evaluate.files import EvaluationSettings, score_files
 from verlan.formats.brackets import read_trees
@@ -68,21 +69,23 @@ def perturb(
     return Tree(tree.leaves, tuple(new_tags), preorder(brackets))
 
 
+def perturbed(gold: Sequence[Tree], rules: Conventions) -> list[Tree]:
+    """Each tree with random errors, the same on every run."""
+    labels = [bracket.label for tree in gold for bracket in tree.brackets]
+    tags = [tag for tree in gold for tag in tree.tags if tag not in rules.ignored_tags | {"-NONE-"}]
+    rng = random.Random(0)
+    return [perturb(tree, rules, labels, tags, rng) for tree in gold]
+
+
 def compare(
     program: Path, parameters: Path, gold: Sequence[Tree], wrapper: str, folder: Path
 ) -> Iterator[tuple[str, float, float]]:
     """Each figure of EVALB's two summaries, beside Verlan's."""
     rules = Conventions.read(parameters)
-    labels = [bracket.label for tree in gold for bracket in tree.brackets]
-    tags = [tag for tree in gold for tag in tree.tags if tag not in rules.ignored_tags | {"-NONE-"}]
-    rng = random.Random(0)
-    files = folder / "gold.mrg", folder / "predicted.mrg"
-    for file, trees in zip(
-        files, (gold, [perturb(tree, rules, labels, tags, rng) for tree in gold]), strict=True
-    ):
-        file.write_text(
-            "".join(str(tree).replace(ROOT, wrapper, 1) + "\n" for tree in trees), encoding="utf-8"
-        )
+    files = [
+        write_lines(folder / name, (str(tree).replace(ROOT, wrapper, 1) for tree in trees))
+        for name, trees in (("gold.mrg", gold), ("predicted.mrg", perturbed(gold, rules)))
+    ]
     command = [program.resolve(), "-p", parameters.resolve(), *files]
     output = subprocess.run(
         command, capture_output=True, text=True, errors="replace", cwd=folder, check=True
@@ -94,7 +97,7 @@ def compare(
             yield name, float(value), float(f"{figures[name]:.2f}")
 
 
-def _fits_evalb(tree: Tree) -> bool:
+def fits_evalb(tree: Tree) -> bool:
     words = sum(
         any(map(str.isalnum, leaf)) and tag[0].isalpha()
         for leaf, tag in zip(tree.leaves, tree.tags, strict=True)
@@ -103,8 +106,7 @@ def _fits_evalb(tree: Tree) -> bool:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
+    parser = parser_for(__doc__)
     parser.add_argument("--evalb", type=Path, required=True)
     parser.add_argument("--evalb-spmrl", type=Path, required=True)
     options = parser.parse_args()
@@ -124,7 +126,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for index, (name, pattern) in enumerate(_TREEBANKS.items()):
             trees = (tree for path in sorted(options.data_dir.glob(pattern)) for tree in read_trees(path))
-            gold = list(filter(_fits_evalb, trees))
+            gold = list(filter(fits_evalb, trees))
             for turn, (program, parameters) in enumerate(runs, index):
                 wrapper = ("", ROOT, "TOP")[turn % 3]
                 figures = list(compare(program, parameters, gold, wrapper, Path(folder)))

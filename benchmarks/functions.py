@@ -3,12 +3,11 @@
 python -m benchmarks.functions DATA_DIR [--split dev]
 """
 
-import argparse
 from functools import partial
-from pathlib import Path
 
 import verlan
-from benchmarks.sets import WEB_GENRES
+from benchmarks.arguments import parser_for
+from benchmarks.sets import MASC_GENRES, table
 from benchmarks.timing import one_core, seconds
 from recipes import masc
 from verlan.engine import Request
@@ -21,29 +20,28 @@ from verlan.treebank.clean import strip_functions
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--split", choices=["dev", "test"], default="test")
-    options = parser.parse_args()
+    options = parser_for(__doc__, "split").parse_args()
     one_core()
     treebanks = {
         ("Sequoia", "fr"): list(read_trees(options.data_dir / f"fr/sequoia/{options.split}.mrg")),
-        ("MASC web", "en"): masc.trees(options.data_dir, options.split, WEB_GENRES),
+        ("MASC web", "en"): masc.trees(options.data_dir, options.split, MASC_GENRES["MASC web"]),
     }
-    print("| Treebank | Trees | On gold trees | On parser output | µs a token, empty cache |")
-    print("|---|---|---|---|---|")
+    rows = []
     for (name, language), gold in treebanks.items():
         labeller = FunctionLabeller.load(Model.open(language))
         bare = [strip_functions(tree) for tree in gold]
         labeller.label(bare[:1])
         speed = 1e6 * seconds(partial(labeller.label, bare)) / sum(map(len, bare))
-        analyses = verlan.load(language).engine.parse([Request(tree.leaves) for tree in gold])
+        analyses = verlan.load(language, engine="grammar").engine.parse(
+            [Request(tree.leaves) for tree in gold]
+        )
         conventions = Conventions.of(load_language(language))
         on_gold, on_parsed = (
             score_trees(gold, trees, conventions, functions=True).function_f1
             for trees in (labeller.label(bare), [analysis.tree for analysis in analyses])
         )
-        print(f"| {name} {options.split} | {len(gold):,} | {on_gold:.2f} | {on_parsed:.2f} | {speed:.1f} |")
+        rows.append((f"{name} {options.split}", len(gold), on_gold, on_parsed, speed))
+    table(["Treebank", "Trees", "On gold trees", "On parser output", "µs a token, empty cache"], rows)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,12 @@
-"""Accuracy and speed of the normaliser: ``python -m benchmarks.normalization DATA_DIR``."""
+"""Accuracy of the normaliser: ``python -m benchmarks.normalization DATA_DIR``."""
 
-import argparse
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.timing import one_core, seconds, spacy_rate
+from benchmarks.arguments import parser_for
+from benchmarks.sets import table
 from verlan.document import Document, Token
 from verlan.evaluate.normalization import token_errors, word_errors
 from verlan.formats import multilexnorm
@@ -18,9 +18,6 @@ from verlan.store import Model
 from verlan.tokenize import Tokenizer
 
 _N_WORD = re.compile(r"nigg(?:er|a)s?")
-_RAW_POSTS = {"fr": "fr/raw/tweets.txt.gz", "en": "en/raw/social.txt.gz"}
-_TIMED_POSTS = 10_000
-_SPACY_POSTS = 1_000
 
 
 def load(code: str) -> Normalizer:
@@ -70,36 +67,20 @@ def words_changed(code: str, lines: Iterable[str]) -> str:
     return f"{of_words:.3%} of alphabetic words, {of_tokens:.3%} of all tokens"
 
 
-def rate(code: str, posts: list[str]) -> float:
-    """Tokens a second, tokenising included, from empty caches."""
-    normalized(load(code), ["g t pa la", "im gonna"])
-    normalizer, documents = load(code), list[Document]()
-    elapsed = seconds(lambda: documents.extend(normalized(normalizer, posts)))
-    return len(tokens_of(documents)) / elapsed
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--split", choices=("dev", "test"), default="test")
-    for code in _RAW_POSTS:
-        parser.add_argument(f"--spacy-{code}", type=Path, help="spaCy's md pipeline, to compare speed with")
-    arguments = parser.parse_args()
-    data, split = arguments.data, arguments.split
-    one_core()
+    options = parser_for(__doc__, "split").parse_args()
+    data, split = options.data_dir, options.split
     sequoia = (" ".join(tree.leaves) for tree in read_trees(data / "fr" / "sequoia" / f"{split}.mrg"))
-    print("| Measure | Figure |\n|---|---|")
-    print(f"| French word errors removed, PMUMT {split} | {french_errors_removed(data, split):.1f}% |")
-    print(f"| English ERR, MultiLexNorm {split}, slurs left out | {english_err(data, split):.1f} |")
-    print(f"| Words changed, Sequoia {split} | {words_changed('fr', sequoia)} |")
+    figures = {
+        f"French word errors removed, PMUMT {split}": f"{french_errors_removed(data, split):.1f}%",
+        f"English ERR, MultiLexNorm {split}, slurs left out": f"{english_err(data, split):.1f}",
+        f"Words changed, Sequoia {split}": words_changed("fr", sequoia),
+    }
     if split == "test":
-        changed = words_changed("en", read_lines(data / "en" / "edited-test.txt"))
-        print(f"| Words changed, edited English | {changed} |")
-    for code, name in _RAW_POSTS.items():
-        posts = list(islice(read_lines(data / name), _TIMED_POSTS))
-        ours, spacy = rate(code, posts), getattr(arguments, f"spacy_{code}")
-        ratio = f", {ours / spacy_rate(spacy, posts[:_SPACY_POSTS]):.1f} times spaCy" if spacy else ""
-        print(f"| Tokenise and normalise, {code} tweets | {ours:,.0f} tokens/s{ratio} |")
+        figures["Words changed, edited English"] = words_changed(
+            "en", read_lines(data / "en/edited-test.txt")
+        )
+    table(["Measure", "Figure"], figures.items())
 
 
 if __name__ == "__main__":

@@ -1,89 +1,142 @@
-"""Raw posts through each stage and interface, beside spaCy's tagger and parser, on one core.
+"""Raw posts on one core, beside spaCy's tagger and parser: by stage and engine, by interface, by length.
 
-python -m benchmarks.pipeline DATA_DIR --spacy-fr FOLDER --spacy-en FOLDER
+python -m benchmarks.pipeline DATA_DIR --spacy-fr FOLDER --spacy-en FOLDER [--only stages interfaces long]
 
-Each rate is that of a fresh pipeline, with empty caches, on posts from the end of the raw tweets.
+Each row is a new process, with empty caches. Rates are by processor time, without start-up.
 """
 
-import argparse
-import os
-import subprocess
-import sys
-import time
-from collections.abc import Iterator, Sequence
+from argparse import Namespace
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import verlan
-from benchmarks.sets import table
-from benchmarks.timing import one_core, seconds, spacy_rate
-from verlan.formats.files import read_lines
-from verlan.grammar.settings import ParserSettings
+from benchmarks.arguments import engine_option, parser_for, spacy_model
+from benchmarks.peers import spacy_rates
+from benchmarks.server import CLIENTS, send, serving
+from benchmarks.sets import HELD_OUT, SENTENCE, Rows, posts, table, write_lines
+from benchmarks.timing import VERLAN, afresh, cost_of, one_core, peak_megabytes, processor_seconds, seconds
 from verlan.pipeline import Stage
+from verlan.pipeline.options import ENGINES
+from verlan.tree import escape_leaf
 
-RAW = {"fr": "fr/raw/tweets.txt.gz", "en": "en/raw/social.txt.gz"}
-SENTENCE = {"fr": "jsp pk sa marche pa ce matin", "en": "idk why its not workin today"}
-
-
-def api_seconds(
-    lang: str, posts: Sequence[str], until: Stage, *, singly: bool = False, **options: object
-) -> float:
-    nlp = verlan.load(lang, **options)
-    nlp(SENTENCE[lang], until=until)
-    documents = (nlp(post, until=until) for post in posts) if singly else nlp.pipe(posts, until=until)
-    return seconds(lambda: sum(1 for _ in documents))
+LENGTHS = (25, 100, 400, 4000)
+"""In tokens. Each length gets as many tokens in all as the longest has."""
+SPACY = "spaCy md, tagger and parser"
 
 
-def command(*arguments: object) -> tuple[float, float]:
-    """The wall-clock seconds and peak megabytes of one run of the command line."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "verlan", *map(str, arguments)], stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"verlan {arguments} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+def tokens_of(lang: str, texts: Sequence[str]) -> list[str]:
+    documents = verlan.load(lang).pipe(texts, until="tokenize")
+    return [token.text for document in documents for one in document.sentences for token in one.tokens]
 
 
-def rows(lang: str, posts: Sequence[str], spacy_model: Path) -> Iterator[Sequence[object]]:
-    documents = verlan.load(lang).pipe(posts, until="tokenize")
-    tokens = sum(len(sentence.tokens) for document in documents for sentence in document.sentences)
-    peer = spacy_rate(spacy_model, posts)
+def by_api(
+    lang: str, engine: str | None, stage: Stage, *samples: Sequence[str], singly: bool = False, **how: bool
+) -> list[float]:
+    """The seconds that each sample takes."""
+    nlp = verlan.load(lang, engine=engine)
+    nlp(SENTENCE[lang], until=stage)
+    run = partial(map, partial(nlp, until=stage, **how)) if singly else partial(nlp.pipe, until=stage, **how)
+    return [seconds(partial(sum, (1 for _ in run(texts)))) for texts in samples]
 
-    def row(name: str, elapsed: float) -> Sequence[object]:
-        return lang, name, f"{tokens / elapsed:,.0f}", f"{tokens / elapsed / peer:.2f}×"
 
-    yield lang, "spaCy md, tagger and parser", f"{peer:,.0f}", "1×"
-    for stage in ("tokenize", "normalize", "tag", "parse"):
-        yield row(f"`pipe`, until {stage}", api_seconds(lang, posts, stage))
-    yield row("`pipe`, one grammar", api_seconds(lang, posts, "parse", parser=ParserSettings(grammars=1)))
-    yield row("one call a post", api_seconds(lang, posts, "parse", singly=True))
+def by_component(lang: str, engine: str | None, texts: Sequence[str]) -> float:
+    import spacy
+
+    nlp = spacy.blank(lang)
+    nlp.add_pipe("verlan", config={"engine": engine})
+    nlp(SENTENCE[lang])
+    return seconds(lambda: sum(1 for _ in nlp.pipe(texts)))
+
+
+def by_command(lang: str, engine: str | None, stage: Stage, texts: Sequence[str]) -> tuple[float, float]:
+    command = [*VERLAN, stage, "--lang", lang, "--workers", 1, *engine_option(engine)]
     with TemporaryDirectory() as folder:
-        (path := Path(folder) / "posts.txt").write_text("\n".join(posts), encoding="utf-8")
+        whole = cost_of([*command, write_lines(Path(folder, "posts.txt"), [SENTENCE[lang], *texts])])
+    start_up = cost_of([*command, "--text", SENTENCE[lang]])
+    return whole.processor_seconds - start_up.processor_seconds, whole.megabytes
+
+
+def by_http(
+    lang: str, engine: str | None, stage: Stage, texts: Sequence[str], size: int
+) -> tuple[float, float]:
+    with serving("serve", "--lang", lang, *engine_option(engine)) as server:
+        send(server, stage, [SENTENCE[lang]], size=1)
+        start = processor_seconds(server.process)
+        send(server, stage, texts, size=size)
+        return processor_seconds(server.process) - start, peak_megabytes(server.process)
+
+
+def stages(options: Namespace, lang: str, texts: Sequence[str]) -> Rows:
+    tokens, peer = len(tokens_of(lang, texts)), None
+    if model := spacy_model(options, lang):
+        (peer,), megabytes = afresh(spacy_rates, model, texts)
+        yield lang, SPACY, round(peer), "1×", round(megabytes)
+    engines = [options.engine] if options.engine else ENGINES
+    ways = [("tokenize", None), ("normalize", None)]
+    for stage, engine in ways + [(stage, engine) for engine in engines for stage in ("tag", "parse")]:
+        (elapsed,), megabytes = afresh(by_api, lang, engine, stage, texts)
+        name, rate = f"{stage}, `{engine}`" if engine else stage, tokens / elapsed
+        yield lang, name, round(rate), peer and f"{rate / peer:.2f}×", round(megabytes)
+
+
+def interfaces(options: Namespace, lang: str, texts: Sequence[str]) -> Rows:
+    tokens, job = len(tokens_of(lang, texts)), (lang, options.engine, options.stage, texts)
+
+    def row(name: str, elapsed: float, megabytes: float) -> Sequence[object]:
+        return lang, name, round(tokens / elapsed), f"{piped / elapsed:.0%}", round(megabytes)
+
+    (piped,), megabytes = afresh(by_api, *job)
+    yield row("`pipe`", piped, megabytes)
+    (elapsed,), megabytes = afresh(by_api, *job, singly=True)
+    yield row("One call a post", elapsed, megabytes)
+    yield row(f"`verlan {options.stage}`", *by_command(*job))
+    if options.stage == "parse":
         yield row(
-            "`verlan parse`, start-up included", command("parse", "--lang", lang, "--workers", 1, path)[0]
+            "spaCy component, with spaCy's tokenizer", *afresh(by_component, lang, options.engine, texts)
         )
+    for size in (100, 1):
+        yield row(f"HTTP, {CLIENTS} clients, {size} to a request", *by_http(*job, size))
+
+
+def long(options: Namespace, lang: str, texts: Sequence[str]) -> Rows:
+    """The tokens of the posts, run together and given as sentences. spaCy cuts them as it likes."""
+    tokens, total = list(map(escape_leaf, tokens_of(lang, texts))), LENGTHS[-1]
+    if len(tokens) < total * len(LENGTHS):
+        raise SystemExit("too few tokens for the long sentences: raise --posts")
+    samples = [
+        [
+            " ".join(tokens[start : start + length])
+            for start in range(number * total, (number + 1) * total, length)
+        ]
+        for number, length in enumerate(LENGTHS)
+    ]
+    if model := spacy_model(options, lang):
+        rates, megabytes = afresh(spacy_rates, model, *samples)
+        yield lang, SPACY, *map(round, rates), round(megabytes)
+    for engine in [options.engine] if options.engine else ENGINES:
+        times, megabytes = afresh(by_api, lang, engine, "parse", *samples, tokenized=True)
+        yield lang, f"`{engine}`", *(round(total / elapsed) for elapsed in times), round(megabytes)
+
+
+TABLES = {
+    "stages": (stages, ["`pipe`, until", "Tokens a second", "Against spaCy"]),
+    "interfaces": (interfaces, ["Interface", "Tokens a second", "Against `pipe`"]),
+    "long": (long, ["Tokens a second, in sentences of", *(f"{length:,}" for length in LENGTHS)]),
+}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--posts", type=int, default=3000)
-    for lang in RAW:
-        parser.add_argument(f"--spacy-{lang}", type=Path, required=True)
+    parser = parser_for(__doc__, "lang", "engine", "stage", "spacy-fr", "spacy-en", tables=TABLES)
+    parser.add_argument("--posts", type=int, default=HELD_OUT)
     options = parser.parse_args()
     one_core()
-    # A child's peak memory counts its parent's, so these come first.
-    starts = [
-        (lang, " ".join(choice), *min(command("parse", *choice, "--text", text) for _ in range(3)))
-        for lang, text in SENTENCE.items()
-        for choice in (["--lang", lang], ["--lang", "auto"])
-    ]
-    table(["Language", "One sentence, warm", "Seconds", "Peak MB"], starts)
-    posts = {lang: list(read_lines(options.data_dir / path))[-options.posts :] for lang, path in RAW.items()}
-    found = (row for lang in RAW for row in rows(lang, posts[lang], getattr(options, f"spacy_{lang}")))
-    table(["Language", "Interface", "Tokens a second", "Against spaCy"], found)
+    texts = {lang: posts(options.data_dir, lang, options.posts) for lang in options.languages}
+    for name in options.only:
+        rows, header = TABLES[name]
+        found = (row for lang in texts for row in rows(options, lang, texts[lang]))
+        table(["Language", *header, "Peak MB"], found)
 
 
 if __name__ == "__main__":

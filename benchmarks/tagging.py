@@ -1,12 +1,14 @@
-"""Accuracy, calibration and speed of the shipped taggers, and accuracy of their lemmas, on gold words."""
+"""Accuracy, calibration and speed of the grammar engine's taggers, and accuracy of lemmas, on gold words."""
 
-import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import one_core, seconds, spacy_rate
+from benchmarks.arguments import parser_for
+from benchmarks.peers import spacy_rates
+from benchmarks.sets import UNIVERSAL, table
+from benchmarks.timing import one_core, seconds
 from verlan.engine import Request
 from verlan.formats.brackets import read_trees
 from verlan.formats.conllu import EMPTY, Row, read_conllu
@@ -48,8 +50,7 @@ def lemma_accuracy(tagger: Tagger, sentences: Sequence[Sequence[Row]]) -> float:
 def measure(data_dir: Path, language: str, split: str, spacy_model: Path | None) -> dict[str, str]:
     """One column of the table."""
     french = language == "fr"
-    treebank = "fr/ud/fr_sequoia" if french else "en/ewt/en_ewt"
-    sentences = list(read_conllu(data_dir / f"{treebank}-ud-{split}.conllu.gz"))
+    sentences = list(read_conllu(data_dir / UNIVERSAL[language].format(split=split)))
     trees = (
         list(read_trees(data_dir / f"fr/sequoia/{split}.mrg")) if french else [s.tree() for s in sentences]
     )
@@ -79,24 +80,18 @@ def measure(data_dir: Path, language: str, split: str, spacy_model: Path | None)
         "Loading the tagger with its lexicon and clusters, s": f"{seconds(lambda: Tagger.load(model)):.3f}",
     }
     if spacy_model:
-        peer = spacy_rate(spacy_model, [sentence.text for sentence in sentences])
+        (peer,) = spacy_rates(spacy_model, [sentence.text for sentence in sentences])
         column["Speed against spaCy's md pipeline"] = f"{batched / peer:.1f}×"
     return column
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument("--spacy-fr", type=Path, help="the folder of fr_core_news_md")
-    parser.add_argument("--spacy-en", type=Path, help="the folder of en_core_web_md")
-    options = parser.parse_args()
+    options = parser_for(__doc__, "split", "spacy-fr", "spacy-en").parse_args()
     one_core()
     french = measure(options.data_dir, "fr", options.split, options.spacy_fr)
     english = measure(options.data_dir, "en", options.split, options.spacy_en)
-    print(f"| Measure | Sequoia {options.split} | EWT {options.split} |\n|---|---|---|")
-    for name in french | english:
-        print(f"| {name} | {french.get(name, '')} | {english.get(name, '')} |")
+    rows = ((name, french.get(name), english.get(name)) for name in french | english)
+    table(["Measure", f"Sequoia {options.split}", f"EWT {options.split}"], rows)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,14 @@
-"""Accuracy and speed of the tokenizer: ``python -m benchmarks.tokenization DATA_DIR [--split dev]``."""
+"""Accuracy and loading of the tokenizer: ``python -m benchmarks.tokenization DATA_DIR [--split dev]``."""
 
-import argparse
 import subprocess
 import sys
-from itertools import islice
-from pathlib import Path
 
-from benchmarks.timing import one_core, seconds
+from benchmarks.arguments import parser_for
+from benchmarks.sets import UNIVERSAL, table
 from verlan.evaluate.segmentation import passages, score_segmentation
 from verlan.formats.conllu import read_conllu
-from verlan.formats.files import read_lines
 from verlan.store import Model
 from verlan.tokenize import Tokenizer
-
-TREEBANKS = {"fr": "fr/ud/fr_sequoia-ud-{}.conllu.gz", "en": "en/ewt/en_ewt-ud-{}.conllu.gz"}
-POSTS = {"fr": "fr/raw/tweets.txt.gz", "en": "en/raw/social.txt.gz"}
 
 # In a process of its own, where no pattern is compiled yet. NumPy is loaded by any use of a model.
 LOADING = """
@@ -27,38 +21,19 @@ print(time.process_time() - start)
 """
 
 
-def microseconds_a_token(code: str, posts: list[str]) -> float:
-    """From empty caches, each post once."""
-    tokenizer = Tokenizer.load(Model.open(code))
-    lengths: list[int] = []
-    elapsed = seconds(
-        lambda: lengths.extend(len(one.tokens) for post in posts for one in tokenizer(post).sentences)
-    )
-    return 1e6 * elapsed / sum(lengths)
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, metavar="DATA_DIR")
-    parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument("--posts", type=int, default=20_000, help="how many raw posts to time")
-    options = parser.parse_args()
-    one_core()
-    print("| Language | Token F1 | Sentence F1 | Sentence F1, rules alone | µs a token | Loading, ms |")
-    print("|---|---|---|---|---|---|")
-    for code, treebank in TREEBANKS.items():
-        speed = microseconds_a_token(
-            code, list(islice(read_lines(options.data / POSTS[code]), options.posts))
-        )
-        loading = float(subprocess.check_output([sys.executable, "-c", LOADING, code]))
-        gold = list(passages(read_conllu(options.data / treebank.format(options.split))))
-        tokenizer = Tokenizer.load(Model.open(code))
+    options = parser_for(__doc__, "lang", "split").parse_args()
+    rows = []
+    for lang in options.languages:
+        loading = float(subprocess.check_output([sys.executable, "-c", LOADING, lang]))
+        gold = list(passages(read_conllu(options.data_dir / UNIVERSAL[lang].format(split=options.split))))
+        tokenizer = Tokenizer.load(Model.open(lang))
         scores = score_segmentation(gold, tokenizer, parts=tokenizer.parts)
         by_rules = score_segmentation(gold, Tokenizer(tokenizer.language))
-        print(
-            f"| {code} | {scores.tokens.f1:.2f} | {scores.sentences.f1:.2f} | {by_rules.sentences.f1:.2f} "
-            f"| {speed:.2f} | {1000 * loading:.0f} |"
+        rows.append(
+            (lang, scores.tokens.f1, scores.sentences.f1, by_rules.sentences.f1, round(1000 * loading))
         )
+    table(["Language", "Token F1", "Sentence F1", "Sentence F1, rules alone", "Loading, ms"], rows)
 
 
 if __name__ == "__main__":

@@ -3,27 +3,23 @@
 The project is a sample of real posts, pre-annotated once and repeated. Times are wall-clock, disk included.
 """
 
-import argparse
 import json
 import random
-import re
-import subprocess
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
 from http.client import HTTPConnection
-from itertools import cycle, islice
+from itertools import cycle
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.server import CORPORA
+from benchmarks.arguments import parser_for
+from benchmarks.server import serving
+from benchmarks.sets import posts, table
 from verlan.annotate.importing import Incoming, add_posts, raw_posts
 from verlan.annotate.project import Project
-from verlan.formats.files import read_lines
 
 SENTENCES = 50_000
 SAMPLE = 1000
@@ -32,7 +28,7 @@ TARGETS = {"Open a post": 100, "Save an edit": 100, "Re-parse": 100}
 """Medians, in milliseconds."""
 
 
-def build(path: Path, corpus: Path, language: str) -> tuple[int, int]:
+def build(path: Path, data_dir: Path, language: str) -> tuple[int, int]:
     """The numbers of posts and sentences."""
 
     def repeated(sample: list[Incoming]) -> Iterator[Incoming]:
@@ -43,12 +39,12 @@ def build(path: Path, corpus: Path, language: str) -> tuple[int, int]:
                 return
 
     with Project.create(path, language, double=True) as project:
-        texts = (("", text) for text in islice(read_lines(corpus), SAMPLE))
+        texts = (("", text) for text in posts(data_dir, language, SAMPLE))
         done = add_posts(project, repeated(list(raw_posts(project, texts, "sample"))))
     return done.posts, done.sentences
 
 
-def work(connection: HTTPConnection, secret: str, posts: int) -> dict[str, list[float]]:
+def work(connection: HTTPConnection, secret: str, count: int) -> dict[str, list[float]]:
     """The milliseconds of each request of a day's work."""
     times: dict[str, list[float]] = defaultdict(list)
     headers = {"X-Annotator": secret, "Content-Type": "application/json"}
@@ -69,7 +65,7 @@ def work(connection: HTTPConnection, secret: str, posts: int) -> dict[str, list[
         return call(name, f"/posts/{view['id']}/edits", {"revision": view["revision"], **fields})
 
     chance = random.Random(0)
-    for post in chance.sample(range(1, posts + 1), VISITS):
+    for post in chance.sample(range(1, count + 1), VISITS):
         view = call("Open a post", f"/posts/{post}")
         longest = max(view["sentences"], key=lambda sentence: sentence["end"] - sentence["start"])
         start = chance.randrange(longest["start"], longest["end"])
@@ -86,26 +82,20 @@ def work(connection: HTTPConnection, secret: str, posts: int) -> dict[str, list[
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, metavar="DATA_DIR")
-    parser.add_argument("--lang", default="fr", choices=CORPORA)
+    parser = parser_for(__doc__, "lang")
+    parser.set_defaults(languages=["fr"])
     options = parser.parse_args()
-    with TemporaryDirectory(dir=Path.home()) as folder:  # /tmp may be memory, where saving costs nothing
-        path = Path(folder) / "project.db"
-        posts, sentences = build(path, options.data / CORPORA[options.lang], options.lang)
-        print(f"{sentences:,} sentences in {posts:,} posts, {path.stat().st_size / 2**20:.0f} MB\n")
-        command = [sys.executable, "-m", "verlan", "annotate", "serve", str(path), "--port", "0"]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-            try:
-                links = (re.search(r":(\d+)/#key=(\S+)", line) for line in server.stderr or ())
-                port, secret = next(filter(None, links)).groups()
-                with closing(HTTPConnection("127.0.0.1", int(port))) as connection:
-                    times = work(connection, secret, posts)
-            finally:
-                server.kill()
-    print("| Request | Median (ms) | 95th percentile | Target |\n|---|---:|---:|---:|")
-    for name, own in times.items():
-        print(f"| {name} | {median(own):.1f} | {quantiles(own, n=20)[-1]:.1f} | {TARGETS.get(name, '')} |")
+    for lang in options.languages:
+        with TemporaryDirectory(dir=Path.home()) as folder:  # /tmp may be memory, where saving costs nothing
+            path = Path(folder) / "project.db"
+            count, sentences = build(path, options.data_dir, lang)
+            title = f"{sentences:,} sentences in {count:,} posts, {path.stat().st_size / 2**20:.0f} MB"
+            with serving("annotate", "serve", path) as server, server.connect() as connection:
+                times = work(connection, server.key, count)
+        rows = (
+            (name, median(own), quantiles(own, n=20)[-1], TARGETS.get(name)) for name, own in times.items()
+        )
+        table(["Request", "Median (ms)", "95th percentile", "Target"], rows, title)
 
 
 if __name__ == "__main__":

@@ -1,24 +1,21 @@
 """The French paper's tables, on the released French Social Media Bank."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import correlation, linear_regression, mean, pstdev
 from typing import NamedTuple
 
 import verlan
-from benchmarks.accuracy import score_tags
+from benchmarks.accuracy import Scorer
 from benchmarks.papers.variants import Variants
-from benchmarks.sets import table, trees
+from benchmarks.sets import Rows, table, trees
 from recipes.grammar import sequoia
 from recipes.sources import INFORMAL
 from verlan.evaluate.parseval import Scores
 from verlan.training import read_training_trees
-from verlan.training.model import score_model
 from verlan.training.treebanks import token_line
 from verlan.tree import Tree, split_label
-
-Rows = Iterator[Sequence[object]]
 
 
 class Paper(NamedTuple):
@@ -73,10 +70,10 @@ def compound_tags(nlp: verlan.Pipeline, gold: Sequence[Tree]) -> Rows:
         yield tag, count, tags.count(tag), predicted.count(tag), right[tag]
 
 
-def measure(nlp: verlan.Pipeline, plain: verlan.Pipeline, gold: Sequence[Tree]) -> Measured:
-    noisiness = nlp.noisiness.score_corpus([" ".join(tree.leaves) for tree in gold])
-    tags = (score_tags(pipeline, gold).tag_accuracy for pipeline in (plain, nlp))
-    return Measured(noisiness, *tags, score_model(plain, gold).f1, score_model(nlp, gold))
+def measure(scorer: Scorer, plain: Scorer, gold: Sequence[Tree]) -> Measured:
+    noisiness = scorer.nlp.noisiness.score_corpus([" ".join(tree.leaves) for tree in gold])
+    tags = (one.from_tokens(gold, "tag").tag_accuracy for one in (plain, scorer))
+    return Measured(noisiness, *tags, plain.from_tokens(gold).f1, scorer.from_tokens(gold))
 
 
 def regress(points: Sequence[Measured], plot: Path | None) -> None:
@@ -106,7 +103,8 @@ def regress(points: Sequence[Measured], plot: Path | None) -> None:
 
 
 def print_tables(data_dir: Path, plot: Path | None) -> None:
-    nlp, plain = verlan.load("fr", functions=False), verlan.load("fr", functions=False, normalize=False)
+    nlp, plain = (verlan.load("fr", engine="grammar", functions=False, normalize=on) for on in (True, False))
+    scorers = Scorer(nlp), Scorer(plain)
     gold = {
         (name, split): trees(data_dir, f"fr/fsmb/{split}/{paper.files}")
         for split in ("dev", "test")
@@ -117,7 +115,7 @@ def print_tables(data_dir: Path, plot: Path | None) -> None:
     table(header, properties(nlp, whole), "French Tables 1 and 2: the corpus and its noisiness")
     header = ["Tag", "Paper", "Released treebank", "Predicted", "Right"]
     table(header, compound_tags(nlp, whole["All"]), "French Table 3: compound tags")
-    found = {key: measure(nlp, plain, own) for key, own in gold.items() if own}
+    found = {key: measure(*scorers, own) for key, own in gold.items() if own}
     rows = (
         (name, split, f"{one.plain_tags:.2f} / {one.tags:.2f}", getattr(SUBCORPORA[name], f"{split}_tags"))
         for (name, split), one in found.items()

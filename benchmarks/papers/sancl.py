@@ -1,13 +1,13 @@
 """The SANCL paper's tables. Its figures are on other data, and are there for their differences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 import verlan
-from benchmarks.accuracy import score_tags
+from benchmarks.accuracy import Scorer
 from benchmarks.papers.variants import COMPARED_CYCLES, Variants
-from benchmarks.sets import table
+from benchmarks.sets import UNIVERSAL, Rows, table
 from recipes.grammar import SETTINGS
 from verlan.clusters import Clusters
 from verlan.formats.conllu import read_conllu
@@ -17,8 +17,6 @@ from verlan.languages import load_language
 from verlan.spelling import canonical
 from verlan.store import Model
 
-Rows = Iterator[Sequence[object]]
-
 WORDS = TerminalSettings(levels=("shape", "signature", "lower"))
 BRIDGE = TerminalSettings(levels=("signature", "bridge"))
 COMPARED = 2
@@ -26,16 +24,16 @@ COMPARED = 2
 
 
 def tagging(data_dir: Path) -> Rows:
-    sentences = list(read_conllu(data_dir / "en/ewt/en_ewt-ud-dev.conllu.gz"))
+    sentences = list(read_conllu(data_dir / UNIVERSAL["en"].format(split="dev")))
     papers = {
         "email": ("88.9 / 62.4", "90.4 / 72.1"),
         "weblog": ("94.7 / 87.2", "94.7 / 87.3"),
         "": (None, None),
     }
-    pipelines = verlan.load("en", normalize=False), verlan.load("en")
+    scorers = [Scorer(verlan.load("en", engine="grammar", normalize=on)) for on in (False, True)]
     for genre, paper in papers.items():
         gold = [one.tree() for one in sentences if any(f"sent_id = {genre}" in line for line in one.comments)]
-        found = [score_tags(nlp, gold) for nlp in pipelines]
+        found = [scorer.from_tokens(gold, "tag") for scorer in scorers]
         yield (
             f"EWT dev, {genre or 'all'}",
             *(f"{one.tag_accuracy:.1f} / {one.unknown_tag_accuracy:.1f}" for one in found),

@@ -9,10 +9,9 @@ from itertools import islice
 from pathlib import Path
 
 import verlan
-from benchmarks.sets import TREEBANKS, trees
+from benchmarks.sets import TREEBANKS, raw, trees
 from recipes.grammar import SETTINGS, training_trees
 from verlan.adapt import AdaptSettings, adapt
-from verlan.formats.files import read_lines
 from verlan.store import Model
 from verlan.training.model import Job, score_model, train_grammars, train_tagger
 from verlan.training.workspace import Checkpoints
@@ -50,8 +49,8 @@ class Variants:
     def self_trained(self) -> Path:
         folder = self.work / f"self-trained-{self.lang}"
         if not folder.exists():
-            paths = (self.data_dir / self.lang / f"raw/{name}.txt.gz" for name in RAW[self.lang])
-            posts = (post for path in paths for post in islice(read_lines(path), 15_000))
+            corpora = (raw(self.data_dir, self.lang, name) for name in RAW[self.lang])
+            posts = (post for corpus in corpora for post in islice(corpus, 15_000))
             settings = AdaptSettings(sentences=SELF_TRAINING_SENTENCES)
             baseline = self.trained(cycles=COMPARED_CYCLES[self.lang], grammars=4)
             adapt(baseline, posts, folder, source=self.trees, settings=settings, threads=os.cpu_count() or 1)
@@ -60,6 +59,6 @@ class Variants:
 
     def scores(self, model: str | Path, **options: object) -> list[str]:
         """F1 and tag accuracy on each dev set."""
-        nlp = verlan.load(model, functions=False, **options)
+        nlp = verlan.load(model, engine="grammar", functions=False, **options)
         found = (score_model(nlp, gold) for gold in self.dev.values())
         return [f"{scores.f1:.2f} / {scores.tag_accuracy:.2f}" for scores in found]

@@ -1,0 +1,43 @@
+"""The command line that the benchmarks share."""
+
+import argparse
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from verlan.pipeline.options import ENGINES, STAGES
+
+LANGUAGES = ("fr", "en")
+
+_SHARED: dict[str, dict[str, Any]] = {
+    "lang": {"dest": "languages", "nargs": "+", "choices": LANGUAGES, "default": LANGUAGES},
+    "split": {"choices": ("dev", "test"), "default": "test"},
+    "stage": {"choices": STAGES, "default": "parse"},
+    "engine": {"choices": ENGINES, "help": "default: the model's own"},
+    "spacy-fr": {"type": Path, "help": "the folder of fr_core_news_md"},
+    "spacy-en": {"type": Path, "help": "the folder of en_core_web_md"},
+}
+
+
+def parser_for(
+    description: str | None, *shared: str, tables: Collection[str] = ()
+) -> argparse.ArgumentParser:
+    """``DATA_DIR``, the shared options that are named, and ``--only`` to choose among `tables`."""
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("data_dir", type=Path, metavar="DATA_DIR")
+    for name in shared:
+        parser.add_argument(f"--{name}", **_SHARED[name])
+    if tables:
+        parser.add_argument("--only", nargs="+", choices=list(tables), default=list(tables))
+    return parser
+
+
+def spacy_model(options: argparse.Namespace, lang: str) -> Path | None:
+    return getattr(options, f"spacy_{lang}")
+
+
+def engine_option(engine: str | None) -> list[str]:
+    """What to add to a ``verlan`` command."""
+    return ["--engine", engine] if engine else []
