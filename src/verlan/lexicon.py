@@ -168,8 +168,8 @@ class Lexicon:
                     return _apply(edit, spelling)
         if guesses := self._guesses.get(tag):
             for start in range(max(len(word) - _LONGEST_ENDING, _SHORTEST_STEM), len(word)):
-                if edit := guesses.get(word[start:]):
-                    return _apply(edit, word)
+                if guess := guesses.get(word[start:]):
+                    return _apply(guess, word)
         return word
 
     def _in_lemma_case(self, word: str, tag: str, spellings: Container[str]) -> str:

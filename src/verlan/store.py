@@ -200,7 +200,7 @@ def unpack_strings(array: NDArray[np.uint8]) -> list[str]:
     return strings
 
 
-def checked(array: NDArray[Any], kind: type[np.generic], length: int | None = None) -> NDArray[Any]:
+def checked(array: NDArray[Any], kind: type, length: int | None = None) -> NDArray[Any]:
     """The array, if it has one dimension, this kind of number and this length. For `Model.build`."""
     if not np.issubdtype(array.dtype, kind) or array.ndim != 1 or length not in (None, len(array)):
         expected = f"{'a row of' if length is None else length} {kind.__name__}"

@@ -1,7 +1,7 @@
 import pytest
 
 from verlan.errors import InputError
-from verlan.languages import MAX_TABLE_BYTES, built_in_languages, load_language
+from verlan.languages import MAX_TABLE_LENGTH, built_in_languages, load_language, read_toml
 from verlan.languages.shapes import SHAPES
 
 
@@ -26,7 +26,7 @@ def test_every_key_of_a_built_in_table_has_a_shape(code):
         ("tokenize", b"a = " + b"[" * 5000, "nested too deeply"),
         ("tokenize", b"a = " + b"9" * 5000, "not TOML"),
         ("tokenize", "words = ['é']".encode("latin-1"), "save it as UTF-8"),
-        ("tokenize", b" " * (MAX_TABLE_BYTES + 1), "larger than the limit"),
+        ("tokenize", b" " * (MAX_TABLE_LENGTH + 1), "larger than the limit"),
     ],
     ids=lambda value: str(value[:20]),
 )
@@ -35,3 +35,9 @@ def test_a_bad_table_is_named_with_the_cause(tmp_path, name, content, cause):
     (tmp_path / f"{name}.toml").write_bytes(content)
     with pytest.raises(InputError, match=f"{name}.toml: .*{cause}"):
         load_language(tmp_path).table(name)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_table_as_any_editor_saves_it(tmp_path, line_end):
+    (tmp_path / "a.toml").write_text("a = 1\nb = 'é'\n", encoding="utf-8-sig", newline=line_end)
+    assert read_toml(tmp_path / "a.toml") == {"a": 1, "b": "é"}

@@ -14,8 +14,8 @@ from verlan.languages.shapes import SHAPES
 _BUILT_IN = Path(__file__).parent
 _IDENTITY = "language.toml"
 
-MAX_TABLE_BYTES = 10_000_000
-"""Hundreds of thousands of entries. A table is read whole, so a file given by mistake must not be."""
+MAX_TABLE_LENGTH = 10_000_000
+"""In characters: hundreds of thousands of entries. A corpus given by mistake is not read whole."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,11 @@ def load_language(name: str | Path) -> Language:
 def read_toml(path: Path) -> dict[str, Any]:
     """The content of a TOML file."""
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_TABLE_BYTES + 1)
-        if len(content) <= MAX_TABLE_BYTES:
-            return tomllib.loads(content.decode("utf-8-sig"))
-        cause = f"larger than the limit of {MAX_TABLE_BYTES:,} bytes"
+        with path.open(encoding="utf-8-sig") as file:
+            content = file.read(MAX_TABLE_LENGTH + 1)
+        if len(content) <= MAX_TABLE_LENGTH:
+            return tomllib.loads(content)
+        cause = f"larger than the limit of {MAX_TABLE_LENGTH:,} characters"
     except OSError as error:
         cause = f"cannot be read ({error.strerror})"
     except UnicodeDecodeError:
