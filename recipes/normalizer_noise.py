@@ -4,7 +4,7 @@ import random
 import re
 import tomllib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,17 +89,20 @@ class NoiseModel:
 
     def __call__(self, tokens: Sequence[Token], unsure: set[int]) -> list[Labelled]:
         """A noisy copy of a post. The tokens at `unsure` may be misspelt already: they get no label."""
+        return [labelled for _, run in self.runs(tokens, unsure) for labelled in run]
+
+    def runs(self, tokens: Sequence[Token], unsure: set[int]) -> Iterator[tuple[int, list[Labelled]]]:
+        """The same in steps: how many tokens are replaced, and by what. Punctuation may be left out."""
         writer = draw_writer(self.rng)
-        if not writer.stops and len(tokens) > 1 and tokens[-1].text == ".":
-            tokens = tokens[:-1]
+        unfinished = not writer.stops and len(tokens) > 1 and tokens[-1].text == "."
+        tokens = tokens[:-1] if unfinished else tokens
         keys = [lookup_key(token.text).replace("_", " ") for token in tokens]
-        result: list[Labelled] = []
         place = 0
         while place < len(tokens):
             token = tokens[place]
             if token.kind != "word" or place in unsure:
-                if writer.stops or token.text != "," or self.rng.random() < 0.5:
-                    result.append(Labelled(_cased(token.text, token.text, writer), token.kind, None))
+                kept = writer.stops or token.text != "," or self.rng.random() < 0.5
+                yield 1, [Labelled(_cased(token.text, token.text, writer), token.kind, None)] if kept else []
                 place += 1
                 continue
             is_name = place > 0 and not token.text.islower() and tokens[place - 1].kind == "word"
@@ -108,12 +111,15 @@ class NoiseModel:
             if self.rng.random() < writer.accents:
                 typed = "".join(bare(letter) or letter for letter in typed)
             parts = [typed] if " " in keys[place] and length == 1 and " " in typed else typed.split()
+            run = []
             for number, part in enumerate(parts):
                 text = token.text if (typed, length) == (standard, 1) else part
                 shape = token.text if number == 0 else part
-                result.append(Labelled(_cased(text, shape, writer), "word", "" if number else standard))
+                run.append(Labelled(_cased(text, shape, writer), "word", "" if number else standard))
+            yield length, run
             place += length
-        return result
+        if unfinished:
+            yield 1, []
 
     def _misspell(self, keys: list[str], writer: Writer) -> tuple[int, str]:
         """How many of the next words to replace, and by what."""

@@ -42,6 +42,8 @@ class Word:
     """The indices in ``Sentence.tokens`` of the run of tokens that this word is read from."""
     tag: str | None = None
     lemma: str | None = None
+    tag_confidence: float | None = None
+    """The probability that the tag is right; only the neural engine gives it."""
 
 
 class Link(NamedTuple):

@@ -14,6 +14,8 @@ class Request(NamedTuple):
     """The tags that some words must have, by position."""
     brackets: Sequence[Bracket] = ()
     """Phrases that the tree must hold."""
+    typed: Sequence[str] = ()
+    """What was typed for each word; empty if the words themselves were."""
 
 
 class Analysis(NamedTuple):
@@ -23,11 +25,14 @@ class Analysis(NamedTuple):
     confidence: float
     fallback: str | None = None
     """What had to be given up to reach a tree."""
+    tag_confidences: Sequence[float] = ()
+    """The probability that each tag is right, from an engine that knows it."""
 
 
 class Engine(Protocol):
     """Tags and parses batches. A sentence's result never depends on its neighbours in the batch."""
 
-    def tag(self, requests: Sequence[Request]) -> list[list[str]]: ...
+    def tag(self, requests: Sequence[Request]) -> list[Analysis]:
+        """Trees with tags and no phrase."""
 
     def parse(self, requests: Sequence[Request]) -> list[Analysis]: ...

@@ -24,6 +24,7 @@ def split_request(request: Request, longest: int) -> list[Request]:
                 for label, i, j in request.brackets
                 if start <= i and j <= end
             ],
+            request.typed[start:end],
         )
         for start, end in pairwise([*cuts, len(words)])
     ]
@@ -35,11 +36,13 @@ def join_pieces(analyses: Sequence[Analysis], label: str | None, fallback: str) 
     tags: list[str] = []
     brackets: list[Bracket] = []
     confidence = 0.0
-    for tree, piece_confidence, _ in analyses:
+    for tree, piece_confidence, *_ in analyses:
         own = tree.brackets[1:] if tree.brackets[:1] == ((label, 0, len(tree)),) else tree.brackets
         brackets += [Bracket(name, start + len(leaves), end + len(leaves)) for name, start, end in own]
         leaves += tree.leaves
         tags += tree.tags
         confidence += piece_confidence * len(tree)
     top = [Bracket(label, 0, len(leaves))] if label else []
-    return Analysis(Tree(tuple(leaves), tuple(tags), (*top, *brackets)), confidence / len(leaves), fallback)
+    tree = Tree(tuple(leaves), tuple(tags), (*top, *brackets))
+    tag_confidences = [one for analysis in analyses for one in analysis.tag_confidences]
+    return Analysis(tree, confidence / len(leaves), fallback, tag_confidences)

@@ -11,6 +11,7 @@ from verlan.clusters import Clusters, brown_clusters
 from verlan.errors import InputError
 from verlan.grammar.engine import BRIDGE, PART, GrammarEngine
 from verlan.grammar.settings import TrainingSettings
+from verlan.neural.settings import PART as NEURAL
 from verlan.pipeline import Pipeline, load
 from verlan.projection.register import PART as REGISTER
 from verlan.store import Model
@@ -42,7 +43,8 @@ def adapt(
     """Write to `output` a model adapted to the posts `texts`. Run again after an interruption, it resumes.
 
     `source` is the treebank that `model` learned from, and `treebank` gold trees of the new domain. Without a
-    source, the model's own parses stand in for it. `dev` is scored before and after.
+    source, the model's own parses stand in for it. `dev` is scored before and after. It is the grammar engine
+    that adapts, from the parses of the model's best engine; the result has no neural part.
     """
     given, settings, random = load(model), settings or AdaptSettings(), Random(seed)
     if retrain_baseline and not source:
@@ -60,7 +62,7 @@ def adapt(
         threads=threads,
         report=report,
     )
-    before = _score(given, dev)
+    before = _score(load(model, engine="grammar"), dev)
     gold = [*over_words(source, given.language, given), *over_words(treebank, given.language, given)]
     if REGISTER in given.model:
         gold = list(map(given.styles.nested, gold))
@@ -105,7 +107,7 @@ class _Stages:
 
     def model(self, name: str) -> Model:
         given = self._given
-        parts = given.model.manifest["parts"].keys() - {PART, BRIDGE}
+        parts = given.model.manifest["parts"].keys() - {PART, BRIDGE, NEURAL}
         model = self._workspace.new_model(given.language, given.model, sorted(parts), name)
         model.write(BRIDGE, self._bridge.to_arrays(), data=self._job.data)
         return model

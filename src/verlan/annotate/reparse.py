@@ -8,7 +8,7 @@ from verlan.annotate.documents import sentences_of
 from verlan.annotate.draft import WHOLE, Draft, Leaf, Node
 from verlan.engine import Request
 from verlan.pipeline import Pipeline
-from verlan.projection.meta import Framed, frame, with_meta
+from verlan.projection.meta import Framed, with_meta
 from verlan.tree import Bracket, Tree
 from verlan.treebank.clean import category
 
@@ -33,14 +33,14 @@ def reparse(
         for span, sentence in zip(draft.sentences, sentences_of(draft), strict=True)
         if word is None or span[0] <= word < span[1]
     ]
-    framed = frame([sentence for _, sentence in chosen], nlp.conventions, nlp.engine, nlp.lexicon.lemma)
+    framed = nlp.frame([sentence for _, sentence in chosen])
     requests = [
         _request(draft, span[0], one, scheme.get("phrases"), functions_only)
         for (span, _), one in zip(chosen, framed, strict=True)
     ]
     analyses = nlp.engine.parse(requests)
     for (span, sentence), one, analysis in zip(chosen, framed, analyses, strict=True):
-        tree = with_meta(one, analysis.tree, [word.text for word in sentence.words], nlp.conventions.meta)
+        tree = with_meta(one, analysis, [word.text for word in sentence.words], nlp.conventions.meta).tree
         draft = overlay(draft, span[0], tree, top=scheme.get("top"), functions_only=functions_only)
     forced = any("dropped" in (analysis.fallback or "") for analysis in analyses)
     return Reparsed(draft, min(float(analysis.confidence) for analysis in analyses), forced)
@@ -58,7 +58,7 @@ def _request(draft: Draft, first: int, framed: Framed, known: Sequence[str] | No
     ]
     request = framed.request
     usable = [bracket for bracket in dict.fromkeys(brackets) if not known or bracket.label in known]
-    return Request(request.words, {**(request.tags or {}), **tags}, usable)
+    return request._replace(tags={**(request.tags or {}), **tags}, brackets=usable)
 
 
 def overlay(draft: Draft, first: int, tree: Tree, *, top: str | None, functions_only: bool = False) -> Draft:

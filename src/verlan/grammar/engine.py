@@ -18,6 +18,7 @@ from verlan.lexicon import Lexicon
 from verlan.spelling import canonical
 from verlan.store import Model
 from verlan.tagger import Tagger
+from verlan.tree import Tree
 
 if TYPE_CHECKING:
     from verlan.grammar.functions import FunctionLabeller
@@ -71,8 +72,9 @@ class GrammarEngine:
         shared = [(column, tag_ids[tag]) for column, tag in enumerate(self.tagger.tags) if tag in tag_ids]
         return tuple(np.array(shared, np.int64).reshape(-1, 2).T)
 
-    def tag(self, requests: Sequence[Request]) -> list[list[str]]:
-        return self.tagger.tag(requests)
+    def tag(self, requests: Sequence[Request]) -> list[Analysis]:
+        tagged = zip(requests, self.tagger.tag(requests), strict=True)
+        return [Analysis(Tree(tuple(request.words), tuple(tags)), 1.0) for request, tags in tagged]
 
     def parse(self, requests: Sequence[Request]) -> list[Analysis]:
         if self._settings.tags == "soft":

@@ -14,7 +14,7 @@ Stage = Literal["tokenize", "normalize", "tag", "parse"]
 Style = Literal["auto", "nested", "flat", "learned"]
 """How to bracket clauses where a language's treebanks disagree; ``learned`` leaves the engine's way."""
 
-STAGES, STYLES, ENGINES = get_args(Stage), get_args(Style), ("grammar",)
+STAGES, STYLES, ENGINES = get_args(Stage), get_args(Style), ("neural", "grammar")
 
 
 def check_choice(value: str, choices: Sequence[str], what: str) -> None:

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from verlan.document import Document, Sentence
-from verlan.engine import Analysis, Engine
+from verlan.engine import Analysis, Engine, Request
 from verlan.errors import InputError
 from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
 from verlan.pipeline.options import ENGINES, STAGES, STYLES, Options, Stage, Style, check_choice
 from verlan.pipeline.workers import ordered_map
 from verlan.projection.conventions import Conventions
-from verlan.projection.meta import Framed, frame, with_meta
+from verlan.projection.meta import Framed, framed_analyses, with_meta
 from verlan.projection.onto_tokens import token_tags, token_tree
 from verlan.projection.register import PART as REGISTER
 from verlan.projection.register import Register
@@ -53,18 +54,20 @@ def load(
 ) -> Pipeline:
     """The pipeline of a shipped model, ``"fr"`` or ``"en"``, or of a model folder.
 
+    `engine` is ``"neural"`` if the model has it, unless `parser` sets the beams of the ``"grammar"`` engine.
     `rules` are files of your own rewrite rules, `keep` lists words never to rewrite, and `tokenizer_data`
     are files of your own smileys and abbreviations. With a `noisiness_threshold`, only posts that score above
-    it are normalised. `functions` adds function labels to trees, and `parser` trades accuracy for speed.
+    it are normalised. `functions` adds function labels to trees.
     `style` brackets French clauses ``"nested"`` as in the French Social Media Bank, or ``"flat"`` as in
     Sequoia; ``"auto"`` follows, for each sentence, the treebank that it resembles.
     """
     check_choice(style, STYLES, "a style")
-    if engine is not None:
-        check_choice(engine, ENGINES, "an engine")
+    opened = Model.open(model)
+    engine = engine or ("neural" if "neural" in opened and not parser else "grammar")
+    check_choice(engine, ENGINES, "an engine")
     options = Options(
-        model=Model.open(model).folder.resolve(),
-        engine=engine or ENGINES[0],
+        model=opened.folder.resolve(),
+        engine=engine,
         normalize=normalize,
         rules=tuple(Path(path).resolve() for path in _several(rules)),
         keep=tuple(_several(keep)),
@@ -110,8 +113,17 @@ class Pipeline:
 
         return Normalizer.load(self.model, self.tokenizer, rules=self.options.rules, keep=self.options.keep)
 
+    @property
+    def has_engine(self) -> bool:
+        """A model that is being trained can tokenize and normalise before it has one."""
+        return self.options.engine in self.model
+
     @cached_property
     def engine(self) -> Engine:
+        if self.options.engine == "neural":
+            from verlan.neural.engine import NeuralEngine
+
+            return NeuralEngine(self.model, self.lexicon, functions=self.options.functions)
         from verlan.grammar.engine import GrammarEngine
 
         return GrammarEngine(
@@ -141,9 +153,8 @@ class Pipeline:
     @cached_property
     def vocabulary(self) -> frozenset[str]:
         """The canonical words of the trees that the model learned from."""
-        return frozenset(
-            unpack_strings(self.model.read("grammar")["words"]) if "grammar" in self.model else ()
-        )
+        part = self.options.engine  # Each engine's part bears its name.
+        return frozenset(unpack_strings(self.model.read(part)["words"]) if part in self.model else ())
 
     def __call__(self, text: str, *, until: Stage = "parse", tokenized: bool = False) -> Document:
         """Analyse one post. If `tokenized`, it is one sentence of tokens between spaces."""
@@ -199,20 +210,27 @@ class Pipeline:
 
     def tag(self, sentences: Sequence[Sentence]) -> None:
         """Tag sentences that have their words, in place."""
-        framed = self._frame(sentences)
-        tagged = self.engine.tag([one.request for one in framed])
-        for sentence, one, tags in zip(sentences, framed, tagged, strict=True):
-            self._set_tags(sentence, one.all_tags(tags))
+        for sentence, analysis in zip(sentences, self._analyses(sentences, self.engine.tag), strict=True):
+            self._set_tags(sentence, analysis)
 
     def parse(self, sentences: Sequence[Sentence]) -> None:
         """Tag and parse sentences that have their words, in place."""
-        framed = self._frame(sentences)
-        analyses = self.engine.parse([one.request for one in framed])
-        for sentence, one, analysis in zip(sentences, framed, analyses, strict=True):
-            tree = with_meta(
-                one, analysis.tree, [word.text for word in sentence.words], self.conventions.meta
-            )
-            self.attach(sentence, analysis._replace(tree=self._styled(tree, sentence)))
+        for sentence, analysis in zip(sentences, self._analyses(sentences, self.engine.parse), strict=True):
+            self.attach(sentence, analysis._replace(tree=self._styled(analysis.tree, sentence)))
+
+    def frame(self, sentences: Sequence[Sentence]) -> list[Framed]:
+        """What the engine is asked about sentences that have their words."""
+        return [
+            one
+            for one, _ in framed_analyses(sentences, self.conventions, self.engine.tag, self.lexicon.lemma)
+        ]
+
+    def _analyses(
+        self, sentences: Sequence[Sentence], analyse: Callable[[Sequence[Request]], list[Analysis]]
+    ) -> Iterator[Analysis]:
+        found = framed_analyses(sentences, self.conventions, analyse, self.lexicon.lemma)
+        for sentence, (framed, analysis) in zip(sentences, found, strict=True):
+            yield with_meta(framed, analysis, [word.text for word in sentence.words], self.conventions.meta)
 
     def _styled(self, tree: Tree, sentence: Sentence) -> Tree:
         """A model with no register learned from one style, which it keeps unless asked for the other."""
@@ -227,9 +245,9 @@ class Pipeline:
 
     def attach(self, sentence: Sentence, analysis: Analysis) -> None:
         """Give a sentence a tree over its words, and with it its tags, lemmas and tree over its tokens."""
-        tree, sentence.confidence, sentence.fallback = analysis
+        tree, sentence.confidence, sentence.fallback, _ = analysis
         tokens, name = sentence.tokens, self._language_name
-        self._set_tags(sentence, [split_label(tag)[0] for tag in tree.tags])
+        self._set_tags(sentence, analysis)
         offsets = tuple(
             [(tokens[word.tokens[0]].start, tokens[word.tokens[-1]].end) for word in sentence.words]
         )
@@ -241,13 +259,10 @@ class Pipeline:
     def _language_name(self) -> str:
         return self.language.name
 
-    def _frame(self, sentences: Sequence[Sentence]) -> list[Framed]:
-        return frame(sentences, self.conventions, self.engine, self.lexicon.lemma)
-
-    def _set_tags(self, sentence: Sentence, tags: Sequence[str]) -> None:
-        lemma = self.lexicon.lemma
-        for word, tag in zip(sentence.words, tags, strict=True):
-            word.tag, word.lemma = tag, lemma(word.text, tag)
+    def _set_tags(self, sentence: Sentence, analysis: Analysis) -> None:
+        lemma, tags = self.lexicon.lemma, [split_label(tag)[0] for tag in analysis.tree.tags]
+        for word, tag, confidence in zip_longest(sentence.words, tags, analysis.tag_confidences):
+            word.tag, word.lemma, word.tag_confidence = tag, lemma(word.text, tag), confidence
         for token, tag in zip(sentence.tokens, token_tags(sentence, tags, self.conventions), strict=True):
             token.tag = tag
 

@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from verlan.document import Sentence
-from verlan.engine import Engine, Request
+from verlan.engine import Analysis, Request
 from verlan.projection.conventions import Conventions, MetaConventions
 from verlan.spelling import canonical
 from verlan.tree import Bracket, Tree, split_label
@@ -23,6 +23,7 @@ class Framed(NamedTuple):
     """A sentence's words, of which ``start:end`` are for the engine."""
 
     words: list[str]
+    typed: list[str]
     kinds: list[str]
     tags: dict[int, str]
     """The tags that follow from the kinds of tokens, and those of all the meta-text."""
@@ -32,9 +33,9 @@ class Framed(NamedTuple):
     @property
     def request(self) -> Request:
         if self.end - self.start == len(self.words):
-            return Request(self.words, self.tags)
+            return Request(self.words, self.tags, typed=self.typed)
         tags = {at - self.start: tag for at, tag in self.tags.items() if self.start <= at < self.end}
-        return Request(self.words[self.start : self.end], tags)
+        return Request(self.words[self.start : self.end], tags, typed=self.typed[self.start : self.end])
 
     def all_tags(self, inner: Sequence[str]) -> list[str]:
         """The tags of all the words, from those that the engine gave."""
@@ -42,34 +43,50 @@ class Framed(NamedTuple):
         return [*(self.tags[at] for at in before), *inner, *(self.tags[at] for at in after)]
 
 
-def frame(
-    sentences: Sequence[Sentence], conventions: Conventions, engine: Engine, lemma: Callable[[str, str], str]
-) -> list[Framed]:
-    """Find the meta-text of each sentence. The engine's tags tell a subject or an object from meta-text."""
-    framed = [_whole(sentence, conventions) for sentence in sentences]
-    if meta := conventions.meta:
-        widest = {index: _widest_meta(whole, meta) for index, whole in enumerate(framed) if whole.tags}
-        found = {index: cut for index, cut in widest.items() if 0 < cut.end - cut.start < len(cut.words)}
-        for (index, cut), tags in zip(
-            found.items(), engine.tag([framed[at].request for at in found]), strict=True
-        ):
-            framed[index] = _keep_arguments(cut, tags, meta, lemma)
-    return framed
+def framed_analyses(
+    sentences: Sequence[Sentence],
+    conventions: Conventions,
+    analyse: Callable[[Sequence[Request]], list[Analysis]],
+    lemma: Callable[[str, str], str],
+) -> list[tuple[Framed, Analysis]]:
+    """Analyse each sentence without its meta-text.
+
+    All that may be meta-text is first set aside. Where the tags then show that a subject or an object went
+    with it, the sentence gets that back and is analysed again.
+    """
+    framed, meta = [whole(sentence, conventions) for sentence in sentences], conventions.meta
+    if meta:
+        framed = [_widest_meta(one, meta) if one.tags else one for one in framed]
+    results = list(zip(framed, analyse([one.request for one in framed]), strict=True))
+    widened = {
+        index: wider
+        for index, (cut, analysis) in enumerate(results)
+        if meta and (wider := _with_arguments(cut, analysis.tree.tags, meta, lemma))
+    }
+    again = analyse([one.request for one in widened.values()]) if widened else []
+    for (index, wider), analysis in zip(widened.items(), again, strict=True):
+        results[index] = wider, analysis
+    return results
 
 
-def _whole(sentence: Sentence, conventions: Conventions) -> Framed:
+def whole(sentence: Sentence, conventions: Conventions) -> Framed:
+    """A sentence with nothing set aside."""
+    tokens, runs = sentence.tokens, [word.tokens for word in sentence.words]
     words = [word.text for word in sentence.words]
-    kinds = [sentence.tokens[word.tokens.start].kind for word in sentence.words]
+    typed = [
+        tokens[run.start].text if len(run) == 1 else " ".join(tokens[at].text for at in run) for run in runs
+    ]
+    kinds = [tokens[run.start].kind for run in runs]
     tags = {at: conventions.kind_tags[kind] for at, kind in enumerate(kinds) if kind in conventions.kind_tags}
     heart = conventions.heart
     for at in tags if heart else ():
         if at and words[at].startswith(_HEARTS) and canonical(words[at - 1]).lower() in heart["after"]:
             words[at], kinds[at], tags[at] = heart["word"], "word", heart["tag"]
-    return Framed(words, kinds, tags, 0, len(words))
+    return Framed(words, typed, kinds, tags, 0, len(words))
 
 
-def _widest_meta(whole: Framed, meta: MetaConventions) -> Framed:
-    words, kinds, tags = whole.words, whole.kinds, dict(whole.tags)
+def _widest_meta(uncut: Framed, meta: MetaConventions) -> Framed:
+    words, kinds, tags = uncut.words, uncut.kinds, dict(uncut.tags)
     start, end = 0, len(words)
     while start < end:
         if start and words[start] == ":":
@@ -84,25 +101,34 @@ def _widest_meta(whole: Framed, meta: MetaConventions) -> Framed:
         elif kinds[end - 1] not in _FACES + _ENTITIES or end - 1 not in tags:
             break
         end -= 1
-    return Framed(words, kinds, tags, start, end)
+    return Framed(words, uncut.typed, kinds, tags, start, end) if start < end else uncut
 
 
-def _keep_arguments(
+def _with_arguments(
     cut: Framed, tags: Sequence[str], meta: MetaConventions, lemma: Callable[[str, str], str]
-) -> Framed:
-    words, kinds, _, start, end = cut
+) -> Framed | None:
+    """`tags` are those of the words between the meta-text. ``None`` if they miss no argument."""
+    words, _, kinds, _, start, end = cut
     addressee = kinds[start - 1 : start] == ["mention"] and kinds[start - 2 : start - 1] != ["meta"]
-    if start and addressee and tags[start] in meta.subject_before:
+    if start and addressee and split_label(tags[0])[0] in meta.subject_before:
         start -= 1
         words = [*words[:start], meta.subject_word or words[start], *words[start + 1 :]]
     if end < len(words) and kinds[end] in _ENTITIES:
-        last, tag = words[end - 1], tags[end - 1]
-        end += tag in meta.object_after or lemma(last, tag).lower() in meta.object_after_lemmas
-    return cut._replace(words=words, start=start, end=end)
+        tag = split_label(tags[-1])[0]
+        end += tag in meta.object_after or lemma(words[end - 1], tag).lower() in meta.object_after_lemmas
+    return cut._replace(words=words, start=start, end=end) if end - start > len(tags) else None
 
 
-def with_meta(framed: Framed, inner: Tree, words: Sequence[str], meta: MetaConventions | None) -> Tree:
-    """The tree of all a sentence's `words`, from the engine's tree of those between its meta-text."""
+def with_meta(
+    framed: Framed, inner: Analysis, words: Sequence[str], meta: MetaConventions | None
+) -> Analysis:
+    """The analysis of all a sentence's `words`, from the engine's of those between its meta-text."""
+    sure = inner.tag_confidences
+    sure = sure and [*[1.0] * framed.start, *sure, *[1.0] * (len(words) - framed.end)]
+    return Analysis(_tree_with_meta(framed, inner.tree, words, meta), inner.confidence, inner.fallback, sure)
+
+
+def _tree_with_meta(framed: Framed, inner: Tree, words: Sequence[str], meta: MetaConventions | None) -> Tree:
     if meta is None or len(inner) == len(words):
         return Tree(tuple(words), inner.tags, inner.brackets)
     shift = framed.start

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from verlan.document import Sentence
+from verlan.document import Link, Sentence
 from verlan.projection.conventions import Conventions
 from verlan.tree import Bracket, Tree, join_label, preorder, split_label
 
@@ -43,6 +43,15 @@ def word_tree(tree: Tree, reading: Sentence, conventions: Conventions) -> Tree:
         ends += [len(leaves)] * len(run)
     moved = [Bracket(label, starts[start], ends[end - 1]) for label, start, end in brackets]
     return Tree(tuple(leaves), tuple(tags), preorder(_lift_openers(moved, openers)))
+
+
+def links_of(tree: Tree, conventions: Conventions) -> Iterator[Link]:
+    """The links between a tree's tokens and the words of its `word_tree`."""
+    start = 0
+    for run in _runs(tree.tags, tree.parents()[1], conventions):
+        end = start + len(conventions.split_tag(split_label(tree.tags[run[-1]])[0]))
+        yield Link(run, range(start, end))
+        start = end
 
 
 def _runs(tags: Sequence[str], parents: Sequence[int], conventions: Conventions) -> Iterator[range]:
