@@ -28,6 +28,8 @@ $(BIN)/pip:
 	$(BIN)/pip install -q -e .
 	touch $@
 
+# PyTorch comes first, so that the extras do not pull in a newer one.
 .venv/%.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q torch==2.13.0
 	$(BIN)/pip install -q -e ".[$*]"
 	touch $@

@@ -4,64 +4,115 @@ import os
 import sys
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from verlan.errors import InputError
 from verlan.grammar.settings import MOST_CYCLES, TrainingSettings
 
 Output = Annotated[Path, Option("--output", "-o", help="The model folder to write.")]
 Dev = Annotated[list[Path] | None, Option(help="Gold trees to report scores on; never learned from.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same model.")]
+_grammar = partial(Option, rich_help_panel="Grammar engine")
+_neural = partial(Option, rich_help_panel="Neural engine")
 Cycles = Annotated[
-    int, Option(min=0, max=MOST_CYCLES, help="Split-merge cycles; 5 suits 10,000 trees or more.")
+    int | None,
+    _grammar(
+        min=0, max=MOST_CYCLES, help=f"Split-merge cycles: {TrainingSettings.cycles}; 5 suits 10,000 trees."
+    ),
 ]
-Grammars = Annotated[int, Option(min=1, max=32, help="The size of the product of grammars.")]
-Threads = Annotated[int | None, Option(min=1, help="Default: all cores. The model does not depend on it.")]
+Grammars = Annotated[
+    int | None,
+    _grammar(min=1, max=32, help=f"The size of the product. Default: {TrainingSettings.grammars}."),
+]
+Threads = Annotated[int | None, Option(min=1, help="Default: all cores.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace a model that is already at the output.")]
 
 
 def train(
-    treebanks: Annotated[list[Path], Argument(help="Trees; files with tags alone teach the tagger.")],
+    treebanks: Annotated[list[Path], Argument(help="Trees; files with tags alone teach tags.")],
     output: Output,
     lang: Annotated[str, Option(help="fr, en, or a language folder.")],
-    engine: Annotated[str, Option(help="The engine to train.")] = "grammar",
+    engine: Annotated[str, Option(help="grammar, or neural (needs the train extra).")] = "grammar",
     dev: Dev = None,
     seed: Seed = 0,
-    cycles: Cycles = TrainingSettings.cycles,
-    grammars: Grammars = TrainingSettings.grammars,
     base: Annotated[
-        Path | None, Option(help="The model that lends its lexicon, clusters and normaliser.")
+        str | None, Option(help="The model that lends its lexicon and normaliser, or is fine-tuned.")
     ] = None,
+    cycles: Cycles = None,
+    grammars: Grammars = None,
     clusters: Annotated[
-        Path | None, Option(help="A Brown cluster file to use instead of the base's.")
+        Path | None, _grammar(help="A Brown cluster file to use instead of the base's.")
     ] = None,
     jackknife: Annotated[
-        int, Option(min=0, help="Train grammars on tags jackknifed in this many folds.")
-    ] = 0,
+        int | None, _grammar(min=0, help="Train grammars on tags jackknifed in this many folds.")
+    ] = None,
+    encoder: Annotated[
+        str | None, _neural(help="A pretrained encoder, by hub name or folder. Default: fine-tune the base.")
+    ] = None,
+    raw: Annotated[
+        list[Path] | None, _neural(help="Posts on which to distil the encoder into a small, fast one.")
+    ] = None,
+    column: Annotated[str | None, _neural(help="The text column of a table of posts.")] = None,
+    epochs: Annotated[int | None, _neural(min=1, help="Passes over the treebank.")] = None,
+    raw_epochs: Annotated[int | None, _neural(min=1, help="Passes over the posts.")] = None,
     threads: Threads = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Train a model on a treebank. After an interruption, the same command resumes."""
     from verlan import training
-    from verlan.clusters import Clusters
     from verlan.pipeline.options import ENGINES, check_choice
 
-    check_choice(engine, ENGINES, "an engine")
+    check_choice(engine := engine.lower(), ENGINES, "an engine")
+    options = {
+        "grammar": {"cycles": cycles, "grammars": grammars, "clusters": clusters, "jackknife": jackknife},
+        "neural": {
+            "encoder": encoder,
+            "raw": raw,
+            "column": column,
+            "epochs": epochs,
+            "raw-epochs": raw_epochs,
+        },
+    }
+    for other in options.keys() - {engine}:
+        if name := next((name for name, value in options[other].items() if value is not None), None):
+            raise InputError(f"--{name} is for --engine {other}")
+    run: Callable[..., object]
+    if engine == "neural":
+        from verlan.corpus import read_texts
+        from verlan.neural.settings import NeuralSettings
+        from verlan.training.neural import train_neural
+
+        texts = read_texts(raw, column=column) if raw else None
+        run = partial(
+            train_neural, encoder=encoder, raw=texts, settings=NeuralSettings().lasting(epochs, raw_epochs)
+        )
+    else:
+        from verlan.clusters import Clusters
+
+        sizes = {
+            name: value for name, value in (("cycles", cycles), ("grammars", grammars)) if value is not None
+        }
+        run = partial(
+            training.train,
+            clusters=Clusters.read(clusters) if clusters else None,
+            settings=replace(TrainingSettings(), **sizes),  # type: ignore[arg-type]
+            folds=jackknife or 0,
+        )
     report = _reporter()
-    training.train(
+    run(
         training.read_training_trees(treebanks),
         output,
         language=lang,
         base=base,
-        clusters=Clusters.read(clusters) if clusters else None,
         dev=training.read_training_trees(dev or ()),
-        settings=TrainingSettings(cycles=cycles, grammars=grammars),
-        folds=jackknife,
         seed=seed,
         threads=threads or os.cpu_count() or 1,
-        data=_names(treebanks),
+        data=_names([*treebanks, *(raw or ())]),
         overwrite=overwrite,
         report=report,
     )

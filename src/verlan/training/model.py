@@ -61,8 +61,8 @@ def train(
     the model `base`: by default the shipped one, if the language is built in. `dev` is scored at each cycle.
     """
     spoken = load_language(language)
-    base = base or (spoken.name if spoken.name in shipped_languages() else None)
-    reader = load(base) if base else None
+    lender = base_of(spoken, base)
+    reader = load(lender.folder) if lender else None
     trees = over_words(trees, spoken, reader)
     if not any(tree.brackets for tree in trees):
         raise InputError("a grammar needs bracketed trees, and these sentences have tags at most")
@@ -76,13 +76,19 @@ def train(
         threads=threads,
         report=report,
     )
-    model = workspace.new_model(spoken, reader.model if reader else None, RESOURCES)
+    model = workspace.new_model(spoken, lender, RESOURCES)
     if clusters:
         model.write("clusters", clusters.to_arrays())
     train_tagger(model, trees, job)
     train_labeller(model, trees, spoken, job)
     train_grammars(model, trees, job, dev)
     return workspace.publish(model)
+
+
+def base_of(language: Language, base: str | Path | None) -> Model | None:
+    """The model that lends its resources: by default the shipped one, if the language is built in."""
+    base = base or (language.name if language.name in shipped_languages() else None)
+    return Model.open(base) if base else None
 
 
 def train_tagger(model: Model, trees: Sequence[Tree], job: Job, auxiliary: Sequence[Tree] = ()) -> None:

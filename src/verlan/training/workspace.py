@@ -37,17 +37,17 @@ class Checkpoints:
     """Results kept on disk under a name that says what they depend on; with no folder, not kept."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        self._folder = folder
+        self.folder = folder
 
     def __call__(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
-        if self._folder is None:
+        if self.folder is None:
             return compute()
-        path = self._folder / f"{name}.npz"
+        path = self.folder / f"{name}.npz"
         if path.exists():
             with np.load(path, allow_pickle=False) as archive:
                 return dict(archive)
         arrays = compute()
-        self._folder.mkdir(parents=True, exist_ok=True)
+        self.folder.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(".partial.npz")
         np.savez(partial, allow_pickle=False, **arrays)
         partial.replace(path)

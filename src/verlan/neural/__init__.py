@@ -1,0 +1,1 @@
+"""The ``neural`` engine: an encoder with tag and span heads, run by ONNX Runtime."""

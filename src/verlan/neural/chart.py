@@ -1,0 +1,162 @@
+"""Kernels that score every span of a sentence, choose a tree, and label its phrases.
+
+A span's probability of being a phrase is local, as in Gaddy, Stern and Klein (2018). The tree is the set of
+spans, none crossing another, with the most probability above a threshold: the least expected bracket error.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from verlan.neural.labels import Labels
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.int64]
+
+_PINNED = np.float32(1024)  # More than all the other spans of a sentence can gain together.
+
+# Sums may be reordered, so that they become vectors; the order depends on the model's sizes alone.
+_summing = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+
+
+class SpanWeights(NamedTuple):
+    """The last layers of the span heads. A classifier has a row for each class, ending in its bias."""
+
+    widths: Floats
+    """[words in the span - 1, hidden]"""
+    phrase: Floats
+    categories: Floats
+    functions: Floats
+
+    def suit(self, labels: Labels, longest: int) -> bool:
+        """Whether the kernels, which check no index, can use these weights."""
+        spans, hidden = labels.of_spans, self.widths.shape[-1]
+        rows = 1, len(spans.categories), len(spans.functions)
+        return [array.shape for array in self] == [
+            (longest, hidden),
+            *((count, hidden + 1) for count in rows),
+        ]
+
+
+class Grid(NamedTuple):
+    """Which classes of span are allowed."""
+
+    placed: NDArray[np.bool_]
+    """[inner or top, category]"""
+    fits: NDArray[np.bool_]
+    """[category, function]"""
+
+
+@_summing
+def _fill_hidden(hidden: Floats, opening: Floats, closing: Floats, width: Floats) -> None:
+    for unit in range(len(hidden)):
+        hidden[unit] = max(opening[unit] + closing[unit] + width[unit], np.float32(0))
+
+
+@_summing
+def _logit(row: Floats, hidden: Floats) -> np.float32:
+    logit = row[-1]
+    for unit in range(len(hidden)):
+        logit += row[unit] * hidden[unit]
+    return logit
+
+
+@_summing
+def phrase_probabilities(openings: Floats, closings: Floats, weights: SpanWeights) -> Floats:
+    """[first word, last word]. A word's vector is its part of the hidden layer, then a pointer."""
+    length, size = len(openings), weights.widths.shape[1]
+    probabilities, hidden = np.zeros((length, length), np.float32), np.empty(size, np.float32)
+    for first in range(length):
+        pointer = openings[first, size:]
+        for last in range(first, length):
+            _fill_hidden(hidden, openings[first], closings[last], weights.widths[last - first])
+            logit, target = _logit(weights.phrase[0], hidden), closings[last, size:]
+            for unit in range(len(pointer)):
+                logit += pointer[unit] * target[unit]
+            probabilities[first, last] = 1 / (1 + np.exp(-logit))
+    return probabilities
+
+
+@njit(cache=True, nogil=True)
+def _best_splits(gains: Floats) -> Integers:
+    """For each span, the last word of the left child in its best binary tree (CKY)."""
+    length = len(gains)
+    best, splits = np.maximum(gains, 0).astype(np.float64), np.zeros((length, length), np.int64)
+    for width in range(1, length):
+        for first in range(length - width):
+            last, highest = first + width, -1.0
+            for split in range(first, last):
+                children = best[first, split] + best[split + 1, last]
+                if children > highest:
+                    highest, splits[first, last] = children, split
+            best[first, last] += highest
+    return splits
+
+
+@njit(cache=True, nogil=True)
+def best_spans(gains: Floats) -> Integers:
+    """The [first, last] of the spans with positive gains in the best tree, in pre-order."""
+    splits, spans, count = _best_splits(gains), np.empty((2 * len(gains), 2), np.int64), 0
+    pending = [(np.int64(0), len(gains) - 1)]
+    while pending:
+        first, last = pending.pop()
+        if gains[first, last] > 0:
+            spans[count, 0], spans[count, 1] = first, last
+            count += 1
+        if first < last:
+            pending.append((splits[first, last] + 1, last))
+            pending.append((first, splits[first, last]))
+    return spans[:count]
+
+
+@_summing
+def _choose(classifier: Floats, hidden: Floats, allowed: NDArray[np.bool_]) -> tuple[int, float]:
+    """The likeliest allowed class, and its probability among those; -1 if none is allowed."""
+    chosen, highest, total = -1, -1e30, 0.0
+    for number in range(len(classifier)):
+        if allowed[number]:
+            logit = _logit(classifier[number], hidden)
+            if logit > highest:
+                chosen, highest, total = number, logit, total * np.exp(highest - logit) + 1
+            elif logit > highest - 12:
+                total += np.exp(logit - highest)
+    return chosen, 1 / max(total, 1.0)
+
+
+@njit(cache=True, nogil=True)
+def parse(
+    openings: Floats,
+    closings: Floats,
+    weights: SpanWeights,
+    grid: Grid,
+    threshold: float,
+    pinned: Integers,
+    pinned_categories: NDArray[np.bool_],
+) -> tuple[Integers, float]:
+    """A sentence's phrases as rows of (start, end, category, function), and their expected F1.
+
+    `pinned` has the [first, last] of spans that must be phrases, each with the categories that it may have.
+    """
+    probabilities, length = phrase_probabilities(openings, closings, weights), len(openings)
+    gains = probabilities - np.float32(threshold)
+    if grid.placed[1].any():
+        gains[0, length - 1] = _PINNED
+    for pin in range(len(pinned)):
+        gains[pinned[pin, 0], pinned[pin, 1]] = _PINNED
+    spans, hidden = best_spans(gains), np.empty(weights.widths.shape[1], np.float32)
+    phrases, right = np.empty((len(spans), 4), np.int64), 0.0
+    for number in range(len(spans)):
+        first, last = spans[number, 0], spans[number, 1]
+        allowed = grid.placed[int(last - first + 1 == length)]
+        for pin in range(len(pinned)):
+            if pinned[pin, 0] == first and pinned[pin, 1] == last:
+                allowed = pinned_categories[pin]
+        _fill_hidden(hidden, openings[first], closings[last], weights.widths[last - first])
+        category, probability = _choose(weights.categories, hidden, allowed)
+        function = _choose(weights.functions, hidden, grid.fits[category])[0] if category >= 0 else 0
+        phrases[number, 0], phrases[number, 1] = first, last + 1
+        phrases[number, 2], phrases[number, 3] = category, function
+        right += probability * probabilities[first, last]
+    return phrases, min(2 * right / (len(spans) + probabilities.sum()), 1.0) if len(spans) else 1.0

@@ -1,0 +1,89 @@
+"""The ``neural`` engine: one pass of an encoder gives tags, a tree, functions and confidences."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from struct import pack
+
+import numpy as np
+import onnxruntime
+
+from verlan.engine import Analysis, Request
+from verlan.errors import ModelError
+from verlan.lexicon import Lexicon
+from verlan.neural.calibration import Calibration, Curve
+from verlan.neural.chart import SpanWeights
+from verlan.neural.decoder import Decoder, Scores
+from verlan.neural.labels import Labels
+from verlan.neural.readers import WINDOW, load_reader
+from verlan.neural.sentences import Spelling, inputs_of, row_of, spellings_of
+from verlan.neural.settings import PART
+from verlan.pieces import join_pieces, split_request
+from verlan.store import Model
+
+_WORDS_IN_RUN = 256
+"""More would not fit the processor's cache."""
+_REMEMBERED_SPELLINGS = 1 << 15
+
+
+class NeuralEngine:
+    """Sentences are run with those of their exact length: with no padding, neighbours change nothing."""
+
+    def __init__(self, model: Model, lexicon: Lexicon, *, functions: bool = True) -> None:
+        arrays = model.read(PART)
+        self._labels, self._reader = Labels.from_arrays(arrays), load_reader(arrays, lexicon)
+        weights = SpanWeights(*(arrays[name] for name in SpanWeights._fields))
+        if not weights.suit(self._labels, WINDOW):
+            raise ModelError(f"{model.folder}: the neural part's heads do not match its labels")
+        curves = model.settings(PART).get("calibration", ())
+        calibration = Calibration(*(Curve(*curve) for curve in curves))
+        self._decode = Decoder(self._labels, weights, calibration, functions=functions)
+        self._row = lru_cache(_REMEMBERED_SPELLINGS)(self._pack_row)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # Workers are processes, each with its core.
+        self._session = onnxruntime.InferenceSession(
+            arrays["graph"].tobytes(), options, providers=["CPUExecutionProvider"]
+        )
+
+    def tag(self, requests: Sequence[Request]) -> list[Analysis]:
+        return self._analyse(requests, trees=False)
+
+    def parse(self, requests: Sequence[Request]) -> list[Analysis]:
+        return self._analyse(requests, trees=True)
+
+    def _analyse(self, requests: Sequence[Request], *, trees: bool) -> list[Analysis]:
+        windows = [split_request(one, WINDOW) if len(one.words) > WINDOW else [one] for one in requests]
+        flat = [window for own in windows for window in own]
+        found: dict[int, Analysis] = {}
+        for numbers in self._runs(flat):
+            run = [flat[number] for number in numbers]
+            found.update(zip(numbers, self._decode(run, self._score(run), trees=trees), strict=True))
+        analyses, top = (
+            (found[number] for number in range(len(flat))),
+            self._labels.sentence if trees else None,
+        )
+        return [
+            next(analyses) if len(own) == 1 else join_pieces(list(islice(analyses, len(own))), top, "pieces")
+            for own in windows
+        ]
+
+    def _runs(self, requests: Sequence[Request]) -> Iterator[list[int]]:
+        by_length = defaultdict(list)
+        for number, request in enumerate(requests):
+            by_length[len(request.words)].append(number)
+        for length, numbers in by_length.items():
+            size = 1 if self._reader.alone else _WORDS_IN_RUN // length
+            yield from (numbers[start : start + size] for start in range(0, len(numbers), size))
+
+    def _score(self, run: Sequence[Request]) -> Scores:
+        packed = b"".join([row for request in run for row in map(self._row, spellings_of(request))])
+        rows = np.frombuffer(packed, np.int32).reshape(len(run), len(run[0].words), -1)
+        inputs = inputs_of(rows, np.ones(rows.shape[:2], np.bool_), self._reader)
+        return Scores(*self._session.run(None, inputs))
+
+    def _pack_row(self, spelling: Spelling) -> bytes:
+        row = row_of(spelling, self._reader, self._labels)
+        return pack(f"{len(row)}i", *row)

@@ -1,0 +1,150 @@
+import json
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from tokenizers.implementations import BertWordPieceTokenizer
+from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+import verlan
+from verlan.engine import Request
+from verlan.formats.brackets import parse_tree
+from verlan.lexicon import Lexicon
+from verlan.neural.calibration import Curve
+from verlan.neural.chart import phrase_probabilities
+from verlan.neural.labels import Example, Labels
+from verlan.neural.readers import Features
+from verlan.neural.sentences import Sentences
+from verlan.neural.settings import NeuralSettings, Schedule, Shape
+from verlan.neural.training import optimise
+from verlan.neural.training.learner import Learner
+from verlan.training.neural import train_neural
+
+SHAPE = Shape(layers=1, width=32, inner=32, heads=2, embedding=16, hidden=16, pointer=8)
+QUICK = NeuralSettings(
+    teaching=Schedule(epochs=4, rate=3e-3, batch=120, pretrained_rate=3e-3),
+    distilling=Schedule(epochs=6, rate=1e-2, batch=150),
+    tuning=Schedule(epochs=25, rate=1e-2, batch=60),
+    shape=SHAPE,
+)
+EXPECTED = "(ROOT (S (NP-SBJ (D the) (A big) (N dog)) (VP (V likes) (NP-OBJ (D the) (N bird)))))"
+
+
+def parsed(model, text="the big dog likes the bird"):
+    return verlan.load(model.folder)(text).sentences[0]
+
+
+@pytest.fixture(scope="module")
+def encoder(toy_trees, tmp_path_factory):
+    """A folder as the hub would give it."""
+    folder = tmp_path_factory.mktemp("encoder")
+    words = sorted({leaf for tree in toy_trees for leaf in tree.leaves} - {"likes"})
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "like", "##s", *words]
+    tokenizer = BertWordPieceTokenizer({piece: number for number, piece in enumerate(pieces)})
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer._tokenizer).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    BertModel(BertConfig(vocab_size=len(pieces), initializer_range=0.1, **sizes)).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def distilled(toy_trees, toy_language, encoder, tmp_path_factory):
+    raw = [" ".join(tree.leaves) for tree in toy_trees]
+    output = tmp_path_factory.mktemp("distilled") / "model"
+    options = {"language": toy_language, "encoder": encoder, "raw": raw, "dev": toy_trees[:40]}
+    return train_neural(toy_trees, output, settings=QUICK, **options)
+
+
+@pytest.fixture
+def examples(toy_trees):
+    return [Example(Request(tree.leaves), tree) for tree in toy_trees[:60]]
+
+
+def small(examples):
+    torch.manual_seed(0)
+    words = [(word, word, 2) for example in examples for word in example.tree.leaves]
+    return Learner.small(Features.commonest(words, Lexicon(), 999), Labels().extended(examples, 1), SHAPE)
+
+
+def test_an_encoder_is_kept_when_there_is_no_raw_text(toy_trees, toy_language, encoder, tmp_path):
+    model = train_neural(
+        toy_trees, tmp_path / "model", language=toy_language, encoder=encoder, settings=QUICK
+    )
+    assert str(parsed(model).tree) == EXPECTED
+    assert len(parsed(model, "run").tree) == 1
+    assert len(parsed(model, "likes " * 300).tree) == 300
+    with pytest.raises(verlan.InputError, match="only a distilled model"):
+        train_neural(toy_trees, tmp_path / "again", language=toy_language, base=model.folder)
+
+
+def test_a_distilled_model_parses_with_calibrated_confidence(distilled):
+    sentence = parsed(distilled)
+    assert str(sentence.tree) == EXPECTED
+    assert min(sentence.confidence, *(word.tag_confidence for word in sentence.words)) > 0.9
+    assert Curve(*distilled.settings("neural")["calibration"][0]) != Curve()
+
+
+def test_a_model_names_none_of_its_trainers_folders(distilled, encoder):
+    stored = distilled.read("neural")["graph"].tobytes() + json.dumps(distilled.manifest).encode()
+    assert not re.search(rb"site-packages|\.py\b|" + re.escape(encoder.encode()), stored)
+
+
+def test_fine_tuning_learns_new_labels_and_keeps_the_old(distilled, toy_trees, toy_language, tmp_path):
+    order = parse_tree("(ROOT (ORDER (V run) (EXCL !)))")
+    options = {"language": toy_language, "encoder": str(distilled.folder), "settings": QUICK}
+    tuned = train_neural([order] * 10 + toy_trees[:20], tmp_path / "tuned", **options)
+    assert parsed(tuned, "run !").tree == order
+    assert str(parsed(tuned).tree) == EXPECTED
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(examples, tmp_path, monkeypatch):
+    def interrupt(line):
+        if line.startswith("Saved at step 5 "):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(optimise, "SECONDS_BETWEEN_SAVES", 0)
+    lines, straight, resumed = [], small(examples), small(examples)
+    run = optimise.Run(schedule=Schedule(epochs=2, rate=1e-2, batch=120), report=lines.append)
+    straight.learn(examples, run)
+    with pytest.raises(KeyboardInterrupt):
+        small(examples).learn(examples, replace(run, checkpoint=tmp_path / "state", report=interrupt))
+    resumed.learn(examples, replace(run, checkpoint=tmp_path / "state"))
+    assert "Resuming after step 5" in lines
+    assert all(map(torch.equal, straight.network.parameters(), resumed.network.parameters()))
+
+
+@torch.no_grad()
+def test_the_kernels_score_spans_as_the_network_does_whatever_the_padding(examples):
+    learner = small(examples)
+    heads, corpus = learner.network.heads, learner.read(Sentences.of(one.request for one in examples))
+    heads.widths.normal_()
+    padded = torch.sigmoid(heads.phrases(learner.network(corpus.inputs(np.arange(10))[0])))
+    for number in range(10):
+        alone, length = learner.network(corpus.inputs(np.array([number]))[0]), len(examples[number].tree)
+        found = phrase_probabilities(
+            alone.openings[0].numpy(), alone.closings[0].numpy(), heads.span_weights()
+        )
+        assert np.allclose(found, padded[number, :length, :length].triu(), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "no neural model to fine-tune"),
+        ({"raw": ["a"]}, "raw text is for distilling"),
+        ({"encoder": "./absent/encoder/here"}, "cannot be loaded"),
+    ],
+)
+def test_what_cannot_be_trained_is_refused(toy_trees, toy_language, tmp_path, options, message):
+    with pytest.raises(verlan.InputError, match=message):
+        train_neural(toy_trees, tmp_path / "model", language=toy_language, **options)
+
+
+def test_a_curve_recovers_the_true_rate_of_success():
+    random = np.random.default_rng(0)
+    claimed = random.uniform(0.5, 0.999, 20_000)
+    right = random.random(len(claimed)) < Curve(0.6, -0.4)(claimed)
+    assert np.allclose(Curve.fit(list(zip(claimed, right, strict=True))), (0.6, -0.4), atol=0.06)
