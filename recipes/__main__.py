@@ -18,6 +18,7 @@ STEPS = (
     "tagger",
     "grammar",
     "functions",
+    "neural",
 )
 
 if __name__ == "__main__":

@@ -16,16 +16,24 @@ from verlan.engine import Request
 from verlan.formats.files import read_lines
 from verlan.formats.posts import read_posts
 from verlan.neural.labels import Example
+from verlan.neural.readers import WINDOW
 from verlan.training.examples import Typed, raw_requests, read_examples
 from verlan.training.treebanks import token_line
 from verlan.tree import Tree, escape_leaf
 from verlan.treebank.clean import keep_leaves
 
 RAW = {
-    "fr": ("tweets", "chat", "reviews", "wikipedia-talk", "edited-tatoeba", "edited-parliament"),
-    "en": ("social", "sms", "irc", "edited-wikipedia", "reddit"),
+    "fr": {
+        "tweets": 3,
+        "chat": 2,
+        "reviews": 1,
+        "wikipedia-talk": 1,
+        "edited-tatoeba": 1,
+        "edited-parliament": 1,
+    },
+    "en": {"social": 2, "sms": 1, "irc": 1, "edited-wikipedia": 2, "reddit": 1},
 }
-"""The first of each shows how often people use each shorthand."""
+"""How many times an epoch has each corpus. The first shows how often people use each shorthand."""
 MISSPELT = {"fr": ("edited-tatoeba", "chat", "wikipedia-talk"), "en": ()}
 """French has little noisy text, so these are also read through the noise model."""
 NOISY_COPIES = {"fr": 3, "en": 1}
@@ -63,7 +71,10 @@ class Data:
         return self._with_copies(own) + read_examples(universal, self.reader, foreign_tags=True)
 
     def raw(self, name: str) -> Iterator[Request]:
-        """The sentences of one corpus, then those of its misspelt copy."""
+        """The sentences of one corpus that fit the window, then those of its misspelt copy."""
+        return (request for request in self._raw(name) if len(request.words) <= WINDOW)
+
+    def _raw(self, name: str) -> Iterator[Request]:
         yield from raw_requests(self._lines(name), self.reader)
         if name in MISSPELT[self.lang]:
             documents = map(self.reader.tokenizer, self._lines(name))
@@ -76,7 +87,7 @@ class Data:
 
     @cached_property
     def _noise(self) -> NoiseModel:
-        documents = map(self.reader.tokenizer, islice(self._lines(RAW[self.lang][0]), 40_000))
+        documents = map(self.reader.tokenizer, islice(self._lines(next(iter(RAW[self.lang]))), 40_000))
         counts = Counter(
             token.text.lower()
             for post in documents

@@ -68,7 +68,7 @@ def train(
     from verlan.pipeline.options import ENGINES, check_choice
 
     check_choice(engine := engine.lower(), ENGINES, "an engine")
-    options = {
+    options: dict[str, dict[str, object]] = {
         "grammar": {"cycles": cycles, "grammars": grammars, "clusters": clusters, "jackknife": jackknife},
         "neural": {
             "encoder": encoder,

@@ -35,7 +35,7 @@ class Decoder:
         self,
         labels: Labels,
         weights: SpanWeights,
-        calibration: Calibration = Calibration(),
+        calibration: Calibration,
         *,
         functions: bool = True,
     ) -> None:

@@ -12,7 +12,6 @@ import numpy as np
 import onnxruntime
 
 from verlan.engine import Analysis, Request
-from verlan.errors import ModelError
 from verlan.lexicon import Lexicon
 from verlan.neural.calibration import Calibration, Curve
 from verlan.neural.chart import SpanWeights
@@ -22,7 +21,7 @@ from verlan.neural.readers import WINDOW, load_reader
 from verlan.neural.sentences import Spelling, inputs_of, row_of, spellings_of
 from verlan.neural.settings import PART
 from verlan.pieces import join_pieces, split_request
-from verlan.store import Model
+from verlan.store import Arrays, Model
 
 _WORDS_IN_RUN = 256
 """More would not fit the processor's cache."""
@@ -33,15 +32,19 @@ class NeuralEngine:
     """Sentences are run with those of their exact length: with no padding, neighbours change nothing."""
 
     def __init__(self, model: Model, lexicon: Lexicon, *, functions: bool = True) -> None:
-        arrays = model.read(PART)
+        curves = model.settings(PART).get("calibration", ())
+        model.build(PART, lambda arrays: self._load(arrays, curves, lexicon, functions))
+        self._row = lru_cache(_REMEMBERED_SPELLINGS)(self._pack_row)
+
+    def _load(
+        self, arrays: Arrays, curves: Sequence[Sequence[float]], lexicon: Lexicon, functions: bool
+    ) -> None:
         self._labels, self._reader = Labels.from_arrays(arrays), load_reader(arrays, lexicon)
         weights = SpanWeights(*(arrays[name] for name in SpanWeights._fields))
         if not weights.suit(self._labels, WINDOW):
-            raise ModelError(f"{model.folder}: the neural part's heads do not match its labels")
-        curves = model.settings(PART).get("calibration", ())
+            raise ValueError("the heads do not match the labels")
         calibration = Calibration(*(Curve(*curve) for curve in curves))
         self._decode = Decoder(self._labels, weights, calibration, functions=functions)
-        self._row = lru_cache(_REMEMBERED_SPELLINGS)(self._pack_row)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Workers are processes, each with its core.
         self._session = onnxruntime.InferenceSession(

@@ -12,6 +12,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import onnx
@@ -152,7 +153,8 @@ def _trace(network: Network, sample: dict[str, Tensor], *, batched: bool) -> onn
     assert program is not None
     model = program.model_proto
     # The tracer notes where each line of code is on the trainer's disk.
-    for part in (model, model.graph, *model.graph.node, *model.graph.input, *model.graph.initializer):
+    parts: list[Any] = [model, model.graph, *model.graph.node, *model.graph.input, *model.graph.initializer]
+    for part in parts:
         del part.metadata_props[:]
     del model.graph.value_info[:]
     return model

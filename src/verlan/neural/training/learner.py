@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from verlan.engine import Analysis, Request
 from verlan.errors import InputError
+from verlan.neural.calibration import Calibration
 from verlan.neural.decoder import Decoder, Scores
 from verlan.neural.labels import Example, Labels, chains_of
 from verlan.neural.readers import Features, Pieces, Reader
@@ -38,8 +39,9 @@ class Learner:
     @classmethod
     def pretrained(cls, encoder: str, labels: Labels) -> Learner:
         """New heads on an encoder of the Hugging Face hub, or in a folder."""
-        from transformers import AutoModel, AutoTokenizer
+        from transformers import AutoModel, AutoTokenizer, logging
 
+        logging.set_verbosity_error()  # It would list the weights of the pretraining head, which is dropped.
         try:
             reader = Pieces(AutoTokenizer.from_pretrained(encoder).backend_tokenizer.to_str())
             transformer = AutoModel.from_pretrained(encoder, dtype=torch.float32)
@@ -64,8 +66,9 @@ class Learner:
 
     def parse(self, requests: Sequence[Request]) -> list[Analysis]:
         """Analyses of sentences that fit the window, to follow training by."""
-        corpus, found = self.read(Sentences.of(requests)), {}
-        decode = Decoder(self.labels, self.network.heads.span_weights())
+        corpus = self.read(Sentences.of(requests))
+        found: dict[int, Analysis] = {}
+        decode = Decoder(self.labels, self.network.heads.span_weights(), Calibration())
         for batch in corpus.batches(INFERENCE_BATCH):
             with torch.no_grad(), mixed_precision():
                 outputs = self.network(corpus.inputs(batch)[0])
