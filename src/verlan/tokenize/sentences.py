@@ -29,7 +29,6 @@ _OPENER, _INNER = "opener ", "inner "
 _DECORATIONS = frozenset({"smiley", "emoji", "url", "hashtag"})
 _CONTENT = frozenset({"word", "number", "email"})
 _ADDRESSES = frozenset({"mention", "hashtag", "meta"})
-_FINAL = frozenset({"punct", "punct_run", "smiley", "emoji", "url"})
 _ENDINGS = {".": ".", "!": "!", "?": "?", "…": "...", "。": ".", "！": "!", "？": "?", ":": ":", ";": ";"}
 _CLOSERS = frozenset(")]}")
 
@@ -81,13 +80,9 @@ class SentenceSplitter:
         places = []
         settled = first
         openers = self._openers
-        candidates = [
-            (index, token)
-            for index, token in enumerate(tokens[first : last + 1], first)
-            if (text := token.text) in openers
-            or ("." in text if token.kind == "word" else token.kind in _FINAL)
-        ]
-        for index, token in candidates:
+        for index, token in enumerate(tokens[: last + 1]):
+            if token.kind == "word" and token.text not in openers and "." not in token.text:
+                continue
             if settled < index and token.text in openers:
                 if tokens[index - 1].text not in self._inner and _may_precede_opener(tokens[index - 1]):
                     places.append((index - 1, index, "none"))
@@ -107,7 +102,7 @@ class SentenceSplitter:
             return "..." if text.strip(".") == "" and text != "." else _ENDINGS.get(text[-1], "")
         if kind == "word":
             return "abbreviation" if text[-1] == "." and text.lower() not in self._titles else ""
-        return "smiley" if kind == "emoji" else kind if kind in _FINAL else ""
+        return "smiley" if kind == "emoji" else kind if kind in ("smiley", "url", "punct_run") else ""
 
     def _skip_trailers(self, tokens: list[Token], start: int, ending: str) -> tuple[int, str]:
         """Pass what stays with a sentence after its end: closing marks, more punctuation, decorations."""
