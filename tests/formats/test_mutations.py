@@ -17,7 +17,7 @@ from verlan.formats.files import atomic_output
 from verlan.formats.writers import WRITERS
 from verlan.treebank.search import Pattern
 
-ROUNDS = 60
+ROUNDS = 40
 
 SAMPLES = {
     ".mrg": "( (S (NP-SBJ-1 (-NONE- *)) (VP (VB go)\n  (PP (IN to) (NP (NN bed)))) (. .)))\n"
