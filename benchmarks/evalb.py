@@ -98,6 +98,9 @@ def compare(
 
 
 def fits_evalb(tree: Tree) -> bool:
+    """Verlan writes a space after a leaf's final backslash, as NLTK needs, and EVALB refuses that space."""
+    if any(leaf.endswith("\\") for leaf in tree.leaves):
+        return False
     words = sum(
         any(map(str.isalnum, leaf)) and tag[0].isalpha()
         for leaf, tag in zip(tree.leaves, tree.tags, strict=True)

@@ -10,7 +10,7 @@ from typer import Argument, Option, Typer
 from verlan.cli import train
 from verlan.cli.options import LOOPBACK, UTF_8, AllowedHosts, Column, Encoding, Host, Port, Token, say
 from verlan.errors import InputError
-from verlan.grammar.settings import TrainingSettings
+from verlan.grammar.settings import MOST_CYCLES, TrainingSettings
 
 if TYPE_CHECKING:
     from verlan.annotate.importing import Incoming
@@ -24,6 +24,8 @@ ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="The project's fi
 Name = Annotated[str, Argument(help="The annotator's name.")]
 DevShare = Annotated[float, Option(min=0, max=100, help="The percentage of posts set apart as dev.")]
 TestShare = Annotated[float, Option(min=0, max=100, help="The percentage of posts set apart as test.")]
+Cycles = Annotated[int, Option(min=0, max=MOST_CYCLES, help="Split-merge cycles; 5 suits 10,000 trees.")]
+Grammars = Annotated[int, Option(min=1, max=32, help="The size of the product of grammars.")]
 
 _PORT = 8001
 """Beside the playground's."""
@@ -267,11 +269,11 @@ def retrain(
     ] = None,
     dev: DevShare = 0,
     test: TestShare = 0,
-    cycles: train.Cycles = TrainingSettings.cycles,
-    grammars: train.Grammars = TrainingSettings.grammars,
+    cycles: Cycles = TrainingSettings.cycles,
+    grammars: Grammars = TrainingSettings.grammars,
     overwrite: train.Overwrite = False,
 ) -> None:
-    """Train a model on the final trees, and pre-annotate the untouched posts again with it."""
+    """Train a grammar model on the final trees, and pre-annotate the untouched posts again with it."""
     from verlan.annotate import refresh
     from verlan.annotate.exporting import ExportSettings
 

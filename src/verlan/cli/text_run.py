@@ -140,8 +140,8 @@ def _analyser(stage: Stage, options: TextOptions) -> Analyser:
         else:
             keep.append(item)
     lang = options.lang or AUTO
-    engine = options.engine.lower() if options.engine else "grammar" if options.grammars else None
-    if options.grammars and engine != "grammar":
+    engine = options.engine and options.engine.lower()
+    if options.grammars and engine not in (None, "grammar"):
         raise InputError(f"--grammars is for the grammar engine, not for --engine {engine}")
     return Analyser(
         options.model or (lang if Path(lang).is_dir() else lang.lower()),

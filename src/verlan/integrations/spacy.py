@@ -97,7 +97,7 @@ def _fill_in(doc: Doc, document: Document) -> None:
     """Tags and sentence starts, where `doc` has none. By arrays: setting one start reads every token."""
     number = doc.vocab.strings.add
     tags = {token.start: number(token.tag or "") for one in document.sentences for token in one.tokens}
-    columns = doc.to_array(["IDX", "TAG"])
+    columns: Any = doc.to_array(["IDX", "TAG"])
     starts = columns[:, 0].tolist()
     columns[:, 1] = [own or tags.get(start, 0) for start, own in columns.tolist()]
     doc.from_array(["TAG"], columns[:, 1])
