@@ -24,13 +24,14 @@ from verlan.normalize.candidates import STRETCHED, Candidates
 from verlan.normalize.lattice import ORDERS, NGrams
 from verlan.normalize.normalizer import PART, built_in_rules, tables_digest, untrained_arrays
 from verlan.normalize.orthography import Orthography, bare, lookup_key, squeezed
+from verlan.normalize.rules import Rules
 from verlan.normalize.vocabulary import STANDARD, Vocabulary
 from verlan.store import SHIPPED, Model, pack_strings
 from verlan.tokenize import Tokenizer
 
 STORED_SPELLINGS = 36_000
 """Spellings whose edges are worked out in advance: as many as the size allowed to a model holds."""
-FOLDS = 5
+FOLDS = 10
 """A post is described with the pairs of the other folds, as new text will be."""
 FOREIGN_POSTS = 500
 RAW_DOUBT = 0.15
@@ -134,7 +135,9 @@ class Recipe:
         ]
         for fold in range(FOLDS):
             others = [post for number, post in enumerate(annotated) if number % FOLDS != fold]
-            candidates = Candidates(self.orthography, self.rules, vocabulary, _pairs(others, vocabulary))
+            candidates = Candidates(
+                self.orthography, self.rules, vocabulary, _pairs(others, vocabulary, self.rules)
+            )
             weight = self.sources.annotated_weight
             examples.add(
                 annotated[fold::FOLDS],
@@ -144,12 +147,14 @@ class Recipe:
                 self.sources.annotated_doubt,
             )
 
-        seen = _pairs(annotated, vocabulary)
+        seen = _pairs(annotated, vocabulary, self.rules)
         candidates = Candidates(self.orthography, self.rules, vocabulary, seen)
         builder = examples.builder(candidates)
         edited = [self._trusting_rules(post) for post in self.sources.edited(self.data, self.tokenizer)]
-        for corpus, posts in self.noisy_posts(candidates, texts).items():
-            examples.add(posts, builder, candidates, 1, 0 if corpus.edited else RAW_DOUBT)
+        for seed in range(self.sources.noisy_copies):
+            for corpus, posts in self.noisy_posts(candidates, texts, seed).items():
+                doubt = 0 if corpus.edited else RAW_DOUBT
+                examples.add(posts, builder, candidates, 1, doubt, apart=self.sources.noise_apart)
         examples.add(edited, builder, candidates, 1, 0)
         examples.add(self._foreign_posts(), builder, candidates, 1, 0)
         pairs = [(f"{typed}\t{text}", count) for typed in sorted(seen) for text, count in seen[typed].items()]
@@ -159,13 +164,15 @@ class Recipe:
             "seen_counts": np.array([count for _, count in pairs], dtype=np.int32),
         }
 
-    def noisy_posts(self, candidates: Candidates, texts: list[Text]) -> dict[Corpus, list[Post]]:
+    def noisy_posts(
+        self, candidates: Candidates, texts: list[Text], seed: int = 0
+    ) -> dict[Corpus, list[Post]]:
         """The held-out lines, misspelt. In a careless line, dictionary words get no label."""
         vocabulary = candidates.vocabulary
         social = Counter(
             p.lower() for text in texts if text.corpus.social for line in text.pieces for p in line
         )
-        noise = NoiseModel(self.code, candidates, social, seed=0)
+        noise = NoiseModel(self.code, candidates, social, seed=seed)
         posts = defaultdict(list)
         for corpus, lines, _ in texts:
             for line in lines:
@@ -253,8 +260,8 @@ class Recipe:
         return normalizer.entries.to_arrays(keys) | {"tables_digest": digest}
 
 
-def _pairs(posts: Sequence[Post], vocabulary: Vocabulary) -> dict[str, dict[str, int]]:
-    """How often each spelling was read each way, for those that were ever changed or are no common word."""
+def _pairs(posts: Sequence[Post], vocabulary: Vocabulary, rules: Rules) -> dict[str, dict[str, int]]:
+    """How often each spelling was read each way, if it was ever changed, has a rule or is no common word."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for post in posts:
         for typed, standard in runs(post):
@@ -263,7 +270,9 @@ def _pairs(posts: Sequence[Post], vocabulary: Vocabulary) -> dict[str, dict[str,
     return {
         typed: dict(readings.most_common())
         for typed, readings in counts.items()
-        if set(readings) != {typed} or (typed.isalpha() and not vocabulary.facts(typed).status & STANDARD)
+        if set(readings) != {typed}
+        or (typed,) in rules.readings
+        or (typed.isalpha() and not vocabulary.facts(typed).status & STANDARD)
     }
 
 

@@ -29,6 +29,8 @@ class RankerSettings:
     decay: float = 0.02
     hashed_dropout: float = 0.25
     """Real errors are more varied than synthetic ones, so the network must manage without the exact pair."""
+    hashed_grid: int = 64
+    """The hashed weights are rounded to this many steps in a unit, which halves their size on disk."""
     plain_share: float = 0.4
     """Most choices are to keep a common word. This share of them is used, weighted up."""
 
@@ -39,6 +41,8 @@ class Choices(NamedTuple):
     sizes: NDArray[np.int64]
     weights: NDArray[np.float32]
     situations: NDArray[np.float32]
+    """With one column more, for made-up errors. Its weights take up how their rates differ from those of real
+    errors, and are dropped after training."""
     readings: NDArray[np.int64]
     """For each edge, its number among the described readings; 0 for keeping the token."""
     costs: NDArray[np.float32]
@@ -75,8 +79,13 @@ class Examples:
         candidates: Candidates,
         weight: float,
         doubt: float,
+        *,
+        apart: float = 0,
     ) -> None:
-        """`doubt` is the share of the errors in these posts that their labels leave as typed."""
+        """`doubt` is the share of the errors in these posts that their labels leave as typed.
+
+        `apart` is the last column of their situations.
+        """
         documents = [Document("", [Sentence([Token(t.typed, 0, 0, t.kind) for t in post])]) for post in posts]
         lattice = builder(documents, pretokenized=True)
         standards: list[str | None] = [None]
@@ -94,9 +103,8 @@ class Examples:
         credit = np.maximum(right, np.repeat(right[first[:-1]], sizes) * doubt).astype(np.float32)
         weights = (weight / share[used]).astype(np.float32)
         readings = lattice.edges[rows, WEIGHTS + ABROAD].astype(np.int64)
-        self.choices.append(
-            Choices(sizes[used], weights, lattice.situations[used], readings, gains[rows], credit[rows])
-        )
+        situations = np.insert(lattice.situations[used], SITUATIONS, apart, axis=1)
+        self.choices.append(Choices(sizes[used], weights, situations, readings, gains[rows], credit[rows]))
 
 
 def _answers(
@@ -140,7 +148,10 @@ def train(examples: Examples, *, count: int) -> dict[str, NDArray[Any]]:
     stream_weights = networks[0][-1]
     networks += [_train_network(examples, stream_weights) for _ in range(count - 1)]
     *inner, outputs, _ = zip(*networks, strict=True)
-    joined = [*(np.concatenate(parts, axis=-1) for parts in inner), np.concatenate(outputs) / len(networks)]
+    output = np.concatenate(outputs)[:, :SITUATIONS] / len(networks)
+    measures, hashed, bias = (np.concatenate(parts, axis=-1) for parts in inner)
+    grid = examples.settings.hashed_grid
+    joined = (measures, np.rint(hashed * grid) / grid + 0, bias, output)  # Adding 0 leaves no minus zero.
     arrays = {name: values.astype(np.float16) for name, values in zip(Ranker._fields, joined, strict=True)}
     return arrays | {"stream_weights": np.rint(stream_weights * STEPS).astype(np.int32)}
 
@@ -153,7 +164,7 @@ def _train_network(examples: Examples, fixed: NDArray[np.float32] | None) -> lis
     hashed = np.array([[0] * len(examples.hashed[0]), *examples.hashed], dtype=np.int32)
     starts = np.cumsum(data.sizes) - data.sizes
     shapes = [(measures.shape[1], settings.hidden), (BUCKETS, settings.hidden), (settings.hidden,)]
-    shapes += [(settings.hidden, SITUATIONS), (data.costs.shape[1],)]
+    shapes += [(settings.hidden, SITUATIONS + 1), (data.costs.shape[1],)]
     scales = (0.2, 0, 0, 0.05, 0)
     parameters = [
         (scale * rng.standard_normal(shape)).astype(np.float32)

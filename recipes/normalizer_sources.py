@@ -70,6 +70,10 @@ class Sources:
     annotated_weight: float
     annotated_doubt: float
     """The share of their errors that the labels miss."""
+    noisy_copies: int
+    """How many times the held-out lines are misspelt."""
+    noise_apart: float
+    """How freely made-up errors get rates of their own. At 0 they teach how common each error is, too."""
     caution: float
     """Log odds held against every change, chosen on the development sets."""
     networks: int
@@ -148,6 +152,8 @@ SOURCES = {
         annotated=_informal_french,
         annotated_weight=2,
         annotated_doubt=0,
+        noisy_copies=1,
+        noise_apart=0,
         caution=0,
         networks=1,
         edited=_treebanks("fr/ud/fr_sequoia-ud-train.conllu.gz"),
@@ -167,9 +173,11 @@ SOURCES = {
             Corpus("sms", 0.4, 0, social=True),
         ),
         annotated=_multilexnorm,
-        annotated_weight=14,
+        annotated_weight=42,
         annotated_doubt=0.03,
-        caution=0.8,
+        noisy_copies=4,
+        noise_apart=3,
+        caution=0.3,
         networks=3,
         edited=_treebanks("en/ewt/en_ewt-ud-train.conllu.gz"),
         foreign=("fr", "es", "pt", "id", "fil"),

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import islice
 
 from rapidfuzz.distance import OSA
 
@@ -31,6 +32,9 @@ class Source(IntEnum):
     PREFIX = 7
     SPLIT = 8
     JOIN = 9
+    HABIT = 10
+    DERIVED = 11
+    """The usual reading of a related spelling: ``plzzz`` by ``plz``, ``msgs`` by ``msg``."""
 
 
 Readings = dict[str, int]
@@ -111,6 +115,8 @@ class Candidates:
                 _add(found, [_LONG_RUN.sub(r"\1", typed)], Source.REPEAT)
         if self.orthography.homophones or not common:
             _add(found, self.by_sound(calm)[: self.settings.most_by_sound], Source.SOUND)
+        if not common or not facts.status & STANDARD:
+            self._by_habit(typed, facts, found)
         if common or digits:
             return
         _add(found, self._with_prefix(calm), Source.PREFIX)
@@ -124,6 +130,26 @@ class Candidates:
         consonants = self.orthography.consonants(loose)
         if len(consonants) >= max(2, len(loose) - 1):
             _add(found, self._words([CONSONANT_KEY + consonants])[:3], Source.CONSONANTS)
+
+    def _by_habit(self, typed: str, facts: Facts, found: Readings) -> None:
+        """Undo one habit, or set an ending aside. What is left may be a word or a known shorthand."""
+        for plain in dict.fromkeys(old.sub(new, typed) for old, new in self.orthography.habits):
+            if plain and plain != typed:
+                known = self.vocabulary.facts(plain)
+                fuller = not known.status and known.frequency > facts.frequency and len(plain) > len(typed)
+                if known.status & STANDARD or fuller:
+                    _add(found, [plain], Source.HABIT)
+                _add(found, self._usual_reading(plain), Source.DERIVED)
+        if not facts.status and typed.endswith(self.orthography.endings):
+            stem = typed.removesuffix(next(filter(typed.endswith, self.orthography.endings)))
+            for text in self._usual_reading(stem):
+                forms = (text + ending for ending in self.orthography.endings)
+                words = [form for form in forms if self.vocabulary.knows(form)]
+                _add(found, words[:1], Source.DERIVED)
+
+    def _usual_reading(self, typed: str) -> list[str]:
+        readings = self.rules.readings[typed,] if self.rules.is_sure((typed,)) else self.seen.get(typed, ())
+        return [text for text in islice(readings, 1) if text != typed]
 
     def _words(self, keys: list[str]) -> list[str]:
         """The words indexed under any of the keys, most frequent first."""
@@ -202,7 +228,7 @@ def change_kind(typed: str, text: str, sources: int, facts: Facts) -> str:
         return "homophone"
     if " " in text or "'" in text:
         return "contraction"
-    if sources >> Source.SOUND & 1:
+    if sources & (1 << Source.SOUND | 1 << Source.HABIT):
         return "phonetic"
     if len(text) - len(typed) > 1 or sources >> Source.CONSONANTS & 1:
         return "abbreviation"

@@ -43,6 +43,9 @@ class Orthography:
     prefixes: dict[str, list[str]]
     determiners: frozenset[str]
     variants: tuple[tuple[re.Pattern[str], str], ...]
+    habits: tuple[tuple[re.Pattern[str], str], ...]
+    endings: tuple[str, ...]
+    keyboard: str
     homophones: bool
     graphemes: re.Pattern[str]
     sounds: tuple[tuple[str, ...], ...]
@@ -60,6 +63,9 @@ class Orthography:
             prefixes=table.get("prefixes", {}),
             determiners=frozenset(table.get("determiners", [])),
             variants=tuple((re.compile(old), new) for old, new in table.get("variants", [])),
+            habits=tuple((re.compile(old), new) for old, new in table.get("habits", [])),
+            endings=tuple(table.get("endings", [])),
+            keyboard=" ".join(table.get("keyboard", [])),
             homophones=table.get("homophones", False),
             graphemes=re.compile("|".join(f"({pattern})" for pattern, _ in sounds) + "|(.)" * bool(sounds)),
             sounds=tuple(tuple(sound.split("|")) for _, sound in sounds),
@@ -95,6 +101,10 @@ class Orthography:
     def consonants(self, letters: str) -> str:
         """The first letter and the consonants after it, which is what abbreviations keep."""
         return letters[:1] + "".join([letter for letter in letters[1:] if letter not in self.vowels])
+
+    def are_neighbours(self, letter: str, other: str) -> bool:
+        """Whether two letters are side by side on the keyboard."""
+        return bool(other) and (letter + other in self.keyboard or other + letter in self.keyboard)
 
     def is_variant(self, key: str, text: str) -> bool:
         """Whether `key` is another standard spelling of `text`: ``gout`` of ``goût``."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import product
 from math import log1p
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import OSA, LCSseq, Postfix, Prefix
 
 from verlan.normalize.candidates import STRETCHED, Candidates, Readings, Source
-from verlan.normalize.orthography import bare, lookup_key, squeezed
+from verlan.normalize.orthography import Orthography, bare, lookup_key, squeezed
 from verlan.normalize.rules import Phrase
 from verlan.normalize.vocabulary import NAME, SLANG, STANDARD, fingerprint
 from verlan.store import Arrays
@@ -18,7 +19,9 @@ from verlan.store import Arrays
 BUCKETS = 1 << 13
 """Rows shared by the hashed features: a few thousand edits and pairs recur, the rest is noise."""
 
-_SOURCE_BITS = [[bits >> source & 1 for source in Source] for bits in range(1 << len(Source))]
+_FIRST_SOURCES = Source.HABIT
+_LATER_SOURCES = range(_FIRST_SOURCES, len(Source))
+_SOURCE_BITS = [bits[::-1] for bits in product((0, 1), repeat=_FIRST_SOURCES)]
 
 
 class Described(NamedTuple):
@@ -44,7 +47,7 @@ def describe(phrase: Phrase, readings: Readings, candidates: Candidates) -> list
     for sources in readings.values():
         all_sources |= sources
     shared = [
-        *_SOURCE_BITS[all_sources],
+        *_SOURCE_BITS[all_sources % len(_SOURCE_BITS)],
         *(bool(facts.status & status) for status in (STANDARD, NAME, SLANG)),
         facts.frequency / 4,
         facts.foreign_frequency / 4,
@@ -62,6 +65,7 @@ def describe(phrase: Phrase, readings: Readings, candidates: Candidates) -> list
         log1p(len(readings)),
         kept_cost / 8,
     ]
+    distances = [OSA.distance(typed, text) for text in readings]
     described = []
     for place, (text, sources) in enumerate(readings.items()):
         key = lookup_key(text).replace("_", " ")
@@ -69,11 +73,12 @@ def describe(phrase: Phrase, readings: Readings, candidates: Candidates) -> list
         rarest = vocabulary.facts(vocabulary.words[max(words)] if words[1:] else key)
         start = Prefix.similarity(typed, key)
         end = Postfix.similarity(typed[start:], key[start:])
-        edit = f"{typed[start : len(typed) - end]}>{key[start : len(key) - end]}{end == 0}"
+        old, new = typed[start : len(typed) - end], key[start : len(key) - end]
+        edit = f"{old}>{new}{end == 0}"
         common = LCSseq.similarity(letters, plain)
         measures = [
             *shared,
-            *_SOURCE_BITS[sources],
+            *_SOURCE_BITS[sources % len(_SOURCE_BITS)],
             bool(listed) and text == listed[0],
             seen.get(text, 0) / (times_seen + 0.5),
             log1p(seen.get(text, 0)),
@@ -91,6 +96,10 @@ def describe(phrase: Phrase, readings: Readings, candidates: Candidates) -> list
             1 / (1 + place),
             (kept_cost - sum([vocabulary.costs[word] for word in words])) / 4,
             calm == squeezed(key),
+            *(bits >> source & 1 for bits in (sources, all_sources) for source in _LATER_SOURCES),
+            *_among_rivals(distances[place], distances, len(typed)),
+            *_slip(old, new, typed[:start][-1:], typed[len(typed) - end :][:1], candidates.orthography),
+            min(map(len, key.split())) / 4 if " " in key else 0,
         ]
         names = (
             edit,
@@ -101,6 +110,25 @@ def describe(phrase: Phrase, readings: Readings, candidates: Candidates) -> list
         )
         described.append(Described(words, measures, [fingerprint(name) % BUCKETS for name in names]))
     return described
+
+
+def _among_rivals(distance: int, distances: list[int], length: int) -> tuple[float, ...]:
+    """One edit is telling in a long word that has no other neighbour, and means little in a short one."""
+    return min(distance - min(distances), 2), log1p(distances.count(1)), distance == 1, distance / length
+
+
+def _slip(old: str, new: str, before: str, after: str, orthography: Orthography) -> tuple[bool, ...]:
+    """What kind of slip types `old` for `new` between two letters, whichever the letters are."""
+    touched = (new,) if new else (before, after)
+    return (
+        len(old) == 2 and old == new[::-1],
+        len(old) == 1 >= len(new) and any(orthography.are_neighbours(old, letter) for letter in touched),
+        old + new == before,
+        not (old + new).strip(orthography.vowels),
+        not old,
+        not new,
+        not after,
+    )
 
 
 class Ranker(NamedTuple):
@@ -119,5 +147,7 @@ class Ranker(NamedTuple):
         """Log odds against keeping the run as typed: [readings, situation]."""
         measures = np.array([reading.measures for reading in described], dtype=np.float32)
         hashed = np.array([reading.hashed for reading in described], dtype=np.int32)
+        # New measures come last, so an older network reads just those that it was trained on.
+        measures = measures[:, : len(self.measure_weights)]
         hidden = measures @ self.measure_weights + self.hashed_weights[hashed].sum(axis=1) + self.hidden_bias
         return np.maximum(hidden, 0) @ self.output_weights

@@ -93,6 +93,10 @@ class Vocabulary:
         value = max(self._facts[key], default=0)
         return Facts(value >> 10, (value >> 5 & 31) / 4, (value & 31) / 4)
 
+    def knows(self, text: str) -> bool:
+        """Whether every word of a lower-case text is in the vocabulary."""
+        return min(self.encode(text)) >= len(PLACEHOLDERS)
+
     def class_of(self, word: int) -> int:
         """The coarse grammatical class of a word of the language model."""
         return self._classes[word]
