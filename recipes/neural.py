@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.sets import TREEBANKS, trees
 from recipes import tagger
 from recipes.neural_data import RAW, Data
 from recipes.sources import credit
@@ -17,6 +16,7 @@ from verlan.formats.conllu import read_conllu
 from verlan.neural.settings import NeuralSettings, Schedule, Shape
 from verlan.neural.training.optimise import use_threads
 from verlan.store import Model
+from verlan.training import read_training_trees
 from verlan.training.calibration import calibrate
 from verlan.training.neural import Trainer
 from verlan.tree import Tree
@@ -41,9 +41,9 @@ def sources(lang: str) -> list[dict[str, str]]:
 def calibration_sets(data_dir: Path, lang: str) -> tuple[list[Tree], list[Tree]]:
     """The dev trees for the confidence of trees, and those for that of tags. FSMB fits nothing."""
     if lang == "fr":
-        sequoia = trees(data_dir, TREEBANKS["fr"]["Sequoia"], "dev")
+        sequoia = read_training_trees([data_dir / "fr/sequoia/dev.mrg"])
         return sequoia, sequoia
-    masc = [tree for pattern in TREEBANKS["en"].values() for tree in trees(data_dir, pattern, "dev")]
+    masc = read_training_trees(sorted(data_dir.glob("en/masc/*.dev.mrg")))
     return masc, [sentence.tree() for sentence in read_conllu(data_dir / "en/ewt/en_ewt-ud-dev.conllu.gz")]
 
 

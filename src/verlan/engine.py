@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from verlan.errors import InputError
 from verlan.tree import Bracket, Tree
 
 
@@ -16,6 +17,13 @@ class Request(NamedTuple):
     """Phrases that the tree must hold."""
     typed: Sequence[str] = ()
     """What was typed for each word; empty if the words themselves were."""
+
+    def check(self) -> None:
+        """Refuse constraints that point outside the sentence."""
+        length = len(self.words)
+        spans = [(at, at + 1) for at in self.tags or ()] + [bracket[1:] for bracket in self.brackets]
+        if not all(0 <= start < end <= length for start, end in spans) or len(self.typed) not in (0, length):
+            raise InputError(f"a request's tags, phrases and typed forms must fit its {length} words")
 
 
 class Analysis(NamedTuple):

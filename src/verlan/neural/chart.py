@@ -30,14 +30,12 @@ class SpanWeights(NamedTuple):
     categories: Floats
     functions: Floats
 
-    def suit(self, labels: Labels, longest: int) -> bool:
-        """Whether the kernels, which check no index, can use these weights."""
+    def suit(self, labels: Labels, longest: int, opening: int, closing: int) -> bool:
+        """Whether the kernels, which check no index, can use these weights, and word vectors of these sizes."""
         spans, hidden = labels.of_spans, self.widths.shape[-1]
         rows = 1, len(spans.categories), len(spans.functions)
-        return [array.shape for array in self] == [
-            (longest, hidden),
-            *((count, hidden + 1) for count in rows),
-        ]
+        shapes = [(longest, hidden), *((count, hidden + 1) for count in rows)]
+        return [array.shape for array in self] == shapes and hidden <= opening == closing
 
 
 class Grid(NamedTuple):

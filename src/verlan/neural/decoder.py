@@ -39,7 +39,7 @@ class Decoder:
         *,
         functions: bool = True,
     ) -> None:
-        self._calibration = calibration
+        self._calibration, self._top = calibration, labels.sentence
         self._words, self._spans, self._weights = labels.of_words, labels.of_spans, weights
         self._tag_fits, span_fits = (
             classes.fits & (functions | (np.arange(len(classes.functions)) == 0))
@@ -98,14 +98,22 @@ class Decoder:
         labels, brackets = self._spans.labels, []
         for start, end, category, function in phrases.tolist():
             pinned = pins.pop((start, end), ()) if pins else ()
-            for label in labels[category, function] if category >= 0 else pinned:
+            for label in (
+                labels[category, function]
+                if category >= 0
+                else self._chain(pinned, end - start == len(openings))
+            ):
                 brackets.append(Bracket(label, start, end))
         return tuple(brackets), confidence, "constraints dropped" if pins else None
+
+    def _chain(self, pinned: Sequence[str], whole: bool) -> Sequence[str]:
+        """For labels that no known chain holds. Over a whole sentence, they go under its usual top."""
+        return [self._top, *pinned] if whole and self._top and self._top not in pinned else pinned
 
     def _constraints(
         self, pins: dict[tuple[int, int], list[str]], length: int
     ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-        """A pinned span may have the chains that hold its labels. If there is none, it has just those."""
+        """A pinned span may have the chains that hold its labels."""
         chains = [chain.split(" ") for chain in self._spans.categories]
         allowed = [
             self._grid.placed[int(span == (0, length))] & [set(labels) <= set(chain) for chain in chains]

@@ -22,10 +22,12 @@ from verlan.neural.sentences import Spelling, inputs_of, row_of, spellings_of
 from verlan.neural.settings import PART
 from verlan.pieces import join_pieces, split_request
 from verlan.store import Arrays, Model
+from verlan.tree import Tree
 
 _WORDS_IN_RUN = 256
 """More would not fit the processor's cache."""
 _REMEMBERED_SPELLINGS = 1 << 15
+_EMPTY = Analysis(Tree((), ()), 1.0)
 
 
 class NeuralEngine:
@@ -41,15 +43,21 @@ class NeuralEngine:
     ) -> None:
         self._labels, self._reader = Labels.from_arrays(arrays), load_reader(arrays, lexicon)
         weights = SpanWeights(*(arrays[name] for name in SpanWeights._fields))
-        if not weights.suit(self._labels, WINDOW):
-            raise ValueError("the heads do not match the labels")
         calibration = Calibration(*(Curve(*curve) for curve in curves))
         self._decode = Decoder(self._labels, weights, calibration, functions=functions)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Workers are processes, each with its core.
-        self._session = onnxruntime.InferenceSession(
-            arrays["graph"].tobytes(), options, providers=["CPUExecutionProvider"]
-        )
+        try:
+            self._session = onnxruntime.InferenceSession(
+                arrays["graph"].tobytes(), options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # ONNX Runtime's errors share no other base.
+            raise ValueError(error) from None
+        sizes = [output.shape[-1] for output in self._session.get_outputs()]
+        if sizes[:2] != list(self._labels.of_words.fits.shape) or not weights.suit(
+            self._labels, WINDOW, *sizes[2:]
+        ):
+            raise ValueError("the graph, the heads and the labels differ in size")
 
     def tag(self, requests: Sequence[Request]) -> list[Analysis]:
         return self._analyse(requests, trees=False)
@@ -58,14 +66,16 @@ class NeuralEngine:
         return self._analyse(requests, trees=True)
 
     def _analyse(self, requests: Sequence[Request], *, trees: bool) -> list[Analysis]:
+        for request in requests:
+            request.check()
         windows = [split_request(one, WINDOW) if len(one.words) > WINDOW else [one] for one in requests]
         flat = [window for own in windows for window in own]
-        found: dict[int, Analysis] = {}
+        found = dict.fromkeys(range(len(flat)), _EMPTY)
         for numbers in self._runs(flat):
             run = [flat[number] for number in numbers]
             found.update(zip(numbers, self._decode(run, self._score(run), trees=trees), strict=True))
         analyses, top = (
-            (found[number] for number in range(len(flat))),
+            iter(found.values()),
             self._labels.sentence if trees else None,
         )
         return [
@@ -77,6 +87,7 @@ class NeuralEngine:
         by_length = defaultdict(list)
         for number, request in enumerate(requests):
             by_length[len(request.words)].append(number)
+        by_length.pop(0, None)
         for length, numbers in by_length.items():
             size = 1 if self._reader.alone else _WORDS_IN_RUN // length
             yield from (numbers[start : start + size] for start in range(0, len(numbers), size))
