@@ -64,6 +64,7 @@ ENGLISH = [
     ("this is better then that", "this is better than that"),
     ("i think were done here", "I think we're done here"),
     ("a B I G deal", "a big deal"),
+    ("please rt this", "please retweet this"),
 ]
 UNCHANGED = [
     ("fr", "Zoé teste PyTorch chez Doctolib"),
@@ -83,6 +84,7 @@ UNCHANGED = [
     ("fr", "il faut connaitre le gout de cet évènement lol"),
     ("fr", "Il parait que le maitre cèdera l'ile en aout."),
     ("en", "lol omg that selfie"),
+    ("en", "rt @someone : good news"),
 ]
 
 
@@ -94,6 +96,14 @@ def test_french(read, typed, standard):
 @pytest.mark.parametrize(("typed", "standard"), ENGLISH)
 def test_english(read, typed, standard):
     assert read("en", typed).normalized == standard
+
+
+@pytest.mark.parametrize(
+    ("typed", "reading"),
+    [("swayin", "swaying"), ("cuddlez", "cuddles"), ("tmrww", "tomorrow"), ("evry1s", "everyone's")],
+)
+def test_habits_and_endings_give_candidates(load, typed, reading):
+    assert reading in load("en").entries.candidates((typed,))
 
 
 @pytest.mark.parametrize(("code", "text"), UNCHANGED)

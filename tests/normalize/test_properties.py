@@ -2,40 +2,89 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from verlan.document import Document, Sentence, Token
+from verlan.errors import InputError
 from verlan.languages import load_language
-from verlan.normalize import keep_as_typed
+from verlan.normalize import Normalizer, keep_as_typed
 from verlan.normalize.batch import LatticeBuilder
 from verlan.normalize.entries import Entries, EntrySettings
 from verlan.normalize.lattice import SPAN, NGrams, best_path, costs_in_context
 from verlan.normalize.normalizer import PART, tables_digest
+from verlan.normalize.rewrite import as_typed
 from verlan.normalize.rules import Rules
 from verlan.store import Model
+from verlan.tokenize import Tokenizer
 
 FRAGMENTS = "c t a dire j' qil N U L pa gon na do nt dont i m ETE ' - _ ! :) @a é ß İ 2m1 sooo est -ce"
-POSTS = st.text(max_size=30) | st.lists(
-    st.sampled_from([*FRAGMENTS.split(), *" " * 12, "\n", "\u00a0", "\u00ad"]), max_size=16
-).map("".join)
+ODD = ["\n", "\u00a0", "\u00ad", "\u0301", "\ud800", "\0", "&amp;", "&#95;", "<boundary>", "z" * 199]
+TEXTS = st.lists(st.sampled_from([*FRAGMENTS.split(), *" " * 12, *ODD]), max_size=16).map("".join)
+POSTS = st.text(st.characters(exclude_categories=()), max_size=30) | TEXTS
+MARKS = "a c t _ __ '_ = | , [a] [^] $ # é ß İ ' \u200b l' :)"
+SIDES = st.lists(st.sampled_from(MARKS.split()), min_size=1, max_size=3)
+
+
+def assert_linked(document):
+    for sentence in document.sentences:
+        links = sentence.alignment
+        assert [place for link in links for place in link.tokens] == list(range(len(sentence.tokens)))
+        assert [place for link in links for place in link.words] == list(range(len(sentence.words)))
+        assert all(word.text.strip() for word in sentence.words)
+        for link in links:
+            first, *others = (sentence.tokens[place] for place in link.tokens)
+            assert document.text[first.start : first.end] == first.text
+            assert first.norm and all(token.norm == "" for token in others)
+            assert 0 <= first.change.confidence <= 1 if first.change else first.norm == as_typed(first)
+    norms = "".join(token.norm for sentence in document.sentences for token in sentence.tokens)
+    assert "".join(document.normalized.split()) == "".join(norms.split())
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(code=st.sampled_from(["fr", "en"]), text=POSTS, pretokenized=st.booleans())
 def test_links_cover_every_token_and_word_once(read, code, text, pretokenized):
-    document = read(code, text, pretokenized=pretokenized)
-    for sentence in document.sentences:
-        links = sentence.alignment
-        assert [place for link in links for place in link.tokens] == list(range(len(sentence.tokens)))
-        assert [place for link in links for place in link.words] == list(range(len(sentence.words)))
-        assert all(word.text for word in sentence.words)
-        for link in links:
-            first, *others = (sentence.tokens[place] for place in link.tokens)
-            assert document.text[first.start : first.end] == first.text
-            assert first.norm and all(token.norm == "" for token in others)
-            assert first.change or first.norm == first.text
-    norms = "".join(token.norm for sentence in document.sentences for token in sentence.tokens)
-    assert "".join(document.normalized.split()) == "".join(norms.split())
+    assert_linked(read(code, text, pretokenized=pretokenized))
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(typed=SIDES.map(" ".join), standard=SIDES.map(" ".join), pretokenized=st.booleans())
+@example(typed="a c", standard="t _", pretokenized=True)
+def test_a_rule_is_refused_or_keeps_the_links(read, bare_language, typed, standard, pretokenized):
+    path = bare_language.folder / "mine.txt"
+    path.write_text(f"{typed} -> {standard}", encoding="utf-8")
+    try:
+        normalizer = Normalizer(bare_language, Tokenizer(bare_language), rules=[path])
+    except InputError as error:
+        assert "mine.txt:1: " in str(error)
+    else:
+        assert_linked(read(normalizer, f"a {typed} {typed.upper()}", pretokenized=pretokenized))
+
+
+@pytest.fixture(scope="module")
+def bare_language(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("it")
+    (folder / "language.toml").write_text('code = "it"')
+    return load_language(folder)
+
+
+def test_a_long_sentence_is_read_like_its_parts(read):
+    (sentence,) = read("en", "i dont know " * 400, pretokenized=True).sentences
+    assert [word.text for word in sentence.words] == ["I", "do", "n't", "know"] * 400
+
+
+def test_a_long_run_of_glued_tokens_stays_as_typed(load):
+    tokens = [Token("u", place, place + 1) for place in range(500)]
+    document = Document("u" * 500, [Sentence(tokens)])
+    load("en")([document])
+    assert [word.text for word in document.sentences[0].words] == ["u"] * 500
+
+
+def test_a_ranker_with_fewer_measures_still_reads(load, read):
+    arrays = {name: array for name, array in Model.open("en").read(PART).items() if name != "entry_keys"}
+    arrays["measure_weights"] = arrays["measure_weights"][:57]
+    older = Normalizer(load_language("en"), load("en").tokenizer, arrays)
+    assert read(older, "wheres the dog").normalized == "where's the dog"
 
 
 def test_keep_as_typed_undoes_the_normaliser(read):

@@ -46,11 +46,42 @@ def test_doubtful_rules_and_kept_words(rule_file):
         ("bcp ->", "empty"),
         ("a -> b\0", "0000"),
         ("a " * 9 + "-> b", "8 words"),
+        ("a b -> c _", "cannot stand alone"),
+        pytest.param("a -> " + "b" * 1001, "1,000 characters", id="long"),
+        pytest.param("a -> " + "|".join(map(str, range(101))), "100 spellings", id="many"),
     ],
 )
 def test_a_bad_line_is_named(rule_file, line, cause):
     with pytest.raises(InputError, match=rf"rules.txt:2: .*{cause}"):
         Rules.read([rule_file(f"# mine\n{line}\n")])
+
+
+@pytest.mark.parametrize(
+    ("line", "place"), [("a -> b{}", "101: .*100 spellings"), ("[b{}] a -> c", "1001: .*1,000 rules")]
+)
+def test_the_lines_about_one_word_are_limited(rule_file, line, place):
+    with pytest.raises(InputError, match=f"rules.txt:{place}"):
+        Rules.read([rule_file("\n".join(map(line.format, range(2000))))])
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("slurs = 'word'", "slurs"),
+        ("vowel = 'a'", "unknown field `vowel`"),
+        ("accents = {e = ''}", "accents"),
+        ("ends_word = '('", "a pattern is wrong"),
+        ("sounds = [['(a|b)c', 'k']]", "a group in `sounds`"),
+        (r"habits = [['z$', '\1']]", "invalid group reference"),
+        (r"variants = [['z$', '\g<end>']]", "unknown group name"),
+    ],
+)
+def test_a_damaged_table_is_named(tmp_path, table, cause):
+    (tmp_path / "language.toml").write_text('code = "it"')
+    (tmp_path / "normalize.toml").write_text(table)
+    language = load_language(tmp_path)
+    with pytest.raises(InputError, match=f"normalize.toml: .*{cause}"):
+        Normalizer(language, Tokenizer(language))
 
 
 def test_users_rules_and_kept_words_always_win(load, read, rule_file):

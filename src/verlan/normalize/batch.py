@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -36,11 +37,13 @@ LONGEST_TOKEN = 200
 """Characters. Longer tokens are left as typed and never enter a cache."""
 _SPACED_LETTERS = range(3, 25)
 _SPACED_ODDS = 8
+_UNKNOWN_OR_LOCKED = UNKNOWN | LOCKED
 _BULLET = "o"
 """What the hollow bullet of a word processor becomes in plain text."""
 
 
-class Position(NamedTuple):
+@dataclass(slots=True)
+class Position:
     """A token, or tokens cut from one typed word, with the edges that start there."""
 
     key: str
@@ -105,7 +108,7 @@ class LatticeBuilder:
                 positions += found
             positions.append(_BOUNDARY)
         flags = np.array([position.flags for position in positions], dtype=np.int32)
-        first = np.cumsum([0, *[len(position.labels) for position in positions]])
+        first = np.array([0, *accumulate([len(position.labels) for position in positions])])
         edges = np.frombuffer(b"".join([position.edges for position in positions]), dtype=np.int32)
         return Lattice(positions, placed, flags, situations(flags), edges.reshape(-1, EDGE_SIZE), first)
 
@@ -113,26 +116,29 @@ class LatticeBuilder:
         """With `glue`, what the tokenizer cut from one run of letters (``do`` ``nt``) is one position."""
         found: list[Position] = []
         glued: set[int] = set()
-        end, text = -1, ""
+        position, own = self.position, self._entries.own.readings
+        end, text, last = -1, "", _BOUNDARY
         for token in tokens:
-            typed = as_typed(token)
+            typed = as_typed(token) if "&" in token.text else token.text
             if token.kind in _ENTITIES:
-                ruled = self._entries.own.readings and (lookup_key(typed),) in self._entries.own.readings
-                found.append(self.position(typed) if ruled else _ENTITIES[token.kind])
-                end = -1
+                ruled = own and len(typed) <= LONGEST_TOKEN and (lookup_key(typed),) in own
+                end, last = -1, position(typed) if ruled else _ENTITIES[token.kind]
+                found.append(last)
                 continue
             if token.start == end and glue and text.isalpha() and typed.isalpha():
                 glued.add(len(found) + len(glued))
-                text += typed
+                text = (text + typed)[: LONGEST_TOKEN + 1]
                 found.pop()
+                last = found[-1] if found else _BOUNDARY
             else:
                 text = typed
             if not 0 < len(text) <= LONGEST_TOKEN:
-                found.append(_TOO_LONG)
-            elif text.istitle() and found and not found[-1].flags & OPENS and len(text) > 2:
-                found.append(self.position(text, True))
+                last = _TOO_LONG
+            elif text.istitle() and not last.flags & OPENS and len(text) > 2:
+                last = position(text, True)
             else:
-                found.append(self.position(text))
+                last = position(text)
+            found.append(last)
             end = token.end
         if len(found) > 1 and tokens[0].text == _BULLET and self._opens_item(found[1]):
             found[0] = _fixed(SYMBOL, OPENS)
@@ -145,31 +151,37 @@ class LatticeBuilder:
 
     def _position(self, text: str, name: bool = False) -> Position:
         key = lookup_key(text)
-        flags, edges, labels = self._entries.of_token(key, name=name)
-        flags |= case_flags(text)
+        entry = self._entries.of_token(key, name=name)
+        flags = entry.flags | case_flags(text)
         if text.islower() and self._vocabulary.cased(key) != key:
             flags |= LACKS_CAPITAL
         if "'" in key and "_" not in key and len(self._entries.candidates.orthography.pieces(key)) > 1:
             flags |= CLITIC
-        return Position(key, flags, edges, labels, self._followers.get(key))
+        return Position(key, flags, entry.edges, entry.labels, self._followers.get(key))
 
     def _add_runs(self, found: list[Position]) -> None:
         """Edges over several positions: rules, a word cut in two, and spaced letters."""
-        numbers, letters = self._vocabulary.numbers, 0
-        for start, (this, following) in enumerate(pairwise([*found, _BOUNDARY])):
-            if this.key in self._contextual and not this.flags & LOCKED:
+        numbers, contextual, letters = self._vocabulary.numbers, self._contextual, 0
+        this, *others = *found, _BOUNDARY
+        for start, following in enumerate(others):
+            key = this.key
+            if key in contextual and not this.flags & LOCKED:
                 self._add_in_context(found, start)
             if this.followers and following.key in this.followers:
                 self._add_phrases(found, start)
             elif (
-                (this.flags | following.flags) & (UNKNOWN | LOCKED) == UNKNOWN
-                and this.key + following.key in numbers
-                and (this.key + following.key).isalpha()
+                (this.flags | following.flags) & _UNKNOWN_OR_LOCKED == UNKNOWN
+                and key + following.key in numbers
+                and (key + following.key).isalpha()
             ):
-                _extend(found, start, self._entries.of_run((this.key, following.key)))
-            letters = letters + 1 if len(this.key) == 1 and this.key.isalpha() else 0
-            if letters in _SPACED_LETTERS and not (len(following.key) == 1 and following.key.isalpha()):
-                self._add_spaced(found, start + 1 - letters, start + 1)
+                _extend(found, start, self._entries.of_run((key, following.key)))
+            if len(key) == 1 and key.isalpha():
+                letters += 1
+                if letters in _SPACED_LETTERS and not (len(following.key) == 1 and following.key.isalpha()):
+                    self._add_spaced(found, start + 1 - letters, start + 1)
+            else:
+                letters = 0
+            this = following
 
     def _add_in_context(self, found: list[Position], place: int) -> None:
         """The start of a name (``its A rating``) or of a compound (``its so-called``) is no neighbour."""
@@ -186,9 +198,13 @@ class LatticeBuilder:
             if phrase not in self._openings:
                 return
             if phrase in self._entries.own.keep:
-                found[start : start + length] = [Position(key, *self._entries.locked(key)) for key in phrase]
+                found[start : start + length] = map(self._locked, phrase)
             elif phrase in self._phrases:
                 _extend(found, start, self._entries.of_run(phrase))
+
+    def _locked(self, key: str) -> Position:
+        entry = self._entries.locked(key)
+        return Position(key, entry.flags, entry.edges, entry.labels)
 
     def _add_spaced(self, found: list[Position], start: int, end: int) -> None:
         """``N U L``. The run may begin with a real word of one letter, as in ``a B I G deal``."""
@@ -209,5 +225,7 @@ class LatticeBuilder:
 
 
 def _extend(found: list[Position], start: int, entry: Entry) -> None:
-    key, flags, edges, labels, followers = found[start]
-    found[start] = Position(key, flags, edges + entry.edges, [*labels, *entry.labels], followers)
+    """Positions are shared through the cache, so this makes a new one."""
+    old = found[start]
+    labels = [*old.labels, *entry.labels]
+    found[start] = Position(old.key, old.flags, old.edges + entry.edges, labels, old.followers)

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +57,8 @@ class EntrySettings:
     """Log odds that no context outweighs: those of a user's rule."""
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True)
+class Entry:
     """The edges of one token or run. For one token, the first edge keeps it as typed."""
 
     flags: int
@@ -132,7 +133,7 @@ class Entries:
             return None
         veto, odds = -self.settings.certain * STEPS, round(self.settings.context_trust * STEPS)
         entry = self._by_rule((key,), [text], {ALWAYS: odds, INNER_CAPITAL: veto, ACRONYM: veto})
-        return entry._replace(labels=[f"{'apostrophe' if bare(text) == key else 'homophone'}\t{text}"])
+        return Entry(0, entry.edges, [f"{'apostrophe' if bare(text) == key else 'homophone'}\t{text}"])
 
     def locked(self, key: str) -> Entry:
         """A token that stays as typed: no longer edge can pay for skipping it."""
@@ -188,12 +189,14 @@ class Entries:
 
     def _is_plain_form(self, typed: str, text: str, kind: str) -> bool:
         """Whether `typed` is no word, and only stretches `text` or lacks the accents of so common a word."""
+        if kind != "accent" and not STRETCHED.search(typed):
+            return False
         before, after = map(self.candidates.vocabulary.facts, (typed, text))
         if before.status or after.status != STANDARD:
             return False
         if kind == "accent":
             return after.frequency > max(before.frequency + 1, before.foreign_frequency)
-        return STRETCHED.search(typed) is not None and squeezed(typed) == squeezed(text)
+        return squeezed(typed) == squeezed(text)
 
     def _by_rule(self, phrase: Phrase, texts: Sequence[str], weights: dict[int, int]) -> Entry:
         row = [weights.get(situation, 0) for situation in range(SITUATIONS)]

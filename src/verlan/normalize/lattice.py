@@ -14,7 +14,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from verlan.normalize.situation import SITUATIONS
-from verlan.normalize.vocabulary import table_keys
+from verlan.normalize.vocabulary import bucket_starts, table_keys
 from verlan.store import Arrays
 
 MOST_WORDS = 6
@@ -37,6 +37,8 @@ _STATE = 2 * _HISTORY * _STREAMS
 _WINDOW = 5
 _BUCKET_SHIFT = 13
 _BEAM = 5
+_RING = 32
+"""Positions whose states are held at once: more than the longest edge spans."""
 _MARGIN = 6 * STEPS * STEPS
 _HOPELESS = -11 * STEPS * STEPS
 _NO_PATH = -(1 << 60)
@@ -47,49 +49,78 @@ class NGrams(NamedTuple):
 
     symbols: NDArray[np.int32]
     """[word, stream, 2]: the word's symbol in the stream, and that symbol's cost out of context."""
-    buckets: NDArray[np.int32]
-    keys: NDArray[np.uint32]
-    costs: NDArray[np.uint8]
-    """[n-gram, 2]: minus the log of its probability, and of its back-off weight as a context."""
+    buckets: NDArray[np.uint32]
+    records: NDArray[np.uint32]
+    """For each n-gram, the low half of its hash, a byte for minus the log of its back-off weight as a
+    context, and one for that of its probability: a look-up waits for memory, so they lie together."""
     weights: NDArray[np.int32]
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> NGrams:
         keys = table_keys(arrays, "ngram")
-        sizes = np.bincount(keys >> _BUCKET_SHIFT, minlength=1 << 32 - _BUCKET_SHIFT)
-        buckets = np.concatenate(([0], np.cumsum(sizes))).astype(np.int32)
+        buckets = bucket_starts(keys, _BUCKET_SHIFT)
         symbols, weights = arrays["symbols"].astype(np.int32), arrays["stream_weights"].astype(np.int32)
-        return cls(symbols, buckets, keys, arrays["ngram_values"], weights)
+        costs = np.ascontiguousarray(arrays["ngram_values"]).view("<u2").ravel()
+        return cls(symbols, buckets, keys << 16 | costs, weights)
 
 
-@njit(cache=True, nogil=True)
+@njit(nogil=True, _nrt=False, forceinline=True)
 def _advance(ngrams, state, word, costs):  # type: ignore[no-untyped-def]
     """Add, for each stream, the cost of `word` in its context less its cost out of context.
 
     For each stream a state holds the last symbols, then the back-off costs of the contexts they make.
     """
-    symbols, buckets, keys, table, _ = ngrams
+    symbols, buckets, records, _ = ngrams
     for stream in range(_STREAMS):
         symbol = symbols[word, stream, 0]
         if symbol == SKIPPED:
             continue
         history = 2 * _HISTORY * stream
-        key, cost, backoff, found = stream << STREAM_SHIFT, np.int64(0), 0, True
+        key, cost, backoff, found = stream << STREAM_SHIFT, 0, 0, True
         for size in range(ORDERS[stream]):
-            row = -1
+            record = -1
             if found:
-                key = ((key ^ key >> 15) + symbol + 1) % (1 << 31) * MIXER & 0xFFFFFFFF
+                key = ((key ^ key >> 15) + symbol + 1 & 0x7FFFFFFF) * MIXER & 0xFFFFFFFF
                 for other in range(buckets[key >> _BUCKET_SHIFT], buckets[(key >> _BUCKET_SHIFT) + 1]):
-                    if keys[other] == key:
-                        row = other
-                found = row >= 0
-            cost = np.int64(table[row, 0]) if found else cost + backoff
+                    if records[other] >> 16 == key & 0xFFFF:
+                        record = records[other]
+                found = record >= 0
+            cost = record & 0xFF if found else cost + backoff
             if size < _HISTORY:
                 place = history + size
                 symbol, state[place] = state[place], symbol if word else 0
                 backoff = state[place + _HISTORY]
-                state[place + _HISTORY] = table[row, 1] if found and (word or not size) else 0
+                state[place + _HISTORY] = record >> 8 & 0xFF if found and (word or not size) else 0
         costs[stream] += cost - symbols[word, stream, 1]
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def choose(ngrams, edges, first, situations, cautions):  # type: ignore[no-untyped-def]
+    """For each position: which of its edges is taken (negative inside a longer edge), and how surely.
+
+    `cautions` are log odds, in `STEPS`, held against the changes of each position.
+    """
+    priors = np.empty(len(edges), dtype=np.int64)
+    for position in range(len(situations)):
+        for edge in range(first[position], first[position + 1]):
+            odds = 0.0
+            for situation in range(SITUATIONS):
+                odds += edges[edge, WEIGHTS + situation] * np.float64(situations[position, situation])
+            priors[edge] = np.rint((odds - cautions[position] * (edge > first[position])) * STEPS)
+    path = best_path(ngrams, edges, first, priors)
+    choices = path - first[:-1]
+    changed = np.nonzero(choices > 0)[0]
+    costs = costs_in_context(ngrams, edges, first, path, changed)
+    confidences = np.ones(len(path))
+    for place in changed:
+        taken, rivals = path[place], 0.0
+        for edge in range(first[place], first[place + 1]):
+            lead = priors[edge] - priors[taken]
+            for stream in range(_STREAMS):
+                lead -= ngrams.weights[stream] * (costs[edge, stream] - costs[taken, stream])
+            rivals += np.exp(lead / STEPS**2)
+        confidences[place] = 1 / rivals
+    return choices, confidences
 
 
 @njit(cache=True, nogil=True)
@@ -97,12 +128,12 @@ def best_path(ngrams, edges, first, priors):  # type: ignore[no-untyped-def]
     """Beam search. Gives the edge that leaves each position, or -1 inside a longer edge."""
     positions = len(first) - 1
     scores = np.full((positions + 1, _BEAM), _NO_PATH, dtype=np.int64)
-    states = np.zeros((positions + 1, _BEAM, _STATE), dtype=np.int32)
+    states = np.zeros((_RING, _BEAM, _STATE), dtype=np.int32)
     back = np.zeros((positions + 1, _BEAM, 2), dtype=np.int32)
     state, costs = np.zeros(_STATE, dtype=np.int32), np.zeros(_STREAMS, dtype=np.int64)
     scores[0, 0] = 0
     for position in range(positions):
-        floor = _NO_PATH
+        floor, here = _NO_PATH, position % _RING
         for slot in range(_BEAM):
             floor = max(floor, scores[position, slot] - _MARGIN)
         for slot in range(_BEAM):
@@ -112,7 +143,7 @@ def best_path(ngrams, edges, first, priors):  # type: ignore[no-untyped-def]
                 if priors[edge] < _HOPELESS:
                     continue
                 for field in range(_STATE):
-                    state[field] = states[position, slot, field]
+                    state[field] = states[here, slot, field]
                 costs[:] = 0
                 for word in range(edges[edge, LENGTH]):
                     _advance(ngrams, state, edges[edge, WORDS + word], costs)
@@ -121,7 +152,10 @@ def best_path(ngrams, edges, first, priors):  # type: ignore[no-untyped-def]
                     score -= ngrams.weights[stream] * costs[stream]
                 end, rival = position + edges[edge, SPAN], 0
                 for other in range(_BEAM):
-                    if states[end, other, 0] == state[0] and states[end, other, 1] == state[1]:
+                    if (
+                        states[end % _RING, other, 0] == state[0]
+                        and states[end % _RING, other, 1] == state[1]
+                    ):
                         rival = other
                         break
                     if scores[end, other] < scores[end, rival]:
@@ -129,7 +163,8 @@ def best_path(ngrams, edges, first, priors):  # type: ignore[no-untyped-def]
                 if score > scores[end, rival]:
                     scores[end, rival], back[end, rival, 0], back[end, rival, 1] = score, edge, slot
                     for field in range(_STATE):
-                        states[end, rival, field] = state[field]
+                        states[end % _RING, rival, field] = state[field]
+        states[here, :, :2] = 0
     path = np.full(positions, -1, dtype=np.int64)
     position, slot = positions, 0
     while position > 0:

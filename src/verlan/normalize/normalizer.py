@@ -6,7 +6,7 @@ import hashlib
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from verlan.normalize.batch import Lattice, LatticeBuilder, Placed
 from verlan.normalize.candidates import Candidates
 from verlan.normalize.casing import case_of_change, case_of_kept
 from verlan.normalize.entries import Entries
-from verlan.normalize.lattice import ORDERS, SPAN, STEPS, WEIGHTS, NGrams, best_path, costs_in_context
+from verlan.normalize.lattice import ORDERS, SPAN, STEPS, NGrams, choose
 from verlan.normalize.orthography import Orthography
 from verlan.normalize.ranker import Ranker
 from verlan.normalize.rewrite import Rewrite, align, as_typed, normalized_text, write_words
@@ -80,8 +80,8 @@ class Normalizer:
         cls, model: Model, tokenizer: Tokenizer, *, rules: Sequence[Path] = (), keep: Iterable[str] = ()
     ) -> Normalizer:
         """A model's normaliser. `rules` are users' rule files and `keep` their words never to touch."""
-        arrays = model.read(PART) if PART in model else None
-        return cls(load_language(model.language), tokenizer, arrays, rules=rules, keep=keep)
+        build = partial(cls, load_language(model.language), tokenizer, rules=rules, keep=keep)
+        return model.build(PART, build) if PART in model else build()
 
     def __call__(self, documents: Sequence[Document], *, pretokenized: bool = False) -> None:
         """Set `Token.norm`, `Token.change`, `Sentence.words` and `Document.normalized`."""
@@ -101,32 +101,18 @@ class Normalizer:
 
     def _decode(self, lattice: Lattice, *, pretokenized: bool) -> dict[int, list[Rewrite]]:
         """The rewrites of each sentence that has any, by its number in the lattice."""
-        edges, first, flags = lattice.edges, lattice.first, lattice.flags
-        sizes, situations = np.diff(first), lattice.situations
+        flags, situations = lattice.flags, lattice.situations
         edited = (1 - situations[:, CASUAL]) * (situations[:, NOISE] == 0)
-        caution = STEPS * (self._caution + self.settings.caution + self.settings.edited_caution * edited)
-        odds = np.einsum("es,es->e", edges[:, WEIGHTS:], np.repeat(situations, sizes, axis=0))
-        odds -= np.repeat(caution, sizes)
-        odds[first[:-1]] += caution
-        priors = np.rint(odds * STEPS).astype(np.int64)
-        path = best_path(self._ngrams, edges, first, priors)
-        changed = path > first[:-1]
-        costs = costs_in_context(self._ngrams, edges, first, path, np.flatnonzero(changed))
-        scores = (priors - costs @ self._ngrams.weights) / STEPS**2
-        confidences = _shares(scores, first)[path]
-
+        cautions = STEPS * (self._caution + self.settings.caution + self.settings.edited_caution * edited)
+        choices, confidences = choose(self._ngrams, lattice.edges, lattice.first, situations, cautions)
         special = UPPER | LACKS_CAPITAL | CLITIC * pretokenized
-        notable = np.flatnonzero(changed | (path >= 0) & (flags & special != 0) & (flags & LOCKED == 0))
+        recased = (flags & special != 0) & (flags & LOCKED == 0)
         starts = [placed.start for placed in lattice.placed]
         rewrites: dict[int, list[Rewrite]] = {}
-        for position, choice, span, situation, confidence in zip(
-            notable.tolist(),
-            (path - first[:-1])[notable].tolist(),
-            edges[path[notable], SPAN].tolist(),
-            lattice.situations[notable].tolist(),
-            confidences[notable].round(3).tolist(),
-            strict=True,
-        ):
+        for position in (choices + recased > 0).nonzero()[0].tolist():
+            choice, situation = choices.item(position), situations[position].tolist()
+            span = lattice.edges.item(lattice.first.item(position) + choice, SPAN)
+            confidence = round(confidences.item(position), 3)
             number = bisect_right(starts, position) - 1
             placed = lattice.placed[number]
             run = range(placed.bounds[position - placed.start], placed.bounds[position - placed.start + span])
@@ -237,13 +223,6 @@ def untrained_arrays() -> dict[str, NDArray[Any]]:
         **HashedTable.pack("facts", ()),
         **pack_table("ngram", nothing, np.zeros((0, 2), dtype=np.uint8)),
     }
-
-
-def _shares(scores: NDArray[np.float64], first: NDArray[np.int64]) -> NDArray[np.float64]:
-    """The softmax of the edges of each position."""
-    sizes = np.diff(first)
-    weights = np.exp(scores - np.repeat(np.maximum.reduceat(scores, first[:-1]), sizes))
-    return weights / np.repeat(np.add.reduceat(weights, first[:-1]), sizes)
 
 
 def _groups(documents: Iterable[Document], size: int) -> Iterator[list[Document]]:

@@ -5,15 +5,21 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import islice, product, starmap
+from typing import Annotated
 
+from msgspec import Meta, Struct, ValidationError, convert
+
+from verlan.errors import InputError
 from verlan.languages import Language
 from verlan.spelling import canonical
 
 _NEVER = "(?!)"
 _MARKS = re.compile(r"[\u0300-\u036f'\-_ ]")
+_GAPS = re.compile(r"[ _'\-]")
 _REPEATS = re.compile(r"(.)(?=\1)")
 _MOST_PRONUNCIATIONS = 8
+_Text = Annotated[str, Meta(min_length=1)]
 
 
 def lookup_key(text: str) -> str:
@@ -31,9 +37,27 @@ def squeezed(key: str) -> str:
     return _REPEATS.sub("", key)
 
 
+class _Table(Struct, forbid_unknown_fields=True):
+    """A ``normalize.toml`` as written. Every key is optional; the docs describe them."""
+
+    vowels: str = "aeiouy"
+    ends_word: str = _NEVER
+    starts_word: str = _NEVER
+    slurs: tuple[_Text, ...] = ()
+    accents: dict[str, _Text] = {}
+    prefixes: dict[str, list[_Text]] = {}
+    determiners: frozenset[str] = frozenset()
+    variants: tuple[tuple[str, str], ...] = ()
+    habits: tuple[tuple[str, str], ...] = ()
+    endings: tuple[_Text, ...] = ()
+    keyboard: tuple[str, ...] = ()
+    homophones: bool = False
+    sounds: tuple[tuple[str, str], ...] = ()
+
+
 @dataclass(frozen=True)
 class Orthography:
-    """A language's ``normalize.toml``. Every key is optional; the docs describe them."""
+    """A language's ``normalize.toml``, ready for use."""
 
     vowels: str
     ends_word: re.Pattern[str]
@@ -48,28 +72,35 @@ class Orthography:
     keyboard: str
     homophones: bool
     graphemes: re.Pattern[str]
+    """An empty group after each pattern tells which one matched. A group around it is twice as slow."""
     sounds: tuple[tuple[str, ...], ...]
 
     @classmethod
     def of(cls, language: Language) -> Orthography:
-        table = language.table("normalize")
-        sounds = table.get("sounds", [])
-        return cls(
-            vowels=table.get("vowels", "aeiouy"),
-            ends_word=re.compile(table.get("ends_word", _NEVER)),
-            starts_word=re.compile(table.get("starts_word", _NEVER)),
-            slurs=re.compile("|".join(table.get("slurs", [_NEVER]))),
-            accents=table.get("accents", {}),
-            prefixes=table.get("prefixes", {}),
-            determiners=frozenset(table.get("determiners", [])),
-            variants=tuple((re.compile(old), new) for old, new in table.get("variants", [])),
-            habits=tuple((re.compile(old), new) for old, new in table.get("habits", [])),
-            endings=tuple(table.get("endings", [])),
-            keyboard=" ".join(table.get("keyboard", [])),
-            homophones=table.get("homophones", False),
-            graphemes=re.compile("|".join(f"({pattern})" for pattern, _ in sounds) + "|(.)" * bool(sounds)),
-            sounds=tuple(tuple(sound.split("|")) for _, sound in sounds),
-        )
+        try:
+            table = convert(language.table("normalize"), _Table)
+            graphemes = re.compile("".join(f"(?:{pattern})()|" for pattern, _ in table.sounds) + ".")
+            if graphemes.groups > len(table.sounds):
+                raise re.error("a group in `sounds` must be written (?:...)")
+            return cls(
+                vowels=table.vowels,
+                ends_word=re.compile(table.ends_word),
+                starts_word=re.compile(table.starts_word),
+                slurs=re.compile("|".join(table.slurs) or _NEVER),
+                accents=table.accents,
+                prefixes=table.prefixes,
+                determiners=table.determiners,
+                variants=tuple(starmap(_substitution, table.variants)),
+                habits=tuple(starmap(_substitution, table.habits)),
+                endings=table.endings,
+                keyboard=" ".join(table.keyboard),
+                homophones=table.homophones,
+                graphemes=graphemes,
+                sounds=tuple(tuple(sound.split("|")) for _, sound in table.sounds),
+            )
+        except (ValidationError, re.error, IndexError) as error:
+            cause = str(error) if isinstance(error, ValidationError) else f"a pattern is wrong: {error}"
+            raise InputError.at(language.folder / "normalize.toml", cause) from None
 
     def pieces(self, text: str) -> list[str]:
         """The words of the language model in a text: cut at spaces and at clitics, whatever the tokens."""
@@ -91,9 +122,8 @@ class Orthography:
         """The ways a typed word may sound, in the coarse alphabet of the table."""
         if not self.sounds:
             return []
-        count = len(self.sounds)
         choices = [
-            self.sounds[match.lastindex - 1] if (match.lastindex or 0) <= count else (match[0],)  # type: ignore[operator]
+            self.sounds[match.lastindex - 1] if match.lastindex else (match[0],)
             for match in self.graphemes.finditer(key)
         ]
         return [squeezed("".join(sounds)) for sounds in islice(product(*choices), _MOST_PRONUNCIATIONS)]
@@ -115,7 +145,13 @@ class Orthography:
 
     def has_slur(self, text: str) -> bool:
         """Whether any word of a text is on the language's list of slurs."""
-        return any(self.slurs.fullmatch(bare(word)) for word in re.split(r"[ _'\-]", text.lower()))
+        return any(map(self.slurs.fullmatch, map(bare, _GAPS.split(text.lower()))))
+
+
+def _substitution(old: str, new: str) -> tuple[re.Pattern[str], str]:
+    pattern = re.compile(old)
+    pattern.sub(new, "")  # A replacement is only checked when used.
+    return pattern, new
 
 
 def _then_space(match: re.Match[str]) -> str:

@@ -37,17 +37,19 @@ def keep_as_typed(document: Document) -> None:
 def write_words(sentence: Sentence, rewrites: Sequence[Rewrite]) -> None:
     """Set the norms, changes and words of a sentence. `rewrites` are in order and do not overlap."""
     tokens = sentence.tokens
-    typed = list(map(as_typed, tokens))
-    for token, text in zip(tokens, typed, strict=True):
-        token.norm, token.change = text, None
     runs = _SINGLES if len(tokens) <= len(_SINGLES) else [range(n, n + 1) for n in range(len(tokens))]
-    words = list(map(Word, typed, runs))
-    for run, norm, texts, change in reversed(rewrites):
-        words[run.start : run.stop] = [Word(text, run) for text in texts]
+    words = []
+    for token, run in zip(tokens, runs, strict=False):
+        token.norm = typed = as_typed(token) if "&" in token.text else token.text
+        token.change = None
+        words.append(Word(typed, run))
+    sentence.words, end = [], 0
+    for run, norm, texts, change in rewrites:
+        sentence.words += words[end : run.start] + [Word(text, run) for text in texts]
         for place in run:
             tokens[place].norm = ""
-        tokens[run.start].norm, tokens[run.start].change = norm, change
-    sentence.words = words
+        tokens[run.start].norm, tokens[run.start].change, end = norm, change, run.stop
+    sentence.words += words[end:]
 
 
 def align(

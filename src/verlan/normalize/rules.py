@@ -14,6 +14,9 @@ from verlan.normalize.orthography import lookup_key
 
 LONGEST_SIDE = 8
 """Words on one side of a rule. Real rules have up to four."""
+LONGEST_SPELLING, MOST_SPELLINGS, MOST_CONTEXTS = 1000, 100, 1000
+"""Characters in a standard spelling, spellings of one run, and rules that name one word's neighbours. Every
+use of the word pays for them all. Real rules need a few dozen characters, and a handful of the others."""
 
 _ARROW = re.compile("[-=]>|→")
 _COMMENT = re.compile(r"(?:^|\s)#+(?:\s|$).*")
@@ -74,12 +77,14 @@ class Rules:
             raise ValueError("expected `typed -> standard`, with one arrow or tab, or `keep: word, word`")
         # Spreadsheets may put each cell in quotes.
         sides = [_QUOTED.sub(r"\1", " ".join(side.split())) for side in sides]
-        spellings = _items(sides[1], "|")
+        spellings = _spellings(sides[1])
         if (match := _IN_CONTEXT.fullmatch(sides[0])) and (match[1] or match[3]):
             if len(spellings) > 1 or spellings == ["="]:
                 raise ValueError("a rule with neighbours in brackets takes one standard spelling")
-            context = Context(_neighbours(match[1]), _neighbours(match[3]), spellings[0])
-            self.contexts.setdefault(lookup_key(match[2]), []).append(context)
+            contexts = self.contexts.setdefault(lookup_key(match[2]), [])
+            contexts.append(Context(_neighbours(match[1]), _neighbours(match[3]), spellings[0]))
+            if len(contexts) > MOST_CONTEXTS:
+                raise ValueError(f"more than {MOST_CONTEXTS:,} rules name the neighbours of this word")
             return
         for typed in _items(sides[0], ","):
             phrase = _phrase(typed)
@@ -88,6 +93,8 @@ class Rules:
                 self.optional.add(phrase)
             if changes:
                 self.readings[phrase] = tuple(dict.fromkeys((*self.readings.get(phrase, ()), *changes)))
+                if len(self.readings[phrase]) > MOST_SPELLINGS:
+                    raise ValueError(f"the rules give these words more than {MOST_SPELLINGS} spellings")
             else:
                 self.keep.add(phrase)
 
@@ -105,6 +112,15 @@ class Rules:
 
 def _neighbours(words: str | None) -> frozenset[str]:
     return frozenset("" if word in ("^", "$") else word for word in _phrase(words or ""))
+
+
+def _spellings(side: str) -> list[str]:
+    spellings = _items(side, "|")
+    if max(map(len, spellings)) > LONGEST_SPELLING:
+        raise ValueError(f"a standard spelling has more than {LONGEST_SPELLING:,} characters")
+    if not all(item.strip("_") for spelling in spellings for item in spelling.split()):
+        raise ValueError("`_` joins two words, and cannot stand alone in a standard spelling")
+    return spellings
 
 
 def _items(side: str, separator: str) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
+from numba import njit
 
 WORD, CAPITALISED, UPPER, SUSPECT, FOREIGN, SOCIAL, OPENS, EDGE, UNKNOWN = (1 << bit for bit in range(9))
 """Flags of a position. `SUSPECT`: no word, but close to one. `OPENS`: a capital after it means nothing.
@@ -27,52 +27,63 @@ def case_flags(text: str) -> int:
     return CAPITALISED
 
 
-def situations(flags: NDArray[np.int32]) -> NDArray[np.float32]:
-    """[position, `SITUATIONS`], each from 0 to 1."""
-    word, capitalised, upper, suspect, foreign, social, opens, edge = (
-        flags & flag != 0 for flag in (WORD, CAPITALISED, UPPER, SUSPECT, FOREIGN, SOCIAL, OPENS, EDGE)
-    )
-    post = np.cumsum(edge) - 1
-
-    def in_post(marked: NDArray[np.bool_]) -> NDArray[np.float64]:
-        return np.bincount(post, marked)[post]
-
-    shouted = _shouted(word | edge, upper, upper & ~capitalised, flags & UNKNOWN == 0)
-    after_opener = np.concatenate(([True], opens[:-1]))
-    first_in_post = np.concatenate(([False], edge[:-1]))
-    last_in_post = np.concatenate((edge[1:], [False]))
-    plain = ~(capitalised | upper) | shouted
-    suspect &= plain | after_opener
-    others = in_post(word) + 2
-    careless = social | shouted | (word & first_in_post & plain)
-
-    result = np.empty((len(flags), SITUATIONS), dtype=np.float32)
-    result[:, ALWAYS] = 1
-    result[:, FIRST_CAPITAL] = capitalised & ~shouted & after_opener
-    result[:, INNER_CAPITAL] = capitalised & ~shouted & ~after_opener
-    result[:, ACRONYM] = upper & ~capitalised & ~shouted
-    result[:, SHOUTED] = shouted
-    suspects = in_post(suspect) - suspect
-    accented = flags & ACCENTED != 0
-    result[:, NOISE] = np.sqrt(suspects / others)
-    result[:, FLAWLESS] = (suspects == 0) * np.minimum(1, others / _LONG_POST)
-    result[:, ACCENTS] = np.minimum(1, (in_post(accented) - accented) / _MANY_ACCENTS)
-    result[:, CASUAL] = np.minimum(1, in_post(careless) + in_post(word & last_in_post) / 2)
-    result[:, ABROAD] = (in_post(foreign & plain) - (foreign & plain)) / others
+@njit(cache=True, nogil=True)
+def situations(flags):  # type: ignore[no-untyped-def]
+    """[position, `SITUATIONS`], each from 0 to 1. The first and last positions are `EDGE`s."""
+    result = np.zeros((len(flags), SITUATIONS), dtype=np.float32)
+    _mark_shouting(flags, result)
+    start = 0
+    for end in range(1, len(flags) + 1):
+        if end == len(flags) or flags[end] & EDGE:
+            _describe_post(flags, start, end, result)
+            start = end
     return result
 
 
-def _shouted(
-    counted: NDArray[np.bool_], upper: NDArray[np.bool_], whole: NDArray[np.bool_], known: NDArray[np.bool_]
-) -> NDArray[np.bool_]:
+@njit(nogil=True, _nrt=False)
+def _mark_shouting(flags, result):  # type: ignore[no-untyped-def]
     """Runs of words in capitals with an ordinary word among them. Punctuation does not end a run.
 
     A run needs two words of several letters or three of any length, which spares ``L'ONU``.
     """
-    capitals = upper[counted]
-    run = np.cumsum(~capitals)
-    long = (np.bincount(run, whole[counted]) > 1) | (np.bincount(run, capitals) > 2)
-    loud = long & (np.bincount(run, (whole & known)[counted]) > 0)
-    shouted = np.zeros(len(upper), dtype=np.bool_)
-    shouted[counted] = capitals & loud[run]
-    return shouted
+    start = words = long = ordinary = 0
+    for end in range(len(flags)):
+        if flags[end] & WORD and flags[end] & UPPER:
+            words += 1
+            long += not flags[end] & CAPITALISED
+            ordinary += not flags[end] & (CAPITALISED | UNKNOWN)
+        elif flags[end] & (WORD | EDGE):
+            if ordinary and (long > 1 or words > 2):
+                for place in range(start, end):
+                    result[place, SHOUTED] = flags[place] & WORD != 0
+            start, words, long, ordinary = end + 1, 0, 0, 0
+
+
+@njit(nogil=True, _nrt=False, error_model="numpy")
+def _describe_post(flags, start, end, result):  # type: ignore[no-untyped-def]
+    """Each position first notes what it adds to the post's counts, then gets the counts of the others."""
+    words, suspects, accents, foreign, casual = 2, 0.0, 0.0, 0.0, 0.0
+    for place in range(start, end):
+        flag, shouted = flags[place], result[place, SHOUTED] > 0
+        case = 0 if shouted else flag & (CAPITALISED | UPPER)
+        opening = place == 0 or flags[place - 1] & OPENS != 0
+        result[place, ALWAYS] = 1
+        result[place, FIRST_CAPITAL if opening else INNER_CAPITAL] = case & CAPITALISED != 0
+        result[place, ACRONYM] = case == UPPER
+        result[place, NOISE] = flag & SUSPECT != 0 and (case == 0 or opening)
+        result[place, ACCENTS] = flag & ACCENTED != 0
+        result[place, ABROAD] = flag & FOREIGN != 0 and case == 0
+        suspects += result[place, NOISE]
+        accents += result[place, ACCENTS]
+        foreign += result[place, ABROAD]
+        casual += shouted or flag & SOCIAL != 0
+        if flag & WORD:
+            words += 1
+            casual += (place == start + 1 and case == 0) + (place == end - 1) / 2
+    for place in range(start, end):
+        slips = suspects - result[place, NOISE]
+        result[place, NOISE] = np.sqrt(slips / words)
+        result[place, FLAWLESS] = 0 if slips else min(1, words / _LONG_POST)
+        result[place, ACCENTS] = min(1, (accents - result[place, ACCENTS]) / _MANY_ACCENTS)
+        result[place, CASUAL] = min(1, casual)
+        result[place, ABROAD] = (foreign - result[place, ABROAD]) / words

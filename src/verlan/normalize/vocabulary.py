@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -23,11 +23,14 @@ PLACEHOLDERS = (
 
 STANDARD, NAME, SLANG = 1, 2, 4
 SPELLING_KEY, SOUND_KEY, CONSONANT_KEY = "=", "/", "."
+_BUCKET_SHIFT = 15
+_RECENT_FACTS = 1 << 13
+"""Each step of the work on a spelling asks about it again, and about the same common readings."""
 
 
 def fingerprint(text: str) -> int:
     """A 32-bit hash that is the same in every process."""
-    return crc32(text.encode(errors="replace"))
+    return crc32(text.encode("utf-8", "replace"))
 
 
 def pack_table(name: str, keys: NDArray[Any], values: NDArray[Any]) -> dict[str, NDArray[Any]]:
@@ -42,12 +45,20 @@ def table_keys(arrays: Arrays, name: str) -> NDArray[np.uint32]:
     return np.cumsum(np.stack(list(arrays[f"{name}_gaps"]), axis=1).view("<u4"), dtype=np.uint32)
 
 
+def bucket_starts(keys: NDArray[np.uint32], shift: int) -> NDArray[np.uint32]:
+    """Where the sorted hashes with each value of ``hash >> shift`` start, and where the last ones end."""
+    starts = np.zeros((1 << 32 - shift) + 1, dtype=np.uint32)
+    starts[1:] = np.bincount(keys >> shift, minlength=len(starts) - 1)
+    return np.cumsum(starts, out=starts)
+
+
 class HashedTable:
     """Strings to 16-bit numbers, several for a string. It stores hashes only, so it loads at once."""
 
     def __init__(self, arrays: Arrays, name: str) -> None:
-        self._keys = table_keys(arrays, name).data
-        self._values = arrays[f"{name}_values"].data
+        keys = table_keys(arrays, name)
+        self._keys, self._values = keys.data, arrays[f"{name}_values"].data
+        self._buckets = bucket_starts(keys, _BUCKET_SHIFT).data
 
     @staticmethod
     def pack(name: str, items: Iterable[tuple[str, int]]) -> dict[str, NDArray[Any]]:
@@ -56,10 +67,11 @@ class HashedTable:
 
     def __getitem__(self, key: str) -> list[int]:
         keys, wanted = self._keys, fingerprint(key)
-        start = end = bisect_left(keys, wanted)
-        while end < len(keys) and keys[end] == wanted:
-            end += 1
-        return self._values[start:end].tolist() if end > start else []
+        bucket = wanted >> _BUCKET_SHIFT
+        start, end = self._buckets[bucket], self._buckets[bucket + 1]
+        if wanted not in keys[start:end]:
+            return []
+        return [self._values[row] for row in range(start, end) if keys[row] == wanted]
 
 
 class Facts(NamedTuple):
@@ -74,6 +86,9 @@ class Facts(NamedTuple):
         return self.status << 10 | round(self.frequency * 4) << 5 | round(self.foreign_frequency * 4)
 
 
+_UNHEARD_OF = Facts(0, 0, 0)
+
+
 class Vocabulary:
     """Words are numbered by falling frequency, after the placeholders."""
 
@@ -81,16 +96,19 @@ class Vocabulary:
         self.spellings = unpack_strings(arrays["words"])
         """Each word with the capitals it usually has."""
         self.words = "\n".join(self.spellings).lower().split("\n")
-        self.numbers = {word: number for number, word in enumerate(self.words)}
+        self.numbers = dict(zip(self.words, range(len(self.words)), strict=True))
         self.costs: list[float] = arrays["word_costs"].tolist()
         """Minus the log probability of each word, out of context."""
         self._classes: list[int] = arrays["symbols"][:, 2, 0].tolist()
         self.index = HashedTable(arrays, "index")
-        self._facts = HashedTable(arrays, "facts")
+        self._table = HashedTable(arrays, "facts")
+        self.facts = lru_cache(_RECENT_FACTS)(self._facts)
         self._orthography = orthography
 
-    def facts(self, key: str) -> Facts:
-        value = max(self._facts[key], default=0)
+    def _facts(self, key: str) -> Facts:
+        if not (values := self._table[key]):
+            return _UNHEARD_OF
+        value = max(values)
         return Facts(value >> 10, (value >> 5 & 31) / 4, (value & 31) / 4)
 
     def knows(self, text: str) -> bool:
