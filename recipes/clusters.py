@@ -3,11 +3,11 @@
 python -m recipes.clusters DATA_DIR [--lang fr]
 """
 
-import argparse
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from recipes.arguments import parser_for
 from recipes.sources import credit
 from verlan.clusters import ClusterSettings, brown_clusters
 from verlan.clusters.paths import PART
@@ -49,11 +49,8 @@ def sentences(data_dir: Path, language: str, tokenizer: Tokenizer) -> Iterator[S
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--lang", choices=RAW)
-    options = parser.parse_args()
-    for language in [options.lang] if options.lang else RAW:
+    options = parser_for(__doc__, RAW).parse_args()
+    for language in options.languages:
         model = Model.open(language)
         clusters = brown_clusters(sentences(options.data_dir, language, Tokenizer.load(model)), SETTINGS)
         data = credit(

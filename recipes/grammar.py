@@ -1,11 +1,11 @@
 """Train the grammars of the shipped models. Their clusters must be built first."""
 
-import argparse
 import os
 from collections import Counter
 from pathlib import Path
 
 from recipes import masc
+from recipes.arguments import parser_for
 from recipes.sources import INFORMAL, credit
 from verlan.grammar.settings import TrainingSettings
 from verlan.languages import load_language
@@ -47,12 +47,10 @@ def _without_slips(trees: list[Tree]) -> list[Tree]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--lang", choices=SOURCES)
+    parser = parser_for(__doc__, SOURCES)
     parser.add_argument("--checkpoints", type=Path, help="a folder that lets an interrupted run resume")
     options = parser.parse_args()
-    for lang in [options.lang] if options.lang else SOURCES:
+    for lang in options.languages:
         model, settings = Model.open(lang), SETTINGS[lang]
         trees = training_trees(options.data_dir, lang)
         checkpoints, threads = Checkpoints(options.checkpoints), os.cpu_count() or 1

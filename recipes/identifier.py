@@ -3,16 +3,15 @@
 python -m recipes.identifier DATA_DIR [--lang fr]
 """
 
-import argparse
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 from math import log10
-from pathlib import Path
 
 import wordfreq
 
-from recipes.sources import credit
+from recipes.arguments import parser_for
+from recipes.sources import INFORMAL, credit
 from verlan.corpus.identify import PART, pack_frequencies, words_of
 from verlan.formats.files import read_lines
 from verlan.formats.posts import read_posts
@@ -22,7 +21,6 @@ from verlan.store import Model
 
 # No tweets, since the identifier is measured on them.
 _RAW = {"fr": ("reviews", "chat", "wikipedia-talk", "edited-tatoeba"), "en": ("sms", "irc", "reddit")}
-_TREEBANKS = Path(__file__).parents[1] / "treebanks"
 _LINES = 60_000
 _WORDS = 30_000
 """Rarer words add loading time and no accuracy."""
@@ -55,20 +53,17 @@ def zipf(share: float) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--lang", choices=_RAW)
-    options = parser.parse_args()
+    options = parser_for(__doc__, _RAW).parse_args()
     others = [
         listed(other)
         for other in sorted(wordfreq.available_languages("small").keys() - _RAW.keys())
         if wordfreq.get_language_info(other)["script"] == "Latn"
     ]
-    for language in [options.lang] if options.lang else _RAW:
+    for language in options.languages:
         own: Counter[str] = Counter({word: share / 2 for word, share in listed(language).items()})
         raw = options.data_dir / language / "raw"
         texts = {f"{language}-{name}": read_lines(raw / f"{name}.txt.gz") for name in _RAW[language]}
-        if files := sorted((_TREEBANKS / f"{language}-informal").glob("*.posts")):
+        if files := sorted((INFORMAL.parent / f"{language}-informal").glob("*.posts")):
             texts[f"{language}-informal"] = (post.text for file in files for post in read_posts(file))
         for posts in texts.values():
             for word, share in counted(posts).items():

@@ -1,12 +1,12 @@
 """Build the lexicon of the shipped models: Lefff for French, AGID and Moby for English."""
 
-import argparse
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from recipes.arguments import parser_for
 from recipes.sources import credit
 from recipes.ud_tags import word_tag
 from verlan.formats.conllu import read_conllu
@@ -177,11 +177,8 @@ RECIPES = {"fr": (french, ("lefff", "lexique", "ud-sequoia")), "en": (english, (
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--lang", choices=RECIPES)
-    options = parser.parse_args()
-    for language in [options.lang] if options.lang else RECIPES:
+    options = parser_for(__doc__, RECIPES).parse_args()
+    for language in options.languages:
         build, sources = RECIPES[language]
         lexicon = build(options.data_dir)
         Model.open(language).write(PART, lexicon.to_arrays(), data=credit(*sources))

@@ -3,12 +3,12 @@
 python -m recipes.noisiness DATA_DIR [--lang fr]
 """
 
-import argparse
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
 from recipes import masc
+from recipes.arguments import parser_for
 from recipes.sources import credit
 from verlan.formats.brackets import read_trees
 from verlan.noisiness import PART, NoisinessSettings, Reference
@@ -32,11 +32,8 @@ EDITED = {"fr": (french_texts, ["sequoia"]), "en": (english_texts, ["masc"])}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--lang", choices=EDITED)
-    options = parser.parse_args()
-    for language in [options.lang] if options.lang else EDITED:
+    options = parser_for(__doc__, EDITED).parse_args()
+    for language in options.languages:
         read, sources = EDITED[language]
         arrays = Reference.of(read(options.data_dir)).to_arrays()
         Model.open(language).write(PART, arrays, settings=asdict(NoisinessSettings()), data=credit(*sources))

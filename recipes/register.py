@@ -1,8 +1,6 @@
 """Train the French model's classifier of edited prose against posts. Its tokenizer must be built first."""
 
-import argparse
 from collections import Counter
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -10,6 +8,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 
+from recipes.arguments import parser_for
 from recipes.sources import INFORMAL, credit
 from verlan.formats.brackets import read_trees
 from verlan.formats.files import read_lines
@@ -24,9 +23,7 @@ PENALTY = 0.15
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
-    french, model = parser.parse_args().data_dir / "fr", Model.open("fr")
+    french, model = parser_for(__doc__).parse_args().data_dir / "fr", Model.open("fr")
     tokenizer = Tokenizer.load(model)
     posts = [post for path in sorted(INFORMAL.glob("*.posts")) for post in read_posts(path)]
     for name in RAW:

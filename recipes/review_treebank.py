@@ -4,12 +4,12 @@
 a place to look: the parser is wrong more often than the tree.
 """
 
-import argparse
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import verlan
+from recipes.arguments import parser_for
 from recipes.grammar import sequoia
 from recipes.sources import INFORMAL
 from verlan.engine import Request
@@ -37,8 +37,7 @@ def differences(tree: Tree, parsed: Tree) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
+    parser = parser_for(__doc__)
     parser.add_argument("output_dir", type=Path)
     options = parser.parse_args()
     options.output_dir.mkdir(parents=True, exist_ok=True)

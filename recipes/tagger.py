@@ -1,11 +1,11 @@
 """Train the tagger of the shipped models. Their lexicon and clusters must be built first."""
 
-import argparse
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
+from recipes.arguments import parser_for
 from recipes.sources import INFORMAL, credit
 from recipes.ud_tags import tagged_tree, usual_compounds
 from verlan.clusters import Clusters
@@ -60,11 +60,8 @@ def _english(data_dir: Path) -> Corpora:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--lang", choices=SOURCES)
-    options = parser.parse_args()
-    for language in [options.lang] if options.lang else SOURCES:
+    options = parser_for(__doc__, SOURCES).parse_args()
+    for language in options.languages:
         model, settings = Model.open(language), SETTINGS[language]
         sentences, auxiliary = training_corpora(options.data_dir, language)
         tagger = Tagger.train(

@@ -1,11 +1,11 @@
 """Learn the tokenizer's compounds and sentence ends: ``python -m recipes.tokenizer DATA_DIR [--lang fr]``."""
 
-import argparse
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from recipes.sources import credit
+from recipes.arguments import parser_for
+from recipes.sources import INFORMAL, credit
 from verlan.evaluate.segmentation import passages
 from verlan.formats.brackets import read_trees
 from verlan.formats.conllu import read_conllu
@@ -15,14 +15,12 @@ from verlan.store import SHIPPED, Model
 from verlan.tokenize.tokenizer import PART
 from verlan.tokenize.training import train_tokenizer
 
-TREEBANKS = Path(__file__).parents[1] / "treebanks"
-
 
 class Recipe(NamedTuple):
     raw_text: str
     sources: Sequence[str]
     trees: Sequence[str] = ()
-    posts: Sequence[str] = ()
+    posts: Sequence[Path] = ()
 
 
 RECIPES = {
@@ -30,7 +28,7 @@ RECIPES = {
         "fr/ud/fr_sequoia-ud-train.conllu.gz",
         ["sequoia", "ud-sequoia", "fr-informal"],
         trees=["fr/sequoia/train.mrg"],
-        posts=["fr-informal"],
+        posts=[INFORMAL],
     ),
     "en": Recipe("en/ewt/en_ewt-ud-train.conllu.gz", ["ewt"]),
 }
@@ -38,7 +36,7 @@ RECIPES = {
 
 def build(data: Path, code: str) -> None:
     recipe = RECIPES[code]
-    files = [file for folder in recipe.posts for file in sorted((TREEBANKS / folder).glob("*.posts"))]
+    files = [file for folder in recipe.posts for file in sorted(folder.glob("*.posts"))]
     posts = [post for file in files for post in read_posts(file)]
     words = [tree.leaves for path in recipe.trees for tree in read_trees(data / path)]
     words += [one.normalized_tree.leaves for post in posts for one in post.sentences if one.normalized_tree]
@@ -50,12 +48,9 @@ def build(data: Path, code: str) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, metavar="DATA_DIR")
-    parser.add_argument("--lang", choices=RECIPES)
-    options = parser.parse_args()
-    for code in [options.lang] if options.lang else RECIPES:
-        build(options.data, code)
+    options = parser_for(__doc__, RECIPES).parse_args()
+    for code in options.languages:
+        build(options.data_dir, code)
 
 
 if __name__ == "__main__":
