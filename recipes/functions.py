@@ -1,19 +1,19 @@
-"""The function labellers of the shipped models. Run it last: it learns from the parser too.
+"""The function labellers of the shipped models. Run it after the grammars: it learns from the parser too.
 
 python -m recipes.functions DATA_DIR [--lang fr]
 """
 
-import argparse
 from dataclasses import asdict
 from math import ceil
-from pathlib import Path
 
+from recipes.arguments import parser_for
 from recipes.grammar import SOURCES, training_trees
 from recipes.sources import credit
 from verlan.clusters import Clusters
 from verlan.engine import Request
 from verlan.grammar.engine import GrammarEngine
-from verlan.grammar.functions import PART, FunctionLabeller, FunctionSettings
+from verlan.grammar.functions import PART, FunctionLabeller
+from verlan.grammar.functions_training import FunctionSettings
 from verlan.languages import load_language
 from verlan.lexicon import Lexicon
 from verlan.store import Model
@@ -27,11 +27,8 @@ SETTINGS = {"fr": FunctionSettings(), "en": FunctionSettings(runs=2, epochs=3, r
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--lang", choices=SOURCES)
-    options = parser.parse_args()
-    for language in [options.lang] if options.lang else SOURCES:
+    options = parser_for(__doc__, SOURCES).parse_args()
+    for language in options.languages:
         model, trees = Model.open(language), training_trees(options.data_dir, language)
         sample = [tree for tree in trees if 0 < len(tree) <= _LONGEST_PARSED]
         sample = sample[:: ceil(len(sample) / _MOST_PARSED)]

@@ -7,7 +7,8 @@ import pytest
 from verlan.clusters import Clusters
 from verlan.formats.brackets import parse_tree
 from verlan.grammar import functions_kernels as kernels
-from verlan.grammar.functions import FunctionLabeller, FunctionSettings
+from verlan.grammar.functions import FunctionLabeller
+from verlan.grammar.functions_training import FunctionSettings
 from verlan.languages import load_language
 from verlan.store import Model
 from verlan.tree import Bracket, Tree

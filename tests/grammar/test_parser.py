@@ -91,7 +91,7 @@ def test_each_fallback_is_reported(parser, text, constraints, fallback):
 def test_any_words_get_a_tree_that_does_not_depend_on_the_batch(parser, batch):
     together = parser.parse([Request(words) for words in batch])
     assert together == [parser.parse([Request(words)])[0] for words in batch]
-    for words, (tree, confidence, _) in zip(batch, together, strict=True):
+    for words, (tree, confidence, *_) in zip(batch, together, strict=True):
         assert list(tree.leaves) == words
         assert parse_tree(str(tree)) == tree
         assert 0 <= confidence <= 1

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pycld2
 
-from verlan.store import Arrays, Model, pack_strings, unpack_strings
+from verlan.store import Arrays, Model, checked, pack_strings, unpack_strings
 
 PART = "identifier"
 
@@ -62,6 +62,12 @@ def pack_frequencies(frequencies: Mapping[str, Sequence[float]]) -> Arrays:
     return {"words": pack_strings(words), "frequencies": steps}
 
 
+def _unpack_frequencies(arrays: Arrays) -> tuple[list[str], np.ndarray]:
+    words = unpack_strings(arrays["words"])
+    checked(arrays["frequencies"][:, 0], np.uint8, len(words))
+    return words, arrays["frequencies"]
+
+
 class Identifier:
     """Gives the name of one of `models`, or else the ISO 639 code of another language.
 
@@ -77,11 +83,10 @@ class Identifier:
         for name in models:
             self._own[name] = {}
             if PART in (model := Model.open(name)):
-                arrays = model.read(PART)
-                words = unpack_strings(arrays["words"])
-                self._own[name] = dict(zip(words, arrays["frequencies"][:, 0].tolist(), strict=True))
+                words, frequencies = model.build(PART, _unpack_frequencies)
+                self._own[name] = dict(zip(words, frequencies[:, 0].tolist(), strict=True))
                 self._rows.update(zip(words, range(size, size := size + len(words)), strict=True))
-                tables.append(arrays["frequencies"][:, 1:])
+                tables.append(frequencies[:, 1:])
         floor = round(self.settings.floor * _STEPS)
         self._elsewhere = np.maximum(np.concatenate(tables) if tables else np.zeros((0, 1), np.uint8), floor)
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from verlan.errors import InputError
 from verlan.grammar.forest import EDGE, ITEM, TOP, UNIT
-from verlan.store import Arrays, pack_strings, unpack_strings
+from verlan.store import Arrays, checked, pack_strings, unpack_strings
 from verlan.tree import ROOT, Tree, split_label
 
 MOST_LABELS = 500
@@ -190,4 +190,9 @@ class Backbone:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Backbone:
         phrases, tags = unpack_strings(arrays["phrases"]), unpack_strings(arrays["tags"])
-        return cls(tuple(phrases), tuple(tags), arrays["rules"], arrays["rule_counts"])
+        rules, counts = arrays["rules"], checked(arrays["rule_counts"], np.float64, len(arrays["rules"]))
+        backbone = cls(tuple(phrases), tuple(tags), rules, counts)
+        parents, lefts, rights = (checked(column, np.int32) for column in rules.T)
+        if rules.min() < 0 or max(parents.max() + 1, lefts.max(), rights.max() + 1) > backbone.unit:
+            raise ValueError("a rule names a symbol that does not exist")
+        return backbone

@@ -16,7 +16,7 @@ from verlan.grammar.terminals import WordClasses
 from verlan.languages import load_language
 from verlan.lexicon import Lexicon
 from verlan.spelling import canonical
-from verlan.store import Model
+from verlan.store import Arrays, Model
 from verlan.tagger import Tagger
 from verlan.tree import Tree
 
@@ -31,7 +31,7 @@ BRIDGE = "bridge"
 
 def word_classes(model: Model, levels: Sequence[str], clusters: Clusters | None) -> WordClasses:
     """The classes that a model's grammars know words by, given its general clusters."""
-    domain = Clusters.from_arrays(model.read(BRIDGE)) if BRIDGE in model else None
+    domain = model.build(BRIDGE, Clusters.from_arrays) if BRIDGE in model else None
     return WordClasses(load_language(model.language), levels, clusters, domain)
 
 
@@ -52,12 +52,15 @@ class GrammarEngine:
 
     @cached_property
     def parser(self) -> Parser:
+        return self._model.build(PART, self._parser_of)
+
+    def _parser_of(self, arrays: Arrays) -> Parser:
         from verlan.grammar.parser import Parser
         from verlan.grammar.product import Product
 
         terminals = TrainingSettings.from_dict(self._model.settings(PART)).terminals
         classes = word_classes(self._model, terminals.levels, self.tagger.clusters)
-        return Parser(Product.from_arrays(self._model.read(PART), classes, terminals), self._settings)
+        return Parser(Product.from_arrays(arrays, classes, terminals), self._settings)
 
     @cached_property
     def _labeller(self) -> FunctionLabeller:

@@ -42,6 +42,13 @@ class Classifier(NamedTuple):
     threshold: float  # a function this probable is given, even if having none is more so
 
 
+class Batch(NamedTuple):
+    nodes: Integers
+    words: Integers
+    trees: Integers  # [tree, 2]: its range of nodes
+    rows: Integers  # the node of each bracket of the batch, then of each tag
+
+
 class Lesson(NamedTuple):
     """One pass of training. The default teaches nothing."""
 
@@ -201,6 +208,29 @@ def _learn_network(
             vectors[row, unit] += change[unit]
 
 
+@njit(cache=True, nogil=True, inline="always")
+def _network_rows(
+    classifier: Classifier, facts: Integers, seed: int, dropout: float, rows: Integers
+) -> Integers:
+    """The row of `vectors` for each fact that escapes dropout, written over the start of `rows`."""
+    kept = np.int64(0)
+    for fact in range(_FACTS):
+        if (_mix(seed, fact) >> 8) % 256 >= 256 * dropout:
+            rows[kept] = _mix(_mix(fact << 40, facts[fact]), 0) & (len(classifier.vectors) - 1)
+            kept += 1
+    return rows[:kept]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _choose(classifier: Classifier, linear: Floats, network: Floats, both: Floats) -> int:
+    """The function that the two models give together; 0 for none."""
+    for function in range(len(both)):
+        both[function] = (linear[function] + network[function]) / (2 if len(classifier.output) else 1)
+    _softmax(both)
+    best = 1 + int(np.argmax(both[1:]))
+    return best if both[best] > min(both[0], classifier.threshold) else 0
+
+
 @njit(cache=True, nogil=True)
 def label(classifier: Classifier, nodes: Integers, words: Integers, trees: Integers, lesson: Lesson) -> None:
     """Set the functions in the trees, each a range of nodes, and learn from the lesson if it has any gold."""
@@ -218,24 +248,17 @@ def label(classifier: Classifier, nodes: Integers, words: Integers, trees: Integ
             if choices < 2:
                 continue
             _describe(nodes, words, node, facts)
-            kept = np.int64(0)
-            for fact in range(_FACTS):
-                if (_mix(_mix(tree, node), fact) >> 8) % 256 >= 256 * lesson.dropout:
-                    rows[kept] = _mix(_mix(fact << 40, facts[fact]), 0) & (len(classifier.vectors) - 1)
-                    kept += 1
+            kept = _network_rows(classifier, facts, _mix(tree, node), lesson.dropout, rows)
             for function in range(functions):
                 linear[function] = network[function] = 0 if allowed[nodes[node, CATEGORY], function] else -1e9
             _score_linear(classifier, facts, features, linear)
-            _score_network(classifier, rows[:kept], hidden, network)
-            for function in range(functions):
-                both[function] = (linear[function] + network[function]) / (2 if units else 1)
-            _softmax(both)
-            best = 1 + int(np.argmax(both[1:]))
-            if both[best] > min(both[0], classifier.threshold):
+            _score_network(classifier, kept, hidden, network)
+            best = _choose(classifier, linear, network, both)
+            if best:
                 nodes[node, FUNCTION] = best
                 nodes[nodes[node, PARENT], FUNCTIONS_BELOW] |= 1 << min(best, 30)
             if len(gold) and gold[node] != UNLEARNED:
                 _softmax(linear)
                 _softmax(network)
                 _learn_linear(classifier.weights, lesson, features, linear, gold[node])
-                _learn_network(classifier, lesson.network_rate, rows[:kept], hidden, network, gold[node])
+                _learn_network(classifier, lesson.network_rate, kept, hidden, network, gold[node])

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from verlan.grammar.backbone import Backbone
 from verlan.grammar.inside_outside import Weights
-from verlan.grammar.latent import RuleTable
+from verlan.grammar.lanes import LANES
+from verlan.grammar.latent import RuleTable, first_rows, stride_of
 from verlan.grammar.settings import TerminalSettings
 from verlan.grammar.terminals import Terminals, WordClasses
-from verlan.store import Arrays
+from verlan.store import Arrays, checked
 
 # A rule probability is one byte, in steps of 10%, from 1 down to 1e-11; byte zero is probability zero.
 _STEP = 0.1
@@ -41,6 +42,20 @@ class Member(NamedTuple):
         roots = np.rint(255 * np.sqrt(np.minimum(shares, 1))).astype(np.uint8)
         return cls(rules.sizes, lengths, rules.offsets, rules.values.astype(np.uint8), priors, roots)
 
+    def check(self, backbone: Backbone, terminals: Terminals) -> None:
+        """Kernels trust the shapes and the offsets."""
+        sizes = checked(self.sizes, np.signedinteger, backbone.unit + 1)
+        lengths = checked(self.row_lengths, np.uint16, first_rows(backbone.parsing_rules, sizes)[-1])
+        offsets, stride = checked(self.offsets, np.uint16, lengths.sum()), stride_of(sizes)
+        if [(table.dtype, *table.shape) for table in (self.values, self.priors, self.shares)] != [
+            (np.uint8, len(offsets), LANES),
+            (np.float32, len(backbone.tags), stride),
+            (np.uint8, len(terminals.totals), stride),
+        ]:
+            raise ValueError("a grammar's tables do not match its symbols")
+        if sizes.min() < 1 or int(offsets.max()) + LANES > stride * stride:
+            raise ValueError("a rule names a substate that does not exist")
+
     def weights(self, backbone: Backbone, smoothing: float) -> Weights:
         rows = np.repeat(np.arange(len(self.row_lengths)), self.row_lengths)
         table = RuleTable(backbone.parsing_rules, self.sizes, rows, self.offsets, _PROBABILITIES[self.values])
@@ -66,9 +81,14 @@ class Product:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, classes: WordClasses, settings: TerminalSettings) -> Product:
-        count = sum(name.startswith("sizes_") for name in arrays)
+        count = max(sum(name.startswith(f"{field}_") for name in arrays) for field in Member._fields)
         pruner, *members = (
             Member(*(arrays[f"{name}_{index}"] for name in Member._fields)) for index in range(count)
         )
-        terminals = Terminals(classes, arrays, settings)
-        return cls(Backbone.from_arrays(arrays), terminals, pruner, members, float(arrays["smoothing"]))
+        backbone, terminals = Backbone.from_arrays(arrays), Terminals(classes, arrays, settings)
+        if not members or terminals.tag_count != len(backbone.tags):
+            raise ValueError("there is no grammar for these tags")
+        for member in (pruner, *members):
+            member.check(backbone, terminals)
+        smoothing = checked(arrays["smoothing"].ravel(), np.floating, 1).item()
+        return cls(backbone, terminals, pruner, members, smoothing)

@@ -20,7 +20,7 @@ from verlan.errors import InputError
 from verlan.grammar.settings import TerminalSettings
 from verlan.languages import Language
 from verlan.spelling import canonical
-from verlan.store import Arrays, pack_strings, unpack_strings
+from verlan.store import Arrays, checked, pack_strings, unpack_strings
 
 Floats = NDArray[np.float32]
 Integers = NDArray[Any]
@@ -104,10 +104,14 @@ class Terminals:
             name: arrays[name]
             for name in ("keys", "words", "word_tags", "row_keys", "row_tags", "row_totals")
         }
-        self.totals: Floats = arrays["row_totals"]
+        self.totals: Floats = checked(arrays["row_totals"], np.float32)
+        row_keys = checked(arrays["row_keys"], np.int32, len(self.totals))
+        row_tags = checked(arrays["row_tags"], np.uint16, len(self.totals))
+        checked(arrays["word_tags"], np.uint16, len(unpack_strings(arrays["words"])))
         keys = {key: index for index, key in enumerate(unpack_strings(arrays["keys"]))}
-        self._rows = np.zeros((len(keys), int(arrays["row_tags"].max()) + 1), np.int32)
-        self._rows[arrays["row_keys"], arrays["row_tags"]] = np.arange(len(self.totals))
+        self.tag_count = int(row_tags.max()) + 1
+        self._rows = np.zeros((len(keys), self.tag_count), np.int32)
+        self._rows[row_keys, row_tags] = np.arange(len(self.totals))
         self._keys_of = lru_cache(maxsize=1 << 16)(
             lambda word: [keys.get(key, UNSEEN) for key in classes(canonical(word))]
         )
@@ -151,7 +155,7 @@ class Terminals:
 
     def tag_probabilities(self, keys: Integers) -> Floats:
         """[word, tag]: P(tag | word), out of context."""
-        uniform = np.full(self._rows.shape[1], 1 / self._rows.shape[1], np.float32)
+        uniform = np.full(self.tag_count, 1 / self.tag_count, np.float32)
         levels = ((counts, counts.sum(axis=1)) for counts in self.totals[self._rows[keys]])
         return backed_off(uniform, levels, self.settings.tag_strength)
 

@@ -57,49 +57,55 @@ class Learner:
     def step(self, batch: Batch, pace: float) -> None:
         """Learn from a batch, with every learning rate multiplied by `pace`."""
         weights, settings = self._weights, self._settings
-        length, size = len(batch.tags), weights.embeddings.shape[1]
         words, contexts = self._hide(batch.word_features), self._hide(batch.context_features)
         contexts[:, 0] = batch.context_features[:, 0]  # The corpus is never in doubt.
-        vectors, sentence_vectors = np.zeros((2, length, size), np.float32)
-        scores = np.zeros((length, len(weights.transitions) - 1), np.float32)
-        add_features(weights, words, WORD_COLUMNS, vectors, scores)
-        add_features(weights, contexts, SENTENCE_COLUMNS, sentence_vectors, scores)
-        inputs = gather_inputs(vectors, sentence_vectors, batch.starts)
-        hidden = hidden_layer(weights, inputs)
-        hidden *= self._kept(hidden.shape, settings.hidden_dropout)
-        scores += multiply(hidden, weights.output)[:length, : scores.shape[1]]
+        inputs, hidden, scores = self._forward(words, contexts, batch.starts)
         errors, transition_errors = tag_errors(scores, batch, weights.transitions)
 
-        wrong = np.flatnonzero(errors[np.arange(length), batch.tags] < -_NEGLIGIBLE)
+        wrong = np.flatnonzero(errors[np.arange(len(errors)), batch.tags] < -_NEGLIGIBLE)
         padded = np.pad(wrong, (0, -len(wrong) % BLOCK))
         output_errors = np.zeros((len(padded), weights.output.shape[1]), np.float32)
         output_errors[: len(wrong), : errors.shape[1]] = errors[wrong]
         hidden = hidden[padded]
         hidden_errors = multiply(output_errors, weights.output.T.copy()) * (hidden > 0)
-        input_errors = multiply(hidden_errors, weights.hidden.T.copy()).reshape(len(padded), SLOTS, size)
+        input_errors = multiply(hidden_errors, weights.hidden.T.copy()).reshape(
+            len(padded), SLOTS, weights.embeddings.shape[1]
+        )
         vector_errors = scatter_inputs(input_errors, wrong, batch.starts)
-        gradients = (
+        self._update_dense(
+            pace,
             multiply(inputs[padded].T.copy(), hidden_errors),
             hidden_errors.sum(axis=0),
             multiply(hidden.T.copy(), output_errors),
             transition_errors,
         )
-
-        self._steps += 1
-        rate = pace * settings.dense_rate * (1 - _MEMORY**self._steps) ** 0.5 / (1 - _MOMENTUM**self._steps)
-        for layer, gradient, moments in zip(self._dense, gradients, self._moments, strict=True):
-            _adam(layer.ravel(), gradient.ravel(), moments, np.float32(rate))
+        sparse_rate, embedding_rate = pace * settings.sparse_rate, pace * settings.embedding_rate
         for features in (words[wrong], contexts[wrong]):
-            _update_sparse(
-                weights, features, output_errors, self._sparse_squares, pace * settings.sparse_rate
-            )
+            _update_sparse(weights, features, output_errors, self._sparse_squares, sparse_rate)
         for features, changes in (
             (words, vector_errors),
             (contexts[wrong, :SENTENCE_COLUMNS], input_errors[:, SENTENCE].copy()),
         ):
-            _update_embeddings(
-                weights, features, changes, self._embedding_squares, pace * settings.embedding_rate
-            )
+            _update_embeddings(weights, features, changes, self._embedding_squares, embedding_rate)
+
+    def _forward(self, words: Numbers, contexts: Numbers, starts: NDArray[np.int64]) -> tuple[Floats, ...]:
+        """The inputs of the hidden layer, its units after dropout, and the score of each tag."""
+        weights, length = self._weights, len(words)
+        vectors, sentence_vectors = np.zeros((2, length, weights.embeddings.shape[1]), np.float32)
+        scores = np.zeros((length, len(weights.transitions) - 1), np.float32)
+        add_features(weights, words, WORD_COLUMNS, vectors, scores)
+        add_features(weights, contexts, SENTENCE_COLUMNS, sentence_vectors, scores)
+        inputs = gather_inputs(vectors, sentence_vectors, starts)
+        hidden = hidden_layer(weights, inputs)
+        hidden *= self._kept(hidden.shape, self._settings.hidden_dropout)
+        scores += multiply(hidden, weights.output)[:length, : scores.shape[1]]
+        return inputs, hidden, scores
+
+    def _update_dense(self, pace: float, *gradients: Floats) -> None:
+        self._steps = steps = self._steps + 1
+        rate = pace * self._settings.dense_rate * (1 - _MEMORY**steps) ** 0.5 / (1 - _MOMENTUM**steps)
+        for layer, gradient, moments in zip(self._dense, gradients, self._moments, strict=True):
+            _adam(layer.ravel(), gradient.ravel(), moments, np.float32(rate))
 
     def _kept(self, shape: tuple[int, ...], dropout: float) -> NDArray[np.bool_]:
         count = shape[0] * shape[1]

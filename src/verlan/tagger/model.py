@@ -5,14 +5,14 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from verlan.clusters import Clusters
 from verlan.engine import Request
 from verlan.errors import InputError
 from verlan.lexicon import Lexicon
-from verlan.store import Arrays, Model, unpack_strings
+from verlan.store import Arrays, Model, checked, unpack_strings
 from verlan.tagger.crf import forward_backward, potentials
 from verlan.tagger.features import (
     SENTENCE_COLUMNS,
@@ -33,9 +33,6 @@ from verlan.tagger.network import (
 from verlan.tagger.settings import TaggerSettings
 from verlan.tree import Tree
 
-if TYPE_CHECKING:
-    from verlan.clusters import Clusters
-
 PART = "tagger"
 
 _DEFAULTS = TaggerSettings()
@@ -55,8 +52,8 @@ class Tagger:
         self.lexicon, self.clusters = lexicon, clusters
         self._arrays = arrays
         self._tag_numbers = {tag: number for number, tag in enumerate(self.tags)}
-        self._index = FeatureIndex(np.cumsum(arrays["key_gaps"], dtype=np.uint32))
-        self._weights = Weights.from_arrays(arrays)
+        self._index = FeatureIndex(np.cumsum(checked(arrays["key_gaps"], np.uint32), dtype=np.uint32))
+        self._weights = Weights.from_arrays(arrays, len(self._index.keys), len(self.tags))
         self._transitions = np.exp(self._weights.transitions)
         self._lock = threading.Lock()
         self._rows: dict[str, int] = {}
@@ -89,12 +86,8 @@ class Tagger:
     @classmethod
     def load(cls, model: Model, lexicon: Lexicon | None = None) -> Tagger:
         """The tagger of a model, with the model's clusters and lexicon; pass that if it is already loaded."""
-        clusters = None
-        if "clusters" in model:
-            from verlan.clusters import Clusters
-
-            clusters = Clusters.load(model)
-        return cls(model.read(PART), Lexicon.load(model) if lexicon is None else lexicon, clusters)
+        known, clusters = Lexicon.load(model) if lexicon is None else lexicon, Clusters.load(model)
+        return model.build(PART, lambda arrays: cls(arrays, known, clusters))
 
     def to_arrays(self) -> Arrays:
         """What `Model.write` stores. The lexicon and the clusters are parts of their own."""
@@ -185,18 +178,17 @@ def jackknife(
     folds: int = 10,
     seed: int = 0,
     extra: Sequence[Tree] = (),
-    auxiliary: Sequence[Sequence[Tree]] = (),
 ) -> list[list[str]]:
     """Tag each sentence with a tagger that never saw it, so that the tags have the errors of new text.
 
     Folds are runs of consecutive sentences, which keeps a document's rare words out of its own training.
-    Every fold also learns from `extra` and, as in `Tagger.train`, from `auxiliary`.
+    Every fold also learns from `extra`.
     """
     if folds < 2:
         raise InputError(f"jackknifing needs at least 2 folds, not {folds}")
     tagged: list[list[str]] = []
     for start, end in pairwise(sorted({len(sentences) * fold // folds for fold in range(folds + 1)})):
         others = [*sentences[:start], *sentences[end:], *extra]
-        tagger = Tagger.train(others, lexicon, clusters, settings, seed=seed, auxiliary=auxiliary)
+        tagger = Tagger.train(others, lexicon, clusters, settings, seed=seed)
         tagged += tagger.tag([Request(tree.leaves) for tree in sentences[start:end]])
     return tagged

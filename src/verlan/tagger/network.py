@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from verlan.store import Arrays
+from verlan.store import Arrays, checked
 
 Floats = NDArray[np.float32]
 Numbers = NDArray[np.int32]
@@ -59,15 +59,35 @@ class Weights(NamedTuple):
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Weights:
-        """The inverse of `to_arrays`, but for rounding."""
-        return cls(
-            sparse_starts=starts_of(arrays["sparse_sizes"]).astype(np.int32),
-            sparse_tags=arrays["sparse_tags"],
-            embedding_rows=number_chosen(arrays["embedded"]),
-            **{name: arrays[name] * arrays[f"{name}_step"] for name in _SCALED},
-            **{name: arrays[name].astype(np.float32) for name in _DENSE},
+    def from_arrays(cls, arrays: Arrays, features: int, tags: int) -> Weights:
+        """The inverse of `to_arrays`, but for rounding. Kernels trust the shapes, hence the checks."""
+        starts = starts_of(checked(arrays["sparse_sizes"], np.uint16, features)).astype(np.int32)
+        weights = cls(
+            sparse_starts=starts,
+            sparse_tags=checked(arrays["sparse_tags"], np.uint16, starts[-1]),
+            embedding_rows=number_chosen(checked(arrays["embedded"], np.bool_, features)),
+            **{name: _floats(arrays[name]) * _floats(arrays[f"{name}_step"]).item() for name in _SCALED},
+            **{name: _floats(arrays[name]) for name in _DENSE},
         )
+        size, units = weights.embeddings.shape[-1], whole_blocks(len(weights.hidden_bias))
+        shapes = {
+            "sparse": (starts[-1],),
+            "embeddings": (arrays["embedded"].sum(), size),
+            "hidden": (SLOTS * size, units),
+            "hidden_bias": (units,),
+            "output": (units, whole_blocks(tags)),
+            "transitions": (tags + 1, tags + 1),
+        }
+        for name, shape in shapes.items():
+            if arrays[name].shape != shape:
+                raise ValueError(f"{name} has the shape {arrays[name].shape}")
+        if weights.sparse_tags.max(initial=0) >= tags:
+            raise ValueError("a weight is for a tag that does not exist")
+        return weights
+
+
+def _floats(array: NDArray[np.number]) -> Floats:
+    return array.astype(np.float32, order="C", casting="same_kind")
 
 
 def starts_of(sizes: NDArray[np.integer] | list[int]) -> NDArray[np.int64]:

@@ -51,6 +51,30 @@ def train_arrays(
     if not 0 < len(tags) <= MOST_TAGS:
         raise InputError(f"a tagger needs sentences with 1 to {MOST_TAGS} different tags, not {len(tags)}")
     tag_numbers = {label: tags.index(tag) for label, tag in labels.items()}
+    vocabulary, clean, epochs = _read(trees, tag_numbers, settings, random)
+    word_keys = describe_words(vocabulary, lexicon, clusters)
+    index, weights = _choose_features(clean, epochs[0], word_keys, len(tags), settings, random)
+    word_features = index(word_keys)
+    learner = Learner(weights, settings, random)
+    batches = [batch for epoch in epochs for batch in _in_batches(epoch, settings.batch_words)]
+    for step, sentences in enumerate(batches):
+        words, gold, starts, contexts = _join(sentences, word_keys)
+        learner.step(Batch(word_features[words], index(contexts), starts, gold), 1 - step / len(batches))
+    keys, weights = _prune(index.keys, _for_tagging(weights, settings))
+    return {
+        "tags": pack_strings(tags),
+        "key_gaps": np.diff(keys, prepend=np.uint32(0)),
+        **weights.to_arrays(),
+    }
+
+
+def _read(
+    trees: list[tuple[Tree, int]],
+    tag_numbers: dict[str, int],
+    settings: TaggerSettings,
+    random: np.random.Generator,
+) -> tuple[list[str], list[_Sentence], list[list[_Sentence]]]:
+    """From trees and their corpus: the words by number, the sentences, and what each pass reads of them."""
     vocabulary: dict[str, int] = defaultdict(count().__next__)
 
     def encode(words: Sequence[str], tree: Tree, corpus: int) -> _Sentence:
@@ -69,21 +93,7 @@ def train_arrays(
                 for i, retyped in zip(random.permutation(read), careless, strict=True)
             ]
         )
-
-    word_keys = describe_words(list(vocabulary), lexicon, clusters)
-    index, weights = _choose_features(clean, epochs[0], word_keys, len(tags), settings, random)
-    word_features = index(word_keys)
-    learner = Learner(weights, settings, random)
-    batches = [batch for epoch in epochs for batch in _in_batches(epoch, settings.batch_words)]
-    for step, sentences in enumerate(batches):
-        words, gold, starts, contexts = _join(sentences, word_keys)
-        learner.step(Batch(word_features[words], index(contexts), starts, gold), 1 - step / len(batches))
-    keys, weights = _prune(index.keys, _for_tagging(weights, settings))
-    return {
-        "tags": pack_strings(tags),
-        "key_gaps": np.diff(keys, prepend=np.uint32(0)),
-        **weights.to_arrays(),
-    }
+    return list(vocabulary), clean, epochs
 
 
 def retype_carelessly(words: Sequence[str], random: np.random.Generator) -> list[str]:
