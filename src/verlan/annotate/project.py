@@ -64,9 +64,11 @@ class Project:
         self.rows("PRAGMA foreign_keys = ON")
 
     @classmethod
-    def create(cls, path: str | Path, model: str | Path, *, double: bool = False) -> Project:
+    def create(
+        cls, path: str | Path, model: str | Path, *, engine: str | None = None, double: bool = False
+    ) -> Project:
         """A new project for a shipped model or a model folder. With `double`, two annotate each post."""
-        name, language = _identify(model)
+        name, language = _identify(model, engine)
         scheme = Scheme.of(language)
         try:
             Path(path).touch(mode=0o600, exist_ok=False)
@@ -77,7 +79,7 @@ class Project:
         stamp = f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {FORMAT};"
         database.executescript(f"BEGIN; {schema} {stamp}")
         settings = {"language": language.name, "model": name, "annotators": 1 + double}
-        settings |= {"top": scheme.top or "", "salt": secrets.token_hex(16)}
+        settings |= {"engine": engine or "", "top": scheme.top or "", "salt": secrets.token_hex(16)}
         database.executemany("INSERT INTO settings VALUES (?, ?)", settings.items())
         labels = [(kind, label) for kind in KINDS for label in scheme.labels[kind]]
         labels += [("tag", label) for label in language.table("scheme").get("piece_tags", ())]
@@ -152,17 +154,18 @@ class Project:
         from verlan.pipeline import load
         from verlan.store import Model
 
-        name = self.setting("model")
-        stamp = name, Model.open(name).manifest["parts"]
+        name, engine = self.setting("model"), self.setting("engine") or None
+        stamp = name, engine, Model.open(name).manifest["parts"]
         if self._pipeline is None or self._pipeline[0] != stamp:
-            self._pipeline = stamp, load(name, style="learned")
+            self._pipeline = stamp, load(name, engine=engine, style="learned")
         return self._pipeline[1]
 
-    def use_model(self, model: str | Path) -> None:
-        name, language = _identify(model)
+    def use_model(self, model: str | Path, *, engine: str | None = None) -> None:
+        """From now on, pre-annotate with this engine of this model: by default its best."""
+        name, language = _identify(model, engine)
         if language.code != self.language.code:
             raise InputError.at(model, f"this model is for {language.code}, not for {self.language.code}")
-        self.rows("UPDATE settings SET value = ? WHERE name = 'model'", name)
+        self.rows("REPLACE INTO settings VALUES ('model', ?), ('engine', ?)", name, engine or "")
 
     @property
     def scheme(self) -> Scheme:
@@ -206,14 +209,18 @@ class Project:
         return Annotator(*rows[0]) if rows else None
 
 
-def _identify(model: str | Path) -> tuple[str, Language]:
-    """What finds a model again from any folder, and its language."""
+def _identify(model: str | Path, engine: str | None) -> tuple[str, Language]:
+    """What finds a model again from any folder, and its language. It must have `engine`, if one is named."""
+    from verlan.pipeline.options import ENGINES, check_choice
     from verlan.store import Model, shipped_languages
 
     opened = Model.open(model)
-    return str(model if model in shipped_languages() else opened.folder.resolve()), load_language(
-        opened.language
-    )
+    if engine:
+        check_choice(engine, ENGINES, "an engine")
+        if engine not in opened:
+            raise InputError.at(model, f"this model has no {engine} engine")
+    name = model if model in shipped_languages() else opened.folder.resolve()
+    return str(name), load_language(opened.language)
 
 
 def _connect(path: Path) -> sqlite3.Connection:

@@ -1,49 +1,13 @@
 """Pre-annotating again the part of the queue that nobody has touched, with a better model."""
 
-import os
-from collections.abc import Callable, Sequence
 from itertools import islice
-from pathlib import Path
 
-from verlan import training
 from verlan.annotate import versions
 from verlan.annotate.draft import Draft
-from verlan.annotate.exporting import ExportSettings, exported_posts
 from verlan.annotate.importing import BATCH, preannotate
 from verlan.annotate.project import Project
-from verlan.errors import InputError
-from verlan.grammar.settings import TrainingSettings
-from verlan.training.workspace import silent
 
 _UNTOUCHED = "NOT EXISTS (SELECT 1 FROM versions WHERE post = posts.id)"
-
-
-def retrain(
-    project: Project,
-    output: Path,
-    treebanks: Sequence[Path],
-    held_out: ExportSettings,
-    settings: TrainingSettings,
-    *,
-    overwrite: bool = False,
-    report: Callable[[str], None] = silent,
-) -> None:
-    """Train on the final trees and on other treebanks, but not on what `held_out` exports as dev or test."""
-    posts = (post for post in exported_posts(project, held_out) if held_out.part(post.draft.text) == "train")
-    trees = [tree for post in posts for tree in post.draft.trees()]
-    if not trees:
-        raise InputError.at(project.path, "there is no final tree to learn from yet")
-    training.train(
-        [*training.read_training_trees(treebanks), *trees],
-        output,
-        language=project.setting("language"),
-        base=project.setting("model"),
-        settings=settings,
-        threads=os.cpu_count() or 1,
-        data=[{"name": path.name} for path in (*treebanks, project.path)],
-        overwrite=overwrite,
-        report=report,
-    )
 
 
 def refresh(project: Project) -> int:

@@ -3,6 +3,7 @@
 
 CREATE TABLE settings (
     -- language: a code or a folder.  model: a code or a folder.  annotators: 1 or 2 for each post.
+    -- engine: that of the model which pre-annotates; '' or no row for its best.
     -- top: the phrase over every sentence, or ''.  salt: the key of pseudonyms, in hexadecimal.
     name TEXT PRIMARY KEY,
     value TEXT NOT NULL

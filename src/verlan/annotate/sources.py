@@ -1,9 +1,9 @@
-"""Reading files that are already annotated, in whole or in part, as the posts of a project."""
+"""Reading files as the posts of a project, be they raw or annotated in whole or in part."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from verlan.annotate.documents import draft_of
@@ -11,11 +11,13 @@ from verlan.annotate.draft import CATEGORY, FREE, FUNCTIONS, WHOLE, WORDS
 from verlan.annotate.importing import Incoming, check_length, pseudonyms_of, raw_posts
 from verlan.annotate.project import Project
 from verlan.annotate.reparse import reparse, with_lemmas
-from verlan.corpus.reading import regular_file
+from verlan.corpus import Corpus, ReadingSettings
+from verlan.corpus.paths import SUFFIXES, files_at, regular_file
 from verlan.document import Document, Sentence, Word
 from verlan.errors import InputError
 from verlan.formats import read_documents, read_treebank
 from verlan.formats.detect import READABLE, detect, format_of_suffix
+from verlan.formats.detect import SUFFIXES as TREEBANK_SUFFIXES
 from verlan.formats.files import (
     STANDARD_STREAM,
     Source,
@@ -32,7 +34,34 @@ from verlan.treebank.clean import clean
 RAW = "raw"
 
 
-def kind_of_file(path: Source, encoding: str) -> str:
+@dataclass(frozen=True, kw_only=True)
+class ImportSettings:
+    reading: ReadingSettings
+    format: str | None = None
+    """`RAW` or a treebank format; by default, what each file seems to hold."""
+    subcorpus: str | None = None
+    """By default, each file's name."""
+    review: bool = False
+    """Whether a treebank's trees are queued, rather than final."""
+    pseudonymize: bool = False
+
+
+def posts_in(
+    project: Project, paths: Iterable[Path], settings: ImportSettings, say: Callable[[str], None]
+) -> Iterator[Incoming]:
+    """The posts of files and folders."""
+    reading, suffixes = settings.reading, SUFFIXES | TREEBANK_SUFFIXES
+    for file in (file for path in paths for file in files_at(path, settings.format, say, suffixes=suffixes)):
+        subcorpus = settings.subcorpus or file.name.partition(".")[0]
+        format = settings.format or (RAW if reading.column else _format_of(file, reading.encoding))
+        if format == RAW:
+            texts = ((str(row.id), row.text or "") for row in Corpus([file], reading, say=say).sound_rows())
+            yield from raw_posts(project, texts, subcorpus, pseudonymize=settings.pseudonymize)
+        else:
+            yield from _annotated_posts(project, file, subcorpus, format, settings)
+
+
+def _format_of(path: Source, encoding: str) -> str:
     """A treebank format, or `RAW`. JSONL and plain text may be either, so their first record decides."""
     format = format_of_suffix(path)
     if format in READABLE and format != "jsonl":
@@ -48,22 +77,15 @@ def kind_of_file(path: Source, encoding: str) -> str:
     return RAW
 
 
-def annotated_posts(
-    project: Project,
-    path: Source,
-    subcorpus: str,
-    *,
-    format: str | None = None,
-    encoding: str = "utf-8-sig",
-    review: bool = False,
-    pseudonymize: bool = False,
+def _annotated_posts(
+    project: Project, path: Source, subcorpus: str, format: str, settings: ImportSettings
 ) -> Iterator[Incoming]:
     """The posts of a treebank. What it gives is pinned, and the model adds any layer that it lacks.
 
-    Its trees are final, unless they are for `review` or bear a parser's confidence: those are queued.
+    Its trees are final, unless they are for review or bear a parser's confidence: those are queued.
     """
-    nlp, pseudonyms = project.nlp, pseudonyms_of(project)
-    format, source = detect(path, format=format, encoding=encoding)
+    nlp, pseudonyms, pseudonymize = project.nlp, pseudonyms_of(project), settings.pseudonymize
+    format, source = detect(path, format=format, encoding=settings.reading.encoding)
     for number, (document, record) in enumerate(_records(source, format), 1):
         extras = json.loads(record) if record and format == "jsonl" else {}
         name, part = str(extras.get("id", number)), extras.get("subcorpus")
@@ -80,7 +102,7 @@ def annotated_posts(
         confidence = min(guesses, default=None)
         if pseudonymize:
             name, draft, record = pseudonyms.name(name), pseudonyms.draft(draft), None
-        if not review and not guesses:
+        if not settings.review and not guesses:
             tagged = all(word.label for word in draft.words)
             draft = replace(draft, validated=FUNCTIONS if parsed else WORDS * tagged)
         if not parsed:

@@ -1,19 +1,17 @@
 """``verlan annotate``."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
 from verlan.cli import train
-from verlan.cli.options import LOOPBACK, UTF_8, AllowedHosts, Column, Encoding, Host, Port, Token, say
+from verlan.cli.options import LOOPBACK, UTF_8, AllowedHosts, Column, Encoding, Engine, Host, Port, Token, say
 from verlan.errors import InputError
-from verlan.grammar.settings import MOST_CYCLES, TrainingSettings
+from verlan.grammar.settings import TrainingSettings
 
 if TYPE_CHECKING:
-    from verlan.annotate.importing import Incoming
     from verlan.annotate.project import Project
 
 app = Typer(
@@ -24,8 +22,6 @@ ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="The project's fi
 Name = Annotated[str, Argument(help="The annotator's name.")]
 DevShare = Annotated[float, Option(min=0, max=100, help="The percentage of posts set apart as dev.")]
 TestShare = Annotated[float, Option(min=0, max=100, help="The percentage of posts set apart as test.")]
-Cycles = Annotated[int, Option(min=0, max=MOST_CYCLES, help="Split-merge cycles; 5 suits 10,000 trees.")]
-Grammars = Annotated[int, Option(min=1, max=32, help="The size of the product of grammars.")]
 
 _PORT = 8001
 """Beside the playground's."""
@@ -41,12 +37,13 @@ def _open(path: Path) -> "Project":
 def init(
     path: ProjectFile,
     model: Annotated[str, Option("--lang", "--model", help="fr, en or a model folder.")],
+    engine: Engine = None,
     double: Annotated[bool, Option("--double", help="Two people annotate each post, blind.")] = False,
 ) -> None:
     """Make an empty project."""
     from verlan.annotate.project import Project
 
-    Project.create(path, model, double=double).close()
+    Project.create(path, model, engine=engine and engine.lower(), double=double).close()
     say(f"Made {path}. Next: verlan annotate import {path} FILE")
 
 
@@ -73,40 +70,19 @@ def import_(
     extend_scheme: Annotated[bool, Option("--extend-scheme", help="Add the labels that are new.")] = False,
 ) -> None:
     """Add posts, which the model pre-annotates, or an existing treebank."""
-    from verlan.annotate import importing
-    from verlan.annotate.sources import RAW, annotated_posts, kind_of_file
-    from verlan.corpus import Corpus, ReadingSettings
-    from verlan.corpus.paths import SUFFIXES, files_at
-    from verlan.formats import detect
+    from verlan.annotate.importing import add_posts
+    from verlan.annotate.sources import ImportSettings, posts_in
+    from verlan.corpus import ReadingSettings
 
-    settings = ReadingSettings(column=column, id_column=id_column, encoding=encoding, header=not no_header)
-    suffixes = SUFFIXES | detect.SUFFIXES
-
-    def texts(file: Path) -> Iterator[tuple[str, str]]:
-        for row in Corpus([file], settings, say=say):
-            if row.error:
-                raise InputError(row.error)
-            yield str(row.id), row.text or ""
-
-    def posts(project: "Project") -> Iterator["Incoming"]:
-        for file in (file for given in files for file in files_at(given, format, say, suffixes=suffixes)):
-            part = subcorpus or file.name.partition(".")[0]
-            kind = format.lower() if format else RAW if column else kind_of_file(file, encoding)
-            if kind == RAW:
-                yield from importing.raw_posts(project, texts(file), part, pseudonymize=pseudonymize)
-            else:
-                yield from annotated_posts(
-                    project,
-                    file,
-                    part,
-                    format=kind,
-                    encoding=encoding,
-                    review=review,
-                    pseudonymize=pseudonymize,
-                )
-
+    settings = ImportSettings(
+        reading=ReadingSettings(column=column, id_column=id_column, encoding=encoding, header=not no_header),
+        format=format and format.lower(),
+        subcorpus=subcorpus,
+        review=review,
+        pseudonymize=pseudonymize,
+    )
     with _open(path) as project:
-        done = importing.add_posts(project, posts(project))
+        done = add_posts(project, posts_in(project, files, settings, say))
         if not done.posts and not done.duplicates:
             raise InputError.at(files[0], "there is no post to import")
         say(f"Imported {done.posts:,} posts, {done.sentences:,} sentences.")
@@ -269,30 +245,44 @@ def retrain(
     ] = None,
     dev: DevShare = 0,
     test: TestShare = 0,
-    cycles: Cycles = TrainingSettings.cycles,
-    grammars: Grammars = TrainingSettings.grammars,
+    engine: Annotated[
+        str | None, Option(help="neural (needs the train extra) or grammar. Default: the one in use.")
+    ] = None,
+    cycles: train.Cycles = None,
+    grammars: train.Grammars = None,
     overwrite: train.Overwrite = False,
 ) -> None:
-    """Train a grammar model on the final trees, and pre-annotate the untouched posts again with it."""
-    from verlan.annotate import refresh
+    """Train a model on the final trees, and pre-annotate the untouched posts again with it."""
+    from verlan.annotate import retraining
     from verlan.annotate.exporting import ExportSettings
 
+    sizes: dict[str, Any] = {"cycles": cycles, "grammars": grammars}
+    sizes = {name: size for name, size in sizes.items() if size is not None}
     with _open(path) as project:
-        settings = TrainingSettings(cycles=cycles, grammars=grammars)
-        held_out = ExportSettings(dev=dev, test=test)
-        refresh.retrain(project, output, treebanks or (), held_out, settings, overwrite=overwrite, report=say)
-    preannotate(path, str(output))
+        retraining.retrain(
+            project,
+            output,
+            treebanks or (),
+            ExportSettings(dev=dev, test=test),
+            TrainingSettings(**sizes) if sizes else None,
+            engine=engine and engine.lower(),
+            overwrite=overwrite,
+            report=say,
+        )
+    preannotate(path, str(output.resolve()))
 
 
 @app.command()
 def preannotate(
     path: ProjectFile,
     model: Annotated[str | None, Option("--model", "--lang", help="The project's model from now on.")] = None,
+    engine: Engine = None,
 ) -> None:
-    """Pre-annotate again the posts that nobody has taken."""
+    """Pre-annotate again the posts that nobody has taken. A model or an engine named here is kept."""
     from verlan.annotate.refresh import refresh
 
     with _open(path) as project:
-        if model:
-            project.use_model(model)
-        say(f"Pre-annotated {refresh(project):,} untouched posts with {project.setting('model')}.")
+        if model or engine:
+            project.use_model(model or project.setting("model"), engine=engine and engine.lower())
+        used = f"the {project.nlp.options.engine} engine of {project.setting('model')}"
+        say(f"Pre-annotated {refresh(project):,} untouched posts with {used}.")

@@ -92,6 +92,13 @@ class Corpus:
                 number += 1
                 yield self._row(file, record, number, rank)
 
+    def sound_rows(self) -> Iterator[Row]:
+        """The rows, for a caller that stops at a malformed one."""
+        for row in self:
+            if row.error:
+                raise InputError(row.error)
+            yield row
+
     def _row(self, file: _File, record: Record, number: int, rank: int) -> Row:
         cell = value_at(record.fields, file.text)
         text, fault = post_in(cell)
@@ -171,14 +178,7 @@ def read_texts(
     A malformed row is an error. `settings` are the other fields of `ReadingSettings`.
     """
     corpus = Corpus(paths, ReadingSettings(column=column, encoding=encoding, **settings))
-
-    def texts() -> Iterator[str]:
-        for row in corpus:
-            if row.error:
-                raise InputError(row.error)
-            yield row.text or ""
-
-    return texts()
+    return (row.text or "" for row in corpus.sound_rows())
 
 
 def _format_of(path: Path, lines: Lines, settings: ReadingSettings, *, beside_tables: bool) -> str:

@@ -65,21 +65,20 @@ def run(
     work = Work(analyser, encoder, standalone=settings.partition_rows is not None)
     if target is None or (target.exists() and not target.is_file() and not target.is_dir()):
         return _to_stream(rows, work, target, settings, watcher)
+    return _to_file(rows, work, target, settings, watcher)
 
+
+def _to_file(
+    rows: Corpus | Sequence[Row], work: Work, target: Path, settings: RunSettings, watcher: Watcher
+) -> Tally:
     from verlan.corpus.resuming import OneFile, Partitions
 
-    identity = (
-        [str(path.resolve()) for path in inputs],
-        analyser.fingerprint,
-        encoder,
-        rows.settings if isinstance(rows, Corpus) else None,
-        settings.partition_rows,
-    )
-    fingerprint = hashlib.sha256(repr(identity).encode()).hexdigest()
-    tally = Tally()
-    with (Partitions if work.standalone else OneFile)(target, encoder, fingerprint).opened(
-        watcher.say
-    ) as output:
+    paths, reading = (rows.paths, rows.settings) if isinstance(rows, Corpus) else ([], None)
+    inputs = [str(path.resolve()) for path in paths]
+    identity = inputs, work.analyser.fingerprint, work.encoder, reading, settings.partition_rows
+    fingerprint, tally = hashlib.sha256(repr(identity).encode()).hexdigest(), Tally()
+    kind = Partitions if work.standalone else OneFile
+    with kind(target, work.encoder, fingerprint).opened(watcher.say) as output:
         chunks = _chunks(rows, settings, promptly=False)
         left: list[Chunk] = []
         for chunk in filter(None, chunks):
@@ -162,9 +161,15 @@ def _pieces(
         raise
     if pool is None:
         yield from here(waiting)
-        return
+    else:
+        yield from _pooled(pool, chain(waiting, chunks), work, watcher)
+
+
+def _pooled(
+    pool: Pool, chunks: Iterable[Chunk | None], work: Work, watcher: Watcher
+) -> Iterator[tuple[Chunk, Piece]]:
     with closing(pool):
-        for chunk, pending in submit_ahead(pool, work, chain(waiting, chunks)):
+        for chunk, pending in submit_ahead(pool, work, chunks):
             try:
                 piece = pending.result()
             except WorkerDiedError:
