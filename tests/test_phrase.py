@@ -65,6 +65,7 @@ def test_a_language_without_rules(tmp_path):
         ('[rules]\nNP = ["left NN"]', "first or last"),
         ('NP = ["first NN"]', "expected only"),
         ("[rules", "line 1|end of"),
+        pytest.param("a = " + "[" * 10_000, "nested too deeply", id="deep"),
     ],
 )
 def test_bad_rules(tmp_path, rules, message):

@@ -54,6 +54,8 @@ def head_rules(language: str | Path) -> HeadRules:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise InputError.at(path, str(error)) from None
+    except RecursionError:
+        raise InputError.at(path, "not TOML: nested too deeply") from None
     rules, punctuation = table.pop("rules", {}), table.pop("punctuation", [])
     if table or not isinstance(rules, dict) or not all(map(_is_strings, [punctuation, *rules.values()])):
         raise InputError.at(path, "expected only `punctuation` and [rules], each entry a list of strings")

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -37,6 +39,14 @@ def run(*arguments, input=None):
 )
 def test_search(arguments, expected):
     assert run("search", *arguments, "a.mrg") == expected
+
+
+def test_half_a_surrogate_pair_is_printed_as_its_escape():
+    token = '{"text": "\\ud83d", "start": 0, "end": 1}'
+    sentence = f'{{"tokens": [{token}], "tree": "(NP (NN \\ud83d))"}}'
+    Path("a.jsonl").write_text(f'{{"text": "\\ud83d", "sentences": [{sentence}]}}\n')
+    printed = subprocess.check_output([sys.executable, "-m", "verlan", "search", "NP", "a.jsonl"])
+    assert printed == b"(NP (NN \\ud83d))\n"
 
 
 def test_search_in_jsonl_from_a_pipe():

@@ -11,7 +11,7 @@ from verlan.errors import InputError
 
 WITHOUT_EXTRAS = """
 import sys
-sys.modules.update(dict.fromkeys(["fastapi", "uvicorn", "spacy", "dask", "distributed", "pandas", "nltk"]))
+sys.modules.update(dict.fromkeys("fastapi uvicorn spacy dask distributed pandas nltk torch".split()))
 from verlan.cli import app
 from verlan.errors import MissingExtraError
 for attempt in sys.argv[1:]:
@@ -24,6 +24,7 @@ ATTEMPTS = {
     "app(['serve', '--port', '0'])": '".[server]"',
     "app(['annotate', 'serve', 'absent.db', '--port', '0'])": '".[server]"',
     "app(['tokenize', '--lang', 'en', '--text', 'a', '--scheduler', 'absent.json'])": '".[dask]"',
+    "app(['train', 'absent.mrg', '--lang', 'en', '-o', 'absent', '--engine', 'neural'])": '".[train]"',
     "from verlan.corpus import analyse_frame": '".[dask]"',
     "import verlan.integrations.spacy": '".[spacy]"',
     "import verlan.integrations.nltk": "nltk",
@@ -49,6 +50,5 @@ def test_grammars_are_refused_beside_another_engine():
 
 
 def test_the_engine_reaches_workers():
-
     with pytest.raises(InputError, match="steam: not an engine"):
         pickle.loads(pickle.dumps(Analyser("en", engine="steam")))(["a b"])

@@ -36,7 +36,7 @@ def main() -> None:
     # Work is spread over processes and threads of our own; matrix libraries must not add theirs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="verlan")
     except VerlanError as error:
