@@ -26,6 +26,7 @@ WINDOW = 120
 
 _LONGEST_WORD = 40
 _ENTITY = re.compile(r"(@)\w+|(?:https?://|www\.).+")
+_NUMBERED_NAME = re.compile(r"([^\W\d_]{3,})_\d+")
 _DIGITS = str.maketrans("123456789", "0" * 9)
 _STRETCHED = re.compile(r"(.)\1\1+")
 
@@ -131,11 +132,13 @@ class Pieces:
 
 
 def _plain(word: str) -> str:
-    """The canonical spelling, of bounded length, with one form for all mentions and one for all links."""
+    """The canonical spelling, of bounded length. Mentions have one form, links another; ``Lou_34`` is ``Lou``."""
     if not (word.isascii() and word.isalnum()):
         word = canonical(word).encode(errors="replace").decode().replace("\n", "_") or "_"
         if entity := _ENTITY.fullmatch(word):
             return "@user" if entity[1] else "http"
+        if name := _NUMBERED_NAME.fullmatch(word):
+            word = name[1]
     return word if len(word) <= _LONGEST_WORD else word[: _LONGEST_WORD // 2] + word[-_LONGEST_WORD // 2 :]
 
 
