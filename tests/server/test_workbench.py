@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -13,8 +14,8 @@ from verlan.server.workbench import api, create_app
 httpx = pytest.importorskip("httpx2")
 
 
-def make_project(path, **options):
-    project = Project.create(path, "fr", **options)
+def make_project(path, model="fr", **options):
+    project = Project.create(path, model, **options)
     add_posts(project, raw_posts(project, [("1", "jsuis là"), ("2", "il dort")], "forum"))
     return project
 
@@ -81,7 +82,8 @@ def test_another_origin_cannot_edit(served):
 
 def test_an_acknowledged_edit_survives_the_server_being_killed(tmp_path, serving):
     path = tmp_path / "p.db"
-    make_project(path).close()
+    # A shipped model that is being rebuilt would keep the server from starting.
+    make_project(path, Path(__file__).parents[1] / "released" / "model").close()
     command = [sys.executable, "-m", "verlan", "annotate", "serve", str(path), "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -92,7 +94,9 @@ def test_an_acknowledged_edit_survives_the_server_being_killed(tmp_path, serving
             url, secret = re.search(r"(http\S+)/#key=(\S+)", said).groups()
             edit = {"revision": 2, "action": "relabel", "start": 1, "end": 2, "text": "ET"}
             options = {"headers": {"X-Annotator": secret}, "trust_env": False, "timeout": 60}
-            saved = httpx.post(f"{url}/api/posts/2/edits", json=edit, **options).json()
+            answer = httpx.post(f"{url}/api/posts/2/edits", json=edit, **options)
+            assert answer.status_code == 200, answer.text
+            saved = answer.json()
         finally:
             server.kill()
     assert [file.name for file in tmp_path.iterdir()] == ["p.db"]
