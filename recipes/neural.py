@@ -3,13 +3,13 @@
 It takes about half an hour on one H100, and weeks on two processor cores.
 """
 
-import argparse
 import os
 from pathlib import Path
 
 import numpy as np
 
 from recipes import tagger
+from recipes.arguments import parser_for
 from recipes.neural_data import RAW, Data
 from recipes.sources import credit
 from verlan.formats.conllu import read_conllu
@@ -72,13 +72,11 @@ def build(data_dir: Path, lang: str, checkpoints: Path | None) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--lang", choices=ENCODERS)
+    parser = parser_for(__doc__, ENCODERS)
     parser.add_argument("--checkpoints", type=Path, help="a folder that lets an interrupted run resume")
     options = parser.parse_args()
     use_threads(os.cpu_count() or 1)
-    for lang in [options.lang] if options.lang else ENCODERS:
+    for lang in options.languages:
         build(options.data_dir, lang, options.checkpoints)
 
 

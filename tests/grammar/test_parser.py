@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from verlan.engine import Request
 from verlan.formats.brackets import parse_tree
 from verlan.grammar import search
+from verlan.grammar.engine import GrammarEngine
 from verlan.grammar.parser import Parser
 from verlan.grammar.product import Product
 from verlan.grammar.settings import ParserSettings, TerminalSettings, TrainingSettings
@@ -118,7 +119,7 @@ def test_a_forest_too_large_is_pruned_until_it_fits(fr, monkeypatch):
         "port",
     ]
     monkeypatch.setattr(search, "MOST_EDGES", 150)
-    found = Parser(fr.engine.parser.product, ParserSettings()).parse([Request(words)])[0]
+    found = Parser(GrammarEngine(fr.model).parser.product, ParserSettings()).parse([Request(words)])[0]
     assert found.fallback is None
     assert Bracket("VN", 8, 9) in found.tree.brackets
 

@@ -148,7 +148,7 @@ class Pipeline:
 
     @cached_property
     def _register(self) -> Register | None:
-        return Register(self.model) if REGISTER in self.model else None
+        return self.model.build(REGISTER, Register) if REGISTER in self.model else None
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from verlan.spelling import canonical
-from verlan.store import Model, unpack_strings
+from verlan.store import Arrays, unpack_strings
 
 PART = "register"
 
@@ -17,8 +17,7 @@ def features(tokens: Sequence[str]) -> list[str]:
 class Register:
     """A logistic regression over `features`."""
 
-    def __init__(self, model: Model) -> None:
-        arrays = model.read(PART)
+    def __init__(self, arrays: Arrays) -> None:
         self._weights = dict(zip(unpack_strings(arrays["features"]), arrays["weights"].tolist(), strict=True))
 
     def is_edited(self, tokens: Sequence[str]) -> bool:

@@ -62,6 +62,8 @@ class Word(_Exact):
     """The indices of the sentence's tokens that it is read from."""
     tag: str | None = None
     lemma: str | None = None
+    tag_confidence: float | None = None
+    """The probability that the tag is right, from the neural engine."""
 
 
 class Sentence(_Exact):
