@@ -18,14 +18,14 @@ from verlan.neural.labels import Example, Labels
 from verlan.neural.readers import Features
 from verlan.neural.sentences import Sentences
 from verlan.neural.settings import NeuralSettings, Schedule, Shape
-from verlan.neural.training import optimise
+from verlan.neural.training import optimise, variation
 from verlan.neural.training.learner import Learner
 from verlan.training.neural import train_neural
 
 SHAPE = Shape(layers=1, width=32, inner=32, heads=2, embedding=16, hidden=16, pointer=8)
 QUICK = NeuralSettings(
     teaching=Schedule(epochs=4, rate=3e-3, batch=120, pretrained_rate=3e-3),
-    distilling=Schedule(epochs=6, rate=1e-2, batch=150),
+    distilling=Schedule(epochs=2, rate=1e-2, batch=150),
     tuning=Schedule(epochs=25, rate=1e-2, batch=60),
     shape=SHAPE,
 )
@@ -105,13 +105,16 @@ def test_an_interrupted_run_resumes_to_the_same_weights(examples, tmp_path, monk
         if line.startswith("Saved at step 5 "):
             raise KeyboardInterrupt
 
+    def learn(learner, run):
+        optimise.optimise(learner.network, [learner.lesson(examples)], run)
+
     monkeypatch.setattr(optimise, "SECONDS_BETWEEN_SAVES", 0)
     lines, straight, resumed = [], small(examples), small(examples)
     run = optimise.Run(schedule=Schedule(epochs=2, rate=1e-2, batch=120), report=lines.append)
-    straight.learn(examples, run)
+    learn(straight, run)
     with pytest.raises(KeyboardInterrupt):
-        small(examples).learn(examples, replace(run, checkpoint=tmp_path / "state", report=interrupt))
-    resumed.learn(examples, replace(run, checkpoint=tmp_path / "state"))
+        learn(small(examples), replace(run, checkpoint=tmp_path / "state", report=interrupt))
+    learn(resumed, replace(run, checkpoint=tmp_path / "state"))
     assert "Resuming after step 5" in lines
     assert all(map(torch.equal, straight.network.parameters(), resumed.network.parameters()))
 
@@ -148,3 +151,13 @@ def test_a_curve_recovers_the_true_rate_of_success():
     claimed = random.uniform(0.5, 0.999, 20_000)
     right = random.random(len(claimed)) < Curve(0.6, -0.4)(claimed)
     assert np.allclose(Curve.fit(list(zip(claimed, right, strict=True))), (0.6, -0.4), atol=0.06)
+
+
+def test_a_varied_copy_swaps_words_only_for_others_of_their_kind(fr, monkeypatch):
+    monkeypatch.setattr(variation, "_FIXED", 2)
+    lines = ["la maison de Paul", "la voiture de Marie", "la chanson de zzz", "la de"]
+    text = Sentences.of(Request(line.split()) for line in lines)
+    varied = variation.with_variations(text, np.zeros(200, int), fr.lexicon, np.random.default_rng(0))
+    copies = varied.numbers[len(text.numbers) :].reshape(200, 4).T
+    words = [{varied.spellings[number][0] for number in column} for column in copies]
+    assert words == [{"la"}, {"maison", "voiture", "chanson"}, {"de"}, {"Paul", "Marie"}]

@@ -89,7 +89,7 @@ class Features:
 
 
 class Pieces:
-    """Up to four pieces of the word, then up to three of what was typed if that is another word; else -1."""
+    """Up to four pieces of the word and three of what was typed, if it differs, padded with -1; then its case."""
 
     alone = True
     _OF_WORD, _OF_TYPED = 4, 3
@@ -106,7 +106,8 @@ class Pieces:
     def row(self, word: str, typed: str) -> list[int]:
         word, typed = _plain(word), _plain(typed)
         own, other = self._pieces(word), [] if typed == word else self._pieces(typed)[: self._OF_TYPED]
-        return [*own, *[-1] * (self._OF_WORD - len(own)), *other, *[-1] * (self._OF_TYPED - len(other))]
+        case = typed[0].isupper() + typed.isupper()  # The pieces of an uncased encoder do not show it.
+        return [*own, *[-1] * (self._OF_WORD - len(own)), *other, *[-1] * (self._OF_TYPED - len(other)), case]
 
     def _cut(self, word: str) -> list[int]:
         text = " " * word[0].isalnum() + word.replace("_", " ")
@@ -124,8 +125,14 @@ class Pieces:
         pieces = np.where(places <= totals + 1, self._closing, -1)
         pieces[:, 0] = self._opening
         pieces[(places > 0) & (places <= totals)] = own[(own >= 0) & real[..., None]]
-        typed = np.where(real[..., None], rows[..., self._OF_WORD :], -1)
-        return {"pieces": pieces, "firsts": lasts - sizes + 1, "lasts": lasts, "typed": typed}
+        typed = np.where(real[..., None], rows[..., self._OF_WORD : -1], -1)
+        return {
+            "pieces": pieces,
+            "firsts": lasts - sizes + 1,
+            "lasts": lasts,
+            "typed": typed,
+            "cases": rows[..., -1] * real,
+        }
 
     def to_arrays(self) -> Arrays:
         return {"tokenizer": np.frombuffer(self._tokenizer.to_str().encode(), np.uint8)}

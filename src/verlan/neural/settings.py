@@ -54,6 +54,8 @@ class NeuralSettings:
     tuning: Schedule = Schedule(epochs=12, rate=2e-4, batch=400, dropout=0.1)
     """A small encoder that is already trained, on a treebank."""
     shape: Shape = Shape()
+    variations: int = 3
+    """The copies of the treebank, with words swapped, that the teacher labels beside the raw text."""
     rarest: int = 1
     """A chain of labels that occurs fewer times is never predicted."""
 

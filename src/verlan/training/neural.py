@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verlan.engine import Request
 from verlan.errors import InputError
@@ -19,10 +19,11 @@ from verlan.neural.labels import Example, Labels
 from verlan.neural.readers import WINDOW
 from verlan.neural.sentences import Sentences
 from verlan.neural.settings import PART, NeuralSettings, Schedule
-from verlan.neural.training.distil import commonest_features, distil, word_vectors
+from verlan.neural.training.distil import commonest_features, imitation, word_vectors
 from verlan.neural.training.learner import Learner
-from verlan.neural.training.optimise import Run, use_threads
+from verlan.neural.training.optimise import Lesson, Run, optimise, seed_weights, use_threads
 from verlan.neural.training.saving import arrays_of, learner_of
+from verlan.neural.training.variation import with_variations
 from verlan.pieces import split_request
 from verlan.pipeline import load
 from verlan.spelling import canonical
@@ -83,10 +84,10 @@ def train_neural(
         learner, data = trainer.tuned(lender), [*lender.manifest["parts"][PART].get("data", ()), *data]
     else:
         assert encoder
-        text = None if raw is None else trainer.with_treebank(raw_requests(raw, reader))
+        text = None if raw is None else trainer.text_of(raw_requests(raw, reader))
         learner, data = trainer.teacher(encoder), [{"name": Path(encoder).name}, *data]
         if text:
-            learner = trainer.student(learner, text, np.ones(len(text), np.int64))
+            learner = trainer.distilled(trainer.student(text), learner, text)
     trainer.write(learner, data)
     calibrate(model, dev, dev)
     return workspace.publish(model)
@@ -112,41 +113,50 @@ class Trainer:
         )
         self._history = fingerprint(self.examples, [self.seed, self.settings.rarest, self.model.digest])
 
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels().extended(self.examples, self.settings.rarest)
+
     def teacher(self, encoder: str) -> Learner:
         """A pretrained encoder, trained on the treebank."""
         self.report(f"Training {encoder} on {len(self.examples):,} sentences")
-        run = self._run(self.settings.teaching, [encoder])
-        learner = Learner.pretrained(encoder, Labels().extended(self.examples, self.settings.rarest))
-        learner.learn(self.examples, run, self._scorer(learner))
-        return learner
+        self._start([encoder])
+        return self.taught(Learner.pretrained(encoder, self.labels), self.examples, self.settings.teaching)
 
     def tuned(self, base: Model) -> Learner:
         """The small encoder of another model, trained further on the treebank."""
         self.report(f"Fine-tuning on {len(self.examples):,} sentences")
-        run = self._run(self.settings.tuning, [base.digest])
+        self._start([base.digest])
         learner = learner_of(base, lambda labels: labels.extended(self.examples, self.settings.rarest))
-        learner.learn(self.examples, run, self._scorer(learner))
-        return learner
+        return self.taught(learner, self.examples, self.settings.tuning)
 
-    def with_treebank(self, requests: Iterable[Request]) -> Sentences:
-        """Text to distil on: some requests, in windows, then those of the treebank."""
-        windows = (window for request in requests for window in split_request(request, WINDOW))
-        return Sentences.of(chain(windows, (example.request for example in self.examples)))
-
-    def student(self, teacher: Learner, text: Sentences, repeats: NDArray[np.int64]) -> Learner:
-        """A small encoder that imitates `teacher`. An epoch has each sentence `repeats` times."""
-        self.report(f"Distilling on {len(text.numbers):,} words")
-        arrays = [array.tobytes() for array in (text.numbers, text.starts)]
-        folder = self._checkpoint(text.spellings, arrays)
-        vectors = word_vectors(teacher, teacher.read(text), self.report, folder)
+    def student(self, text: Sentences) -> Learner:
+        """An untrained small encoder, with the vocabulary of some text."""
         shape = self.settings.shape
-        run = self._run(self.settings.distilling, [shape, repeats.tobytes()])
-        features = commonest_features(text, Lexicon.load(self.model), shape.features)
-        learner = Learner.small(features, teacher.labels, shape)
-        distil(
-            learner, learner.read(text), repeats, teacher.network.heads, vectors, run, self._scorer(learner)
+        self._start([shape], text.spellings)
+        return Learner.small(
+            commonest_features(text, Lexicon.load(self.model), shape.features), self.labels, shape
         )
-        return learner
+
+    def text_of(self, requests: Iterable[Request]) -> Sentences:
+        """What to distil on: some requests, in windows, then the treebank's, then varied copies of those."""
+        windows = (window for request in requests for window in split_request(request, WINDOW))
+        text = Sentences.of(chain(windows, (example.request for example in self.examples)))
+        chosen = np.arange(len(text) - len(self.examples), len(text)).repeat(self.settings.variations)
+        return with_variations(text, chosen, Lexicon.load(self.model), np.random.default_rng(self.seed))
+
+    def taught(self, learner: Learner, examples: Sequence[Example], schedule: Schedule) -> Learner:
+        """The same learner, after it has learned from trees."""
+        self._start(examples)
+        return self._optimised(learner, [learner.lesson(examples)], schedule)
+
+    def distilled(self, student: Learner, teacher: Learner, text: Sentences) -> Learner:
+        """The same student, after it has learned from a teacher and from the treebank."""
+        self.report(f"Distilling on {len(text.numbers):,} words")
+        folder = self._start(text.spellings, [text.numbers.tobytes(), text.starts.tobytes()])
+        vectors = word_vectors(teacher, teacher.read(text), self.report, folder)
+        lessons = imitation(student, text, teacher.network.heads, vectors), student.lesson(self.examples)
+        return self._optimised(student, lessons, self.settings.distilling)
 
     def write(self, learner: Learner, data: Sequence[dict[str, str]]) -> None:
         """Export a learner as the model's neural part."""
@@ -156,12 +166,14 @@ class Trainer:
         arrays = {**arrays_of(learner, requests), "words": pack_strings(sorted(words))}
         self.model.write(PART, arrays, settings={"shape": asdict(learner.shape)}, data=data)
 
-    def _run(self, schedule: Schedule, sources: Sequence[object]) -> Run:
-        checkpoint = self._checkpoint(sources, [schedule])
-        return Run(schedule=schedule, report=self.report, seed=self.seed, checkpoint=checkpoint).started()
+    def _optimised(self, learner: Learner, lessons: Sequence[Lesson], schedule: Schedule) -> Learner:
+        run = Run(schedule=schedule, report=self.report, seed=self.seed, checkpoint=self._start([schedule]))
+        optimise(learner.network, lessons, run, self._scorer(learner))
+        return learner
 
-    def _checkpoint(self, *sources: Iterable[object]) -> Path | None:
-        """A stage's place on disk is named after its own sources and those of all the stages before."""
+    def _start(self, *sources: Iterable[object]) -> Path | None:
+        """Seed a step, and name its place on disk after its own sources and those of all the steps before."""
+        seed_weights(self.seed)
         self._history = fingerprint([self._history], *sources)
         return self.checkpoints and self.checkpoints / self._history
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -19,7 +18,7 @@ from verlan.neural.training.corpus import DEVICE, Corpus, mixed_precision
 from verlan.neural.training.learner import INFERENCE_BATCH, Learner
 from verlan.neural.training.losses import Targets, spans_of, total_loss, with_some_tags
 from verlan.neural.training.network import Heads
-from verlan.neural.training.optimise import Batch, Run, optimise, save
+from verlan.neural.training.optimise import Batch, Lesson, save
 
 _TEMPERATURE = 1.5
 """A fine-tuned teacher is too sure of itself; softened, it also tells which readings come second."""
@@ -65,20 +64,10 @@ def _encode(teacher: Learner, corpus: Corpus, batch: Batch) -> tuple[Tensor, Ten
     return places[inputs["real"]], states[inputs["real"]].bfloat16()
 
 
-def distil(
-    student: Learner,
-    corpus: Corpus,
-    repeats: NDArray[np.int64],
-    teacher_heads: Heads,
-    vectors: Tensor,
-    run: Run,
-    score: Callable[[], str] = str,
-) -> None:
-    """Train `student`. An epoch has each sentence of `corpus` as many times as `repeats` says."""
-    network = student.network
-    network.encoder.dropout = run.schedule.dropout
+def imitation(student: Learner, text: Sentences, teacher_heads: Heads, vectors: Tensor) -> Lesson:
+    """Learning from a teacher, of which only the heads and the `word_vectors` of `text` are needed."""
+    network, corpus = student.network, student.read(text)
     imitate = nn.Linear(student.shape.width, teacher_heads.width).to(DEVICE)
-    order = np.repeat(np.arange(len(repeats)), repeats)
 
     def loss(batch: Batch) -> Tensor:
         inputs, places = corpus.inputs(batch)
@@ -87,12 +76,9 @@ def distil(
         states = network.encoder(**with_some_tags(inputs, targets.tags.argmax(dim=-1)))
         distances = functional.mse_loss(imitate(states).float(), wanted, reduction="none").mean(dim=-1)
         answers = total_loss(network.heads, network.heads(states), targets, real)
-        return (answers + _IMITATION * (distances * real).sum()) / run.schedule.batch
+        return answers + _IMITATION * (distances * real).sum()
 
-    def batches(random: np.random.Generator) -> list[Batch]:
-        return corpus.batches(run.schedule.batch, random.permutation(order))
-
-    optimise(nn.ModuleList([network, imitate]), batches, loss, run, score)
+    return Lesson(corpus, loss, imitate)
 
 
 @torch.no_grad()

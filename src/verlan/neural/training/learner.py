@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -22,7 +22,7 @@ from verlan.neural.settings import TEACHER_SHAPE, Shape
 from verlan.neural.training.corpus import DEVICE, Corpus, mixed_precision, on_device
 from verlan.neural.training.losses import Targets, spans_of, total_loss, with_some_tags
 from verlan.neural.training.network import Heads, Network, Pretrained, Small
-from verlan.neural.training.optimise import Batch, Run, optimise
+from verlan.neural.training.optimise import Batch, Lesson
 
 INFERENCE_BATCH = 32_000 if DEVICE.type == "cuda" else 2_000
 
@@ -76,12 +76,11 @@ class Learner:
             found.update(zip(batch.tolist(), decode([requests[at] for at in batch], scores), strict=True))
         return [found[at] for at in range(len(requests))]
 
-    def learn(self, examples: Sequence[Example], run: Run, score: Callable[[], str] = str) -> None:
-        """Train on a treebank."""
+    def lesson(self, examples: Sequence[Example]) -> Lesson:
+        """Learning from a treebank."""
         corpus, gold = self.read(Sentences.of(one.request for one in examples)), _Gold(examples, self.labels)
         network, heads = self.network, self.network.heads
-        network.encoder.dropout = run.schedule.dropout
-        # What other conventions change in the tags goes into a layer that is then thrown away.
+        # What other conventions change in the tags goes into the scaffold.
         foreign_tags = nn.Linear(heads.width, heads.tags.out_features).to(DEVICE)
         for parameter in foreign_tags.parameters():
             nn.init.zeros_(parameter)
@@ -95,12 +94,9 @@ class Learner:
             states = network.encoder(**with_some_tags(inputs, targets.tags.masked_fill(foreign, -1)))
             outputs = heads(states)
             outputs = outputs._replace(tags=outputs.tags + foreign[..., None] * foreign_tags(states))
-            return total_loss(heads, outputs, targets, inputs["real"]) / run.schedule.batch
+            return total_loss(heads, outputs, targets, inputs["real"])
 
-        def batches(random: np.random.Generator) -> list[Batch]:
-            return corpus.batches(run.schedule.batch, random.permutation(len(examples)))
-
-        optimise(nn.ModuleList([network, foreign_tags]), batches, loss, run, score)
+        return Lesson(corpus, loss, foreign_tags)
 
 
 class _Gold:

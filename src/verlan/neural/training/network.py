@@ -74,7 +74,7 @@ class Heads(nn.Module):
 
 
 class Pretrained(nn.Module):
-    """A transformer over pieces. What was typed, and a given tag, are added to a word's first piece."""
+    """A transformer over pieces. What was typed, its case and a given tag, are added to a word's first piece."""
 
     def __init__(self, transformer: Any, width: int, labels: Labels) -> None:
         super().__init__()
@@ -82,11 +82,12 @@ class Pretrained(nn.Module):
         size = transformer.get_input_embeddings().requires_grad_(False).embedding_dim
         self.typed = nn.Linear(size, size, bias=False)
         self.given = nn.Embedding(len(labels.of_words.categories) + 1, size, padding_idx=0)
+        self.cases = nn.Embedding(3, size, padding_idx=0)
         self.join = nn.Sequential(
             nn.Dropout(0.1), nn.Linear(2 * transformer.config.hidden_size, width), nn.GELU(), _norm(width)
         )
-        nn.init.zeros_(self.typed.weight)
-        nn.init.zeros_(self.given.weight)
+        for layer in (self.typed, self.cases, self.given):
+            nn.init.zeros_(layer.weight)
 
     def forward(
         self,
@@ -94,13 +95,14 @@ class Pretrained(nn.Module):
         firsts: Tensor,
         lasts: Tensor,
         typed: Tensor,
+        cases: Tensor,
         given: Tensor,
         real: Tensor | None = None,
     ) -> Tensor:
         embed = self.transformer.get_input_embeddings()
         spelled = (embed(typed.clamp(min=0)) * (typed >= 0)[..., None]).sum(dim=2)
         vectors = embed(pieces.clamp(min=0))
-        added = 0.1 * self.typed(spelled) + self.given(given)
+        added = 0.1 * self.typed(spelled) + self.cases(cases) + self.given(given)
         vectors = vectors.scatter_add(1, firsts[..., None].expand_as(added), added)
         mask = None if real is None else pieces >= 0
         states = self.transformer(inputs_embeds=vectors, attention_mask=mask).last_hidden_state

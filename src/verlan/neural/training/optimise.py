@@ -14,13 +14,27 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from verlan.neural.settings import Schedule
-from verlan.neural.training.corpus import mixed_precision
+from verlan.neural.training.corpus import Corpus, mixed_precision
+from verlan.neural.training.network import Network, Small
 
 Batch = NDArray[np.int64]
 
 SECONDS_BETWEEN_SAVES = 300
 _WARM_UP = 0.1
 _WEIGHT_DECAY = 0.03
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Something to learn from."""
+
+    corpus: Corpus
+    loss: Callable[[Batch], Tensor]
+    scaffold: nn.Module
+    """A layer that only the loss needs, and that is then thrown away."""
+
+    def batches(self, size: int, random: np.random.Generator) -> list[Batch]:
+        return self.corpus.batches(size, random.permutation(len(self.corpus.sentences)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,13 +47,12 @@ class Run:
     checkpoint: Path | None = None
     """A file whose name says everything that the stage depends on."""
 
-    def started(self) -> Run:
-        """Seed the weights that the stage is about to draw."""
-        torch.manual_seed(self.seed)
-        return self
-
     def progress(self, step: int, steps: int) -> float:
         return (step + 0.5) / steps
+
+
+def seed_weights(seed: int) -> None:
+    torch.manual_seed(seed)
 
 
 def use_threads(count: int) -> None:
@@ -53,14 +66,11 @@ def save(state: Any, path: Path) -> None:
     partial.replace(path)
 
 
-def optimise(
-    module: nn.Module,
-    batches: Callable[[np.random.Generator], Sequence[Batch]],
-    loss: Callable[[Batch], Tensor],
-    run: Run,
-    score: Callable[[], str] = str,
-) -> None:
-    """Train `module`. Every epoch has as many `batches`; `score` is reported after each."""
+def optimise(network: Network, lessons: Sequence[Lesson], run: Run, score: Callable[[], str] = str) -> None:
+    """Train on the batches of all the lessons, shuffled together. `score` is reported after each epoch."""
+    module = nn.ModuleList([network, *(lesson.scaffold for lesson in lessons)])
+    if isinstance(network.encoder, Small):
+        network.encoder.dropout = run.schedule.dropout
     optimiser = torch.optim.AdamW(_groups(module, run.schedule), betas=(0.9, 0.98), fused=True)
     done, saved = 0, time.monotonic()
     if run.checkpoint and run.checkpoint.exists():
@@ -71,7 +81,8 @@ def optimise(
     parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
     for epoch in range(run.schedule.epochs):
         random = np.random.default_rng([run.seed, epoch])
-        own, losses = batches(random), []
+        size, losses = run.schedule.batch, []
+        own = [(lesson.loss, batch) for lesson in lessons for batch in lesson.batches(size, random)]
         steps = len(own) * run.schedule.epochs
         module.train()
         for step, chosen in enumerate(random.permutation(len(own)), epoch * len(own)):
@@ -81,7 +92,8 @@ def optimise(
                 group["lr"] = group["peak"] * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
             torch.manual_seed(int(np.random.SeedSequence([run.seed, step]).generate_state(1)[0]))
             with mixed_precision():
-                value = loss(own[chosen])
+                loss, batch = own[chosen]
+                value = loss(batch) / size
             value.backward()
             nn.utils.clip_grad_norm_(parameters, 1.0)
             optimiser.step()
