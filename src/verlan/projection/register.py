@@ -1,6 +1,8 @@
 """Telling edited prose from posts, for a model whose treebanks of the two bracket clauses differently."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import repeat
 
 from verlan.spelling import canonical
 from verlan.store import Arrays, unpack_strings
@@ -8,9 +10,14 @@ from verlan.store import Arrays, unpack_strings
 PART = "register"
 
 
+@lru_cache(maxsize=1 << 14)
+def _word(token: str) -> str:
+    return canonical(token).lower()
+
+
 def features(tokens: Sequence[str]) -> list[str]:
     """A sentence's distinct words, how it starts and ends, and a constant. Only words lack a space."""
-    words = [canonical(token).lower() for token in tokens]
+    words = list(map(_word, tokens))
     return [*dict.fromkeys(words), f"capital {tokens[0][0].isupper()}", f"last {words[-1]}", "every sentence"]
 
 
@@ -21,4 +28,4 @@ class Register:
         self._weights = dict(zip(unpack_strings(arrays["features"]), arrays["weights"].tolist(), strict=True))
 
     def is_edited(self, tokens: Sequence[str]) -> bool:
-        return sum(self._weights.get(feature, 0.0) for feature in features(tokens)) > 0
+        return sum(map(self._weights.get, features(tokens), repeat(0.0))) > 0
