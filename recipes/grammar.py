@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from recipes import masc
@@ -46,17 +47,27 @@ def _without_slips(trees: list[Tree]) -> list[Tree]:
     return [tree for tree in trees if all(counts[label] >= RAREST_LABEL for label in labels(tree))]
 
 
+def build(
+    data_dir: Path,
+    lang: str,
+    checkpoints: Path | None,
+    parses: Sequence[Tree] = (),
+    data: Sequence[dict[str, str]] = (),
+) -> None:
+    """`parses` are a better parser's trees of raw text, and `data` credits all that they come from."""
+    model, settings, trees = Model.open(lang), SETTINGS[lang], [*training_trees(data_dir, lang), *parses]
+    threads = os.cpu_count() or 1
+    product = train_product(trees, model, settings, threads=threads, checkpoints=Checkpoints(checkpoints))
+    write_product(model, product, settings, data or credit(*SOURCES[lang]))
+    print(f"{lang}: {settings.grammars} grammars from {len(trees):,} trees")
+
+
 def main() -> None:
     parser = parser_for(__doc__, SOURCES)
     parser.add_argument("--checkpoints", type=Path, help="a folder that lets an interrupted run resume")
     options = parser.parse_args()
     for lang in options.languages:
-        model, settings = Model.open(lang), SETTINGS[lang]
-        trees = training_trees(options.data_dir, lang)
-        checkpoints, threads = Checkpoints(options.checkpoints), os.cpu_count() or 1
-        product = train_product(trees, model, settings, threads=threads, checkpoints=checkpoints)
-        write_product(model, product, settings, credit(*SOURCES[lang]))
-        print(f"{lang}: {settings.grammars} grammars from {len(trees):,} trees")
+        build(options.data_dir, lang, options.checkpoints)
 
 
 if __name__ == "__main__":

@@ -12,12 +12,12 @@ class Shape:
     """The sizes of a small encoder. Its time goes as ``layers * width * (2 * width + inner)``."""
 
     layers: int = 6
-    width: int = 256
-    inner: int = 512
-    """Of the feed-forward layers. For the same time, more layers parse better than wider ones."""
-    heads: int = 8
-    embedding: int = 160
-    features: int = 80_000
+    width: int = 192
+    inner: int = 384
+    """Of the feed-forward layers."""
+    heads: int = 6
+    embedding: int = 128
+    features: int = 70_000
     """The commonest are kept. With `embedding`, this sets most of a model's size and none of its time."""
     hidden: int = 192
     """Of the layer that scores and labels a span."""
@@ -49,7 +49,7 @@ class NeuralSettings:
 
     teaching: Schedule = Schedule(epochs=8, rate=1e-3, batch=600)
     """A pretrained encoder, on a treebank."""
-    distilling: Schedule = Schedule(epochs=8, rate=1.5e-3, batch=4_000)
+    distilling: Schedule = Schedule(epochs=8, rate=1.5e-3, batch=1_400)
     """A small encoder, on what the first says of raw text."""
     tuning: Schedule = Schedule(epochs=12, rate=2e-4, batch=400, dropout=0.1)
     """A small encoder that is already trained, on a treebank."""
