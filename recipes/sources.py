@@ -31,8 +31,8 @@ _SOURCES = {
     "en-reddit": ("Reddit comments", "leahrnh/reddit_corpus", "not stated"),
     "en-sms": ("NUS SMS Corpus", "Tao Chen, Min-Yen Kan", "not stated"),
     "en-edited-wikipedia": ("WikiSplit", "Botha et al.", "CC BY-SA 4.0"),
-    "fr-encoder": ("XLM-RoBERTa base", "Conneau et al.", "MIT"),
-    "en-encoder": ("RoBERTa base", "Liu et al.", "MIT"),
+    "fr-encoder": ("XLM-RoBERTa large", "Conneau et al.", "MIT"),
+    "en-encoder": ("RoBERTa large", "Liu et al.", "MIT"),
     "wordfreq": ("wordfreq", "Robyn Speer", "CC BY-SA 4.0"),
 }
 
