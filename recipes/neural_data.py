@@ -23,17 +23,10 @@ from verlan.tree import Tree, escape_leaf
 from verlan.treebank.clean import keep_leaves
 
 RAW = {
-    "fr": {
-        "tweets": 20,
-        "chat": 4,
-        "reviews": 19,
-        "wikipedia-talk": 30,
-        "edited-tatoeba": 8,
-        "edited-parliament": 19,
-    },
-    "en": {"social": 41, "sms": 5, "irc": 5, "edited-wikipedia": 6, "reddit": 43},
+    "fr": ("tweets", "chat", "reviews", "wikipedia-talk", "edited-tatoeba", "edited-parliament"),
+    "en": ("social", "sms", "irc", "edited-wikipedia", "reddit"),
 }
-"""Each corpus's percentage of the words of a sample. The first shows how often people use each shorthand."""
+"""The first of each shows how often people use each shorthand."""
 MISSPELT = {"fr": ("edited-tatoeba", "chat", "wikipedia-talk"), "en": ()}
 """French has little noisy text, so these are also read through the noise model."""
 NOISY_COPIES = {"fr": 3, "en": 1}
@@ -70,28 +63,9 @@ class Data:
         own = [*map(Typed.plain, grammar.sequoia(self.data_dir)), *informal]
         return self._with_copies(own) + read_examples(universal, self.reader, foreign_tags=True)
 
-    @cached_property
-    def raw(self) -> dict[str, list[Request]]:
+    def raw(self) -> Iterator[Request]:
         """The sentences of each corpus, and of its misspelt copy, that fit the window."""
-        return {name: [one for one in self._raw(name) if len(one.words) <= WINDOW] for name in RAW[self.lang]}
-
-    def sample(self, words: int) -> list[Request]:
-        """Raw sentences in random order."""
-        chosen: list[Request] = []
-        for name, requests in self.raw.items():
-            share = words * RAW[self.lang][name] / 100 / sum(len(request.words) for request in requests)
-            chosen += (request for request in requests if self._random.random() < share)
-        self._random.shuffle(chosen)
-        return chosen
-
-    def parsed(self, words: int) -> list[Example]:
-        """A sample, with the trees of the grammar engine."""
-        requests = self.sample(words)
-        batches = (requests[start : start + 200] for start in range(0, len(requests), 200))
-        analyses = zip(
-            requests, (one for batch in batches for one in self.reader.engine.parse(batch)), strict=True
-        )
-        return [Example(request, analysis.tree) for request, analysis in analyses if not analysis.fallback]
+        return (one for name in RAW[self.lang] for one in self._raw(name) if len(one.words) <= WINDOW)
 
     def _raw(self, name: str) -> Iterator[Request]:
         yield from raw_requests(self._lines(name), self.reader)
@@ -106,7 +80,7 @@ class Data:
 
     @cached_property
     def _noise(self) -> NoiseModel:
-        documents = map(self.reader.tokenizer, islice(self._lines(next(iter(RAW[self.lang]))), 40_000))
+        documents = map(self.reader.tokenizer, islice(self._lines(RAW[self.lang][0]), 40_000))
         counts = Counter(
             token.text.lower()
             for post in documents

@@ -70,7 +70,8 @@ def test_crossing_phrases_are_reported(fr):
 
 
 @pytest.mark.parametrize(
-    "constraints", [{"tags": {7: "V"}}, {"brackets": [Bracket("NP", 2, 900)]}, {"brackets": [Bracket("NP", 3, 3)]}]
+    "constraints",
+    [{"tags": {7: "V"}}, {"brackets": [Bracket("NP", 2, 900)]}, {"brackets": [Bracket("NP", 3, 3)]}],
 )
 def test_constraints_outside_the_sentence_are_refused(fr, constraints):
     with pytest.raises(verlan.InputError, match="7 words"):
@@ -95,7 +96,9 @@ def test_a_long_sentence_is_windowed_and_keeps_every_word(fr):
 
 
 def test_nonsense_is_less_sure_than_a_plain_sentence(fr):
-    plain, nonsense = (fr(text).sentences[0] for text in ("Le chat dort.", "de que le zorgl si par où gnu en"))
+    plain, nonsense = (
+        fr(text).sentences[0] for text in ("Le chat dort.", "de que le zorgl si par où gnu en")
+    )
     assert 0 < nonsense.confidence < 0.8 < plain.confidence <= 1
     assert min(word.tag_confidence for word in nonsense.words) < min(w.tag_confidence for w in plain.words)
 

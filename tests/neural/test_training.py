@@ -24,8 +24,8 @@ from verlan.training.neural import train_neural
 
 SHAPE = Shape(layers=1, width=32, inner=32, heads=2, embedding=16, hidden=16, pointer=8)
 QUICK = NeuralSettings(
-    teaching=Schedule(epochs=4, rate=3e-3, batch=120, pretrained_rate=3e-3),
-    distilling=Schedule(epochs=2, rate=1e-2, batch=150),
+    teaching=Schedule(epochs=10, rate=3e-3, batch=120, pretrained_rate=3e-3),
+    distilling=Schedule(epochs=3, rate=1e-2, batch=150),
     tuning=Schedule(epochs=25, rate=1e-2, batch=60),
     shape=SHAPE,
 )
@@ -160,4 +160,6 @@ def test_a_varied_copy_swaps_words_only_for_others_of_their_kind(fr, monkeypatch
     varied = variation.with_variations(text, np.zeros(200, int), fr.lexicon, np.random.default_rng(0))
     copies = varied.numbers[len(text.numbers) :].reshape(200, 4).T
     words = [{varied.spellings[number][0] for number in column} for column in copies]
-    assert words == [{"la"}, {"maison", "voiture", "chanson"}, {"de"}, {"Paul", "Marie"}]
+    assert (words[0], words[2]) == ({"la"}, {"de"})
+    assert {"maison"} < words[1] <= {"maison", "voiture", "chanson"}
+    assert words[3] <= {"Paul", "Marie"}

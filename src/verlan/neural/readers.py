@@ -64,11 +64,6 @@ class Features:
         self.numbers = {feature: number for number, feature in enumerate(features, 1)}
         """0 stands for a feature that is absent or not listed."""
 
-    @property
-    def words(self) -> dict[str, int]:
-        """The numbers of the features that are a whole word, in lower case."""
-        return {feature[1:]: number for feature, number in self.numbers.items() if feature[0] == "w"}
-
     @classmethod
     def commonest(cls, counts: Iterable[tuple[str, str, int]], lexicon: Lexicon, most: int) -> Features:
         """The features that some words, each with its typed form and its count, have most often."""

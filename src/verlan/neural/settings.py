@@ -12,12 +12,12 @@ class Shape:
     """The sizes of a small encoder. Its time goes as ``layers * width * (2 * width + inner)``."""
 
     layers: int = 6
-    width: int = 192
-    inner: int = 384
+    width: int = 256
+    inner: int = 512
     """Of the feed-forward layers."""
-    heads: int = 6
-    embedding: int = 128
-    features: int = 70_000
+    heads: int = 8
+    embedding: int = 160
+    features: int = 80_000
     """The commonest are kept. With `embedding`, this sets most of a model's size and none of its time."""
     hidden: int = 192
     """Of the layer that scores and labels a span."""

@@ -15,6 +15,9 @@ from verlan.neural.sentences import Sentences, inputs_of, row_of
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
+# cuDNN plans attention again for each new shape, and nearly every batch has one.
+torch.backends.cuda.enable_cudnn_sdp(False)
+
 
 def on_device(array: NDArray[Any]) -> Tensor:
     tensor = torch.from_numpy(np.ascontiguousarray(array))
