@@ -155,11 +155,9 @@ def test_a_curve_recovers_the_true_rate_of_success():
 
 def test_a_varied_copy_swaps_words_only_for_others_of_their_kind(fr, monkeypatch):
     monkeypatch.setattr(variation, "_FIXED", 2)
-    lines = ["la maison de Paul", "la voiture de Marie", "la chanson de zzz", "la de"]
+    lines = ["la chanson de Zorg", "la semaine de Blup", "la mange de zzz", "la de"]
     text = Sentences.of(Request(line.split()) for line in lines)
     varied = variation.with_variations(text, np.zeros(200, int), fr.lexicon, np.random.default_rng(0))
     copies = varied.numbers[len(text.numbers) :].reshape(200, 4).T
     words = [{varied.spellings[number][0] for number in column} for column in copies]
-    assert (words[0], words[2]) == ({"la"}, {"de"})
-    assert {"maison"} < words[1] <= {"maison", "voiture", "chanson"}
-    assert words[3] <= {"Paul", "Marie"}
+    assert words == [{"la"}, {"chanson", "semaine"}, {"de"}, {"Zorg", "Blup"}]
