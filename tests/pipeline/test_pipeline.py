@@ -133,7 +133,8 @@ def test_nltk_reads_the_tree_and_its_leaves_are_the_tokens(en, text):
         assert sentence.fallback is None
 
 
-def test_between_like_tags_a_confident_tagger_has_the_last_word(en):
+def test_between_like_tags_a_confident_tagger_has_the_last_word():
+    en = verlan.load("en", engine="grammar")
     posts = ["Sent on 03/14/2001 10:22 AM", "cats , dogs , etc .", "Great Service , Nice People", "ok / fine"]
     plain = verlan.load("en", parser=ParserSettings(confident_tag=1.1))
 
@@ -158,7 +159,8 @@ def test_an_endless_sentence_is_parsed_in_pieces(en):
     assert documents[1].sentences[0].fallback == "pieces"
 
 
-def test_impossible_tags_still_give_a_tree(en):
+def test_impossible_tags_still_give_a_tree():
+    en = verlan.load("en", engine="grammar")
     (found,) = en.engine.parse(
         [Request(["a", "b"], brackets=[verlan.Bracket("NOPE", 0, 2)], tags={0: "POS"})]
     )
