@@ -42,7 +42,7 @@ SURE = 0.8
 
 
 def teacher_of(trainer: Trainer, encoder: str) -> Learner:
-    """Twenty layers of twenty-four. With the inputs and the lowest layers free to learn, training diverged."""
+    """Twenty layers of twenty-four. The inputs and the lowest three stay as they are, for stability."""
     teacher = Learner.pretrained(encoder, trainer.labels)
     own, layers = teacher.network.encoder, teacher.network.encoder.transformer.encoder
     layers.layer = layers.layer[:20]

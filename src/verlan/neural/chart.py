@@ -31,7 +31,7 @@ class SpanWeights(NamedTuple):
     functions: Floats
 
     def suit(self, labels: Labels, longest: int, opening: int, closing: int) -> bool:
-        """Whether the kernels, which check no index, can use these weights, and word vectors of these sizes."""
+        """Whether the kernels, which check no index, can use these weights and sizes of word vector."""
         spans, hidden = labels.of_spans, self.widths.shape[-1]
         rows = 1, len(spans.categories), len(spans.functions)
         shapes = [(longest, hidden), *((count, hidden + 1) for count in rows)]

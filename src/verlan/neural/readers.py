@@ -43,7 +43,7 @@ class Reader(Protocol):
         """How many positions of the encoder each row takes."""
 
     def inputs(self, rows: Rows, real: NDArray[np.bool_]) -> dict[str, NDArray[Any]]:
-        """The encoder's arguments, from rows as [sentence, word, column] and the words that are not padding."""
+        """The encoder's arguments, from rows as [sentence, word, column] and the real words."""
 
     def to_arrays(self) -> Arrays: ...
 
@@ -89,7 +89,7 @@ class Features:
 
 
 class Pieces:
-    """Up to four pieces of the word and three of what was typed, if it differs, padded with -1; then its case."""
+    """Up to four pieces of the word and three of what was typed, if it differs, else -1; then its case."""
 
     alone = True
     _OF_WORD, _OF_TYPED = 4, 3
@@ -139,7 +139,7 @@ class Pieces:
 
 
 def _plain(word: str) -> str:
-    """The canonical spelling, of bounded length. Mentions have one form, links another; ``Lou_34`` is ``Lou``."""
+    """The canonical spelling, cut short. Mentions have one form, links another; ``Lou_34`` is ``Lou``."""
     if not (word.isascii() and word.isalnum()):
         word = canonical(word).encode(errors="replace").decode().replace("\n", "_") or "_"
         if entity := _ENTITY.fullmatch(word):

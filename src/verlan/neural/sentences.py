@@ -61,7 +61,7 @@ class Sentences:
         return np.diff(self.starts)
 
     def places(self, chosen: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-        """Where the words of some sentences are in `numbers`, padded to [sentence, word]; and which are real."""
+        """Where the words of some sentences are in `numbers`, as [sentence, word]; and which are real."""
         starts, ends = self.starts[chosen, None], self.starts[chosen + 1, None]
         places = starts + np.arange((ends - starts).max())
         return np.minimum(places, ends - 1), places < ends

@@ -34,7 +34,7 @@ def tree_outcomes(pipeline: Pipeline, gold: Sequence[Tree]) -> Iterator[Outcome]
 
 
 def tag_outcomes(pipeline: Pipeline, gold: Sequence[Tree]) -> Iterator[Outcome]:
-    """The confidence of each tag that the engine chose, and whether the word's last token got its gold tag."""
+    """The confidence of each tag that the engine chose, and whether its last token got its gold tag."""
     for tree, sentence in _parsed(pipeline, gold):
         for word in sentence.words:
             if word.tag_confidence is not None and word.tag_confidence < 1:

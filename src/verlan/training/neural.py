@@ -1,4 +1,4 @@
-"""Training a neural model: a pretrained encoder on a treebank, then a small one on raw text; or fine-tuning."""
+"""Neural training: a pretrained encoder on a treebank, then a small one on raw text; or fine-tuning."""
 
 from __future__ import annotations
 

@@ -6,5 +6,5 @@ from verlan.errors import MissingExtraError
 
 if not all(map(find_spec, ("torch", "transformers", "onnx", "onnxscript"))):
     raise MissingExtraError(
-        "training a neural model needs Verlan's `train` extra; in Verlan's folder, run: pip install \".[train]\""
+        "neural training needs Verlan's `train` extra; in Verlan's folder, run: pip install \".[train]\""
     )

@@ -74,7 +74,7 @@ class Heads(nn.Module):
 
 
 class Pretrained(nn.Module):
-    """A transformer over pieces. What was typed, its case and a given tag, are added to a word's first piece."""
+    """A transformer over pieces. What was typed, its case and a given tag join a word's first piece."""
 
     def __init__(self, transformer: Any, width: int, labels: Labels) -> None:
         super().__init__()

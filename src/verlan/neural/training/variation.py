@@ -40,7 +40,7 @@ def with_variations(
 
 
 def _kinds(text: Sentences, counts: NDArray[np.int64], lexicon: Lexicon) -> NDArray[np.int64]:
-    """Words of a kind have the same lexicon readings and capitals. An unlisted word is alone, but for names."""
+    """Words of a kind have the same lexicon readings and capitals. Of unlisted words, only names vary."""
     fixed = set(np.argsort(-counts)[:_FIXED].tolist())
     known: dict[object, int] = {}
     kinds = []
