@@ -74,10 +74,8 @@ class NeuralEngine:
         for numbers in self._runs(flat):
             run = [flat[number] for number in numbers]
             found.update(zip(numbers, self._decode(run, self._score(run), trees=trees), strict=True))
-        analyses, top = (
-            iter(found.values()),
-            self._labels.sentence if trees else None,
-        )
+        analyses = iter(found.values())
+        top = self._labels.sentence if trees else None
         return [
             next(analyses) if len(own) == 1 else join_pieces(list(islice(analyses, len(own))), top, "pieces")
             for own in windows

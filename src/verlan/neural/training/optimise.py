@@ -47,9 +47,6 @@ class Run:
     checkpoint: Path | None = None
     """A file whose name says everything that the stage depends on."""
 
-    def progress(self, step: int, steps: int) -> float:
-        return (step + 0.5) / steps
-
 
 def seed_weights(seed: int) -> None:
     torch.manual_seed(seed)
@@ -86,8 +83,9 @@ def optimise(network: Network, lessons: Sequence[Lesson], run: Run, score: Calla
         steps = len(own) * run.schedule.epochs
         module.train()
         for step, chosen in enumerate(random.permutation(len(own)), epoch * len(own)):
-            if step < done or (progress := run.progress(step, steps)) >= 1:
+            if step < done:
                 continue
+            progress = (step + 0.5) / steps
             for group in optimiser.param_groups:
                 group["lr"] = group["peak"] * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
             torch.manual_seed(int(np.random.SeedSequence([run.seed, step]).generate_state(1)[0]))
