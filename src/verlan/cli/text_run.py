@@ -25,7 +25,7 @@ from verlan.formats.files import STANDARD_STREAM, atomic_output, read_lines
 from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
 from verlan.pipeline import LONGEST_POST, Stage
-from verlan.pipeline.workers import collect_seldom
+from verlan.pipeline.garbage import collect_seldom
 from verlan.store import Model
 
 _IN_A_PIPE = {"parse": "brackets", "tag": "tagged", "normalize": "text", "tokenize": "text"}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import logging
 import pickle
 import time
@@ -12,7 +11,8 @@ from typing import Any
 
 from verlan.errors import InputError, MissingExtraError, VerlanError
 from verlan.formats.files import one_line
-from verlan.pipeline.workers import ALLOCATIONS_BETWEEN_COLLECTIONS, WorkerDiedError
+from verlan.pipeline.garbage import collecting_seldom
+from verlan.pipeline.workers import WorkerDiedError
 
 try:
     import distributed
@@ -91,10 +91,6 @@ class _Task:
 
 
 def _run(request: bytes) -> Any:
-    usual = gc.get_threshold()
-    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
-    try:
+    with collecting_seldom():
         function, job = pickle.loads(request)
         return function(job)
-    finally:
-        gc.set_threshold(*usual)

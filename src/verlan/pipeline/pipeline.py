@@ -14,6 +14,7 @@ from verlan.engine import Analysis, Engine, Request
 from verlan.errors import InputError
 from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
+from verlan.pipeline.garbage import collecting_seldom
 from verlan.pipeline.options import ENGINES, STAGES, STYLES, Options, Stage, Style, check_choice
 from verlan.pipeline.workers import ordered_map
 from verlan.projection.conventions import Conventions
@@ -35,7 +36,7 @@ LONGEST_POST = 1_000_000
 """In characters: a long novel. Memory grows with a post, which is analysed as a whole."""
 
 _BATCH_CHARACTERS = 20_000
-_BATCH_SENTENCES = 256
+_BATCH_SENTENCES = 512
 """Large enough to spread the cost of each array operation, small enough for the processor's cache."""
 
 
@@ -178,8 +179,9 @@ class Pipeline:
                 raise InputError(f"a post must be a string, not {type(text).__name__}")
             if len(text) > LONGEST_POST:
                 raise InputError(f"a post has {len(text):,} characters; the limit is {LONGEST_POST:,}")
-        documents = list(map(self.tokenizer.pretokenized if tokenized else self.tokenizer, texts))
-        self.analyse(documents, until=until, tokenized=tokenized)
+        with collecting_seldom():
+            documents = list(map(self.tokenizer.pretokenized if tokenized else self.tokenizer, texts))
+            self.analyse(documents, until=until, tokenized=tokenized)
         return documents
 
     def analyse(

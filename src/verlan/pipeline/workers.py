@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
-import gc
 import os
 import pickle
 import signal
@@ -17,6 +15,7 @@ from threading import Lock
 from typing import Any, Protocol, TypeVar
 
 from verlan.errors import InputError, VerlanError
+from verlan.pipeline.garbage import collect_seldom
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -27,8 +26,6 @@ _ATTEMPTS = 2
 """One death may be bad luck. A job that has killed two workers is the cause."""
 _PATIENCE = 900
 """Seconds before a silent worker counts as dead: far more than the largest job takes, compiling included."""
-ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
-"""Documents hold no cycles, so the time spent looking for some is lost."""
 _STARTING = Lock()
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -189,16 +186,9 @@ class _Worker:
             return not self._retired
 
 
-def collect_seldom() -> None:
-    """Spare a process that is ours alone most garbage collections, those of its exit included."""
-    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
-
-
 def _serve(pipe: Any, prepare: Callable[[], None] | None) -> None:
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # Ctrl-C reaches the whole group, and is the parent's to handle.
+    # Ctrl-C reaches the whole group, and is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     collect_seldom()
     if prepare:
         prepare()
