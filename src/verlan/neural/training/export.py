@@ -17,9 +17,10 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
+from onnx_ir.passes.common import CommonSubexpressionEliminationPass, DeduplicateInitializersPass
 from torch import Tensor, nn
 from torch.export import Dim
-from torch.onnx.ops import symbolic
+from torch.onnx.ops import symbolic, symbolic_multi_out
 
 from verlan.neural.chart import SpanWeights
 from verlan.neural.decoder import Scores
@@ -27,7 +28,7 @@ from verlan.neural.readers import WINDOW
 from verlan.neural.training.network import Layer, Network, Small
 from verlan.store import Arrays
 
-_OPSET = 20
+_OPSET = 23
 _PRODUCT_LEVELS = 63
 """Without VNNI a processor adds two products in 16 bits; weights of 7 bits cannot overflow there."""
 _FEATURE_LEVELS = 15
@@ -83,16 +84,32 @@ class _Linear(_Rounded):
 
 def _fused_attention(heads: int, packed: Tensor, bias: Tensor) -> Tensor:
     """`Layer.attention` as one operator."""
-    width = packed.shape[-1] // 3
-    parts = [packed[..., start : start + width] for start in range(0, 3 * width, width)]
-    return symbolic(
-        "com.microsoft::MultiHeadAttention",
-        [*parts, None, None, bias],
-        {"num_heads": heads},
-        dtype=torch.float32,
-        shape=parts[0].shape,
-        version=1,
+    shape, kind = (*packed.shape[:-1], packed.shape[-1] // 3), torch.float32
+    parts = symbolic_multi_out(
+        "Split", [packed], {"axis": -1, "num_outputs": 3}, dtypes=[kind] * 3, shapes=[shape] * 3
     )
+    return symbolic(
+        "Attention", [*parts, bias], {"q_num_heads": heads, "kv_num_heads": heads}, dtype=kind, shape=shape
+    )
+
+
+def _sliced_bias(layer: Layer, length: int) -> Tensor:
+    """That of the whole window is a constant, which ONNX Runtime works out once."""
+    corners = torch.tensor([0, 0]), torch.full((2,), length), torch.tensor([2, 3])
+    shape = 1, layer.heads, length, length
+    return symbolic("Slice", [Layer.bias(layer, WINDOW), *corners], dtype=torch.float32, shape=shape)
+
+
+@torch.no_grad()
+def _centre(encoder: Small) -> None:
+    """Give all that is added to the states a mean of nought, so that their norms need only scale them."""
+    encoder.places.sub_(encoder.places.mean(dim=1, keepdim=True))
+    for name, module in list(encoder.named_modules()):
+        if name.endswith(("neighbours", "gather", "narrow")):
+            for parameter in module.parameters():
+                parameter -= parameter.mean(dim=0)
+        elif name.rpartition(".")[2] == "norm":
+            encoder.set_submodule(name, nn.RMSNorm(module.normalized_shape, module.eps))
 
 
 def export(network: Network, samples: list[dict[str, Tensor]]) -> Arrays:
@@ -101,9 +118,12 @@ def export(network: Network, samples: list[dict[str, Tensor]]) -> Arrays:
     samples = [{name: tensor.cpu() for name, tensor in sample.items()} for sample in samples]
     small, spans = isinstance(network.encoder, Small), network.heads.span_weights()
     bounds = _bounds(network, samples) if small else {}
+    if isinstance(network.encoder, Small):
+        _centre(network.encoder)
     for name, module in list(network.named_modules()):
         if isinstance(module, Layer):
             module.attention = partial(_fused_attention, module.heads)  # type: ignore[method-assign]
+            module.bias = partial(_sliced_bias, module)  # type: ignore[method-assign]
         elif isinstance(module, nn.Linear):
             network.set_submodule(name, _Linear(module, bounds.get(name)))
         elif type(module) is nn.Embedding:
@@ -151,6 +171,8 @@ def _trace(network: Network, sample: dict[str, Tensor], *, batched: bool) -> onn
             verbose=False,
         )
     assert program is not None
+    DeduplicateInitializersPass(size_limit=2)(program.model)
+    CommonSubexpressionEliminationPass()(program.model)
     model = program.model_proto
     # The tracer notes where each line of code is on the trainer's disk.
     parts: list[Any] = [model, model.graph, *model.graph.node, *model.graph.input, *model.graph.initializer]

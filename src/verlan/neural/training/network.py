@@ -134,12 +134,10 @@ class Small(nn.Module):
             words = words * real[..., None]
         padded, length = functional.pad(words, (0, 0, 1, 1)), words.shape[1]
         states = self.neighbours(torch.cat([padded[:, :-2], words, padded[:, 2:]], dim=-1))
-        places = torch.arange(length, device=states.device)
-        states = states + functional.embedding(places, self.places)
-        distances = (places - places[:, None]).clamp(-_FURTHEST, _FURTHEST) + _FURTHEST
+        states = states + self.places[:length]
         hidden = None if real is None else torch.where(real, 0.0, -1e4)[:, None, None]
         for layer in self.layers:
-            states = layer(states, distances, hidden, self.dropout if self.training else 0.0)
+            states = layer(states, hidden, self.dropout if self.training else 0.0)
         return self.norm(states)
 
 
@@ -156,13 +154,20 @@ class Layer(nn.Module):
         offsets = torch.arange(-_FURTHEST, _FURTHEST + 1.0)[:, None] * (-1) ** torch.arange(self.heads)
         slopes = 0.4 ** (torch.arange(self.heads) // 2)
         self.biases = nn.Parameter(-offsets.abs() * slopes - 2.0 * (offsets <= 0))
+        places = torch.arange(WINDOW, dtype=torch.int32)
+        distances = (places - places[:, None]).clamp(-_FURTHEST, _FURTHEST) + _FURTHEST
+        self.distances = nn.Buffer(distances, persistent=False)
 
-    def forward(self, states: Tensor, distances: Tensor, hidden: Tensor | None, dropout: float) -> Tensor:
-        bias = functional.embedding(distances, self.biases).permute(2, 0, 1)[None]
+    def forward(self, states: Tensor, hidden: Tensor | None, dropout: float) -> Tensor:
+        bias = self.bias(states.shape[1])
         attended = self.attention(self.attend(self.norm(states)), bias if hidden is None else bias + hidden)
         states = states + functional.dropout(self.gather(attended), dropout, dropout > 0)
         changes = self.narrow(torch.relu(self.widen(self.norm(states))))
         return states + functional.dropout(changes, dropout, dropout > 0)
+
+    def bias(self, length: int) -> Tensor:
+        """[1, head, word that looks, word looked at]"""
+        return functional.embedding(self.distances[:length, :length], self.biases).permute(2, 0, 1)[None]
 
     def attention(self, packed: Tensor, bias: Tensor) -> Tensor:
         queries, keys, values = packed.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).unbind()
