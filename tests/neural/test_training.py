@@ -1,6 +1,7 @@
 import json
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,8 +10,10 @@ from tokenizers.implementations import BertWordPieceTokenizer
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 import verlan
+from verlan.adapt import adapt
 from verlan.engine import Request
 from verlan.formats.brackets import parse_tree
+from verlan.grammar.settings import TrainingSettings
 from verlan.lexicon import Lexicon
 from verlan.neural.calibration import Curve
 from verlan.neural.chart import phrase_probabilities
@@ -20,6 +23,7 @@ from verlan.neural.sentences import Sentences
 from verlan.neural.settings import NeuralSettings, Schedule, Shape
 from verlan.neural.training import optimise, variation
 from verlan.neural.training.learner import Learner
+from verlan.training import train
 from verlan.training.neural import train_neural
 
 SHAPE = Shape(layers=1, width=32, inner=32, heads=2, embedding=16, hidden=16, pointer=8)
@@ -98,6 +102,31 @@ def test_fine_tuning_learns_new_labels_and_keeps_the_old(distilled, toy_trees, t
     tuned = train_neural([order] * 10 + toy_trees[:20], tmp_path / "tuned", **options)
     assert parsed(tuned, "run !").tree == order
     assert str(parsed(tuned).tree) == EXPECTED
+
+
+@pytest.fixture(scope="module")
+def adapting(distilled, toy_trees, toy_language, tmp_path_factory):
+    """`adapt`, on a model with both engines."""
+    settings = TrainingSettings(cycles=1, grammars=1)
+    both = train(toy_trees, tmp_path_factory.mktemp("both"), language=toy_language, settings=settings)
+    both.copy_part(distilled, "neural")
+    return partial(adapt, both.folder, ["the dog sees the big bird"], source=toy_trees)
+
+
+def test_adapting_keeps_the_better_engine_unless_told_otherwise(adapting, distilled, toy_trees, tmp_path):
+    lines = []
+    kept = adapting(tmp_path / "kept", dev=toy_trees[:5], report=lines.append)
+    assert verlan.load(kept.folder).options.engine == "neural"
+    assert parsed(kept) == parsed(distilled)
+    assert [line.split()[-1] for line in lines if line.startswith("Dev before")] == ["(grammar)", "(neural)"]
+    assert "neural" not in adapting(tmp_path / "dropped", engine="grammar")
+
+
+def test_adapting_teaches_gold_trees_to_the_neural_engine(adapting, tmp_path, monkeypatch):
+    monkeypatch.setattr("verlan.training.neural.NeuralSettings", lambda: QUICK)
+    order = parse_tree("(ROOT (ORDER (V run) (EXCL !)))")
+    tuned = verlan.load(adapting(tmp_path / "tuned", treebank=[order] * 10).folder)
+    assert (tuned.options.engine, tuned("run !").sentences[0].tree) == ("neural", order)
 
 
 def test_an_interrupted_run_resumes_to_the_same_weights(examples, tmp_path, monkeypatch):

@@ -72,6 +72,18 @@ def test_nothing_is_overwritten_unasked(model, toy_trees, toy_language, tmp_path
         train(toy_trees, tmp_path / "new", language=toy_language)
 
 
+def test_overwriting_replaces_a_models_files_and_no_others(model, toy_trees, toy_language, tmp_path):
+    old = train(toy_trees[:5], tmp_path / "model", language=toy_language, settings=QUICK)
+    (old.folder / "language/stale.txt").write_text("old")
+    (old.folder / "notes.txt").write_text("mine")
+    new = train(toy_trees, old.folder, language=toy_language, settings=QUICK, overwrite=True)
+    new.check()
+    assert new.digest == model.digest != old.digest
+    assert (new.folder / "notes.txt").read_text() == "mine"
+    assert not (new.folder / "language/stale.txt").exists()
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+
+
 def test_tags_alone_cannot_train_a_grammar(toy_trees, toy_language, tmp_path):
     with pytest.raises(verlan.InputError, match="needs bracketed trees"):
         train([replace(tree, brackets=()) for tree in toy_trees], tmp_path / "model", language=toy_language)

@@ -1,6 +1,6 @@
 """Baseline, bootstrap of unknown and rare tags, and self-training, over clusters that bridge the domains."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -15,7 +15,7 @@ from verlan.neural.settings import PART as NEURAL
 from verlan.pipeline import Pipeline, load
 from verlan.projection.register import PART as REGISTER
 from verlan.store import Model
-from verlan.training.model import Job, score_model, train_grammars, train_labeller, train_tagger
+from verlan.training.model import Job, fine_tuner, score_model, train_grammars, train_labeller, train_tagger
 from verlan.training.treebanks import over_words
 from verlan.training.workspace import Report, Workspace, fingerprint, silent
 from verlan.tree import Tree
@@ -29,6 +29,7 @@ def adapt(
     texts: Iterable[str],
     output: str | Path,
     *,
+    engine: str | None = None,
     source: Sequence[Tree] = (),
     treebank: Sequence[Tree] = (),
     dev: Sequence[Tree] = (),
@@ -43,10 +44,16 @@ def adapt(
     """Write to `output` a model adapted to the posts `texts`. Run again after an interruption, it resumes.
 
     `source` is the treebank that `model` learned from, and `treebank` gold trees of the new domain. Without a
-    source, the model's own parses stand in for it. `dev` is scored before and after. It is the grammar engine
-    that adapts, from the parses of the model's best engine; the result has no neural part.
+    source, the model's own parses stand in for it. `dev` is scored before and after.
+
+    The grammars adapt, from the parses of the model's best engine. A neural part is kept, so that a weaker
+    engine never takes its place unasked, and is fine-tuned on `treebank`; ``engine="grammar"`` leaves it out.
     """
     given, settings, random = load(model), settings or AdaptSettings(), Random(seed)
+    neural = load(model, engine=engine).options.engine == NEURAL
+    if neural and NEURAL not in given.model:
+        raise InputError.at(model, "this model has no neural engine")
+    tune = fine_tuner() if neural and any(tree.brackets for tree in treebank) else None
     if retrain_baseline and not source:
         raise InputError("retraining the baseline needs the source treebank")
     posts = sample_posts(texts, settings.most_characters, random)
@@ -62,10 +69,9 @@ def adapt(
         threads=threads,
         report=report,
     )
-    before = _score(load(model, engine="grammar"), dev)
     gold = [*over_words(source, given.language, given), *over_words(treebank, given.language, given)]
     if REGISTER in given.model:
-        gold = list(map(given.styles.nested, gold))
+        gold, treebank = (list(map(given.styles.nested, trees)) for trees in (gold, treebank))
     tagged = label(tag_posts, given, posts, job, "Tagging posts")
     stages = _Stages(given, _cluster([*gold, *tagged], job), workspace, job)
 
@@ -94,8 +100,15 @@ def adapt(
         train_tagger(adapted, gold, job, auxiliary=parsed)
         train_labeller(adapted, gold if source else [*gold, *parsed], given.language, job)
     train_grammars(adapted, [*gold, *bootstrap, *parsed], job)
-    if dev:
-        report(f"Dev before: {before}; after: {_score(load(adapted.folder), dev)}")
+    if tune:
+        adapted.copy_part(stages.tuned(tune, treebank, dev, data), NEURAL)
+    elif neural:
+        adapted.copy_part(given.model, NEURAL)
+        report("The neural engine is unchanged and still the default; --engine grammar runs the new grammars")
+    for name in (PART, NEURAL):
+        if dev and name in adapted:
+            before, after = (_score(load(one.folder, engine=name), dev) for one in (given.model, adapted))
+            report(f"Dev before: {before}; after: {after} ({name})")
     return workspace.publish(adapted)
 
 
@@ -120,6 +133,27 @@ class _Stages:
         model = self.model(name)
         train_grammars(model, trees, self._job)
         return self._labeller(model)
+
+    def tuned(
+        self,
+        tune: Callable[..., Model],
+        trees: Sequence[Tree],
+        dev: Sequence[Tree],
+        data: Sequence[dict[str, str]],
+    ) -> Model:
+        base, job = self._given.model, self._job
+        return tune(
+            trees,
+            self._workspace.folder / NEURAL,
+            language=base.language,
+            base=base.folder,
+            dev=dev,
+            seed=job.seed,
+            threads=job.threads,
+            data=data,
+            overwrite=True,
+            report=job.report,
+        )
 
     @staticmethod
     def _labeller(model: Model) -> Pipeline:
@@ -154,5 +188,5 @@ def _selector(parser: Pipeline, settings: AdaptSettings) -> Selector:
 
 
 def _score(pipeline: Pipeline, dev: Sequence[Tree]) -> str:
-    scores = score_model(pipeline, dev) if dev else None
-    return f"F1 {scores.f1:.2f}, tags {scores.tag_accuracy:.2f}" if scores else ""
+    scores = score_model(pipeline, dev)
+    return f"F1 {scores.f1:.2f}, tags {scores.tag_accuracy:.2f}"

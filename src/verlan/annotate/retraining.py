@@ -9,10 +9,11 @@ from verlan import training
 from verlan.annotate.documents import Projector
 from verlan.annotate.exporting import ExportSettings, exported_posts
 from verlan.annotate.project import Project
-from verlan.errors import InputError, MissingExtraError
+from verlan.errors import InputError
 from verlan.grammar.settings import TrainingSettings
 from verlan.pipeline.options import ENGINES, check_choice
 from verlan.store import Model
+from verlan.training.model import fine_tuner
 from verlan.training.workspace import Report, silent
 from verlan.tree import Tree
 
@@ -58,11 +59,7 @@ def _fine_tuner(project: Project) -> Callable[..., Model]:
     if "neural" not in project.nlp.model:
         cause = "this model has no neural engine to fine-tune; `annotate preannotate --model` chooses another"
         raise InputError.at(project.setting("model"), cause)
-    try:
-        from verlan.training.neural import train_neural
-    except MissingExtraError as error:
-        raise MissingExtraError(f"{error}; or give --engine grammar, which is less accurate") from None
-    return train_neural
+    return fine_tuner()
 
 
 def _final_trees(project: Project, held_out: ExportSettings, *, typed: bool) -> list[Tree]:

@@ -123,6 +123,9 @@ def adapt(
     model: Annotated[str, Argument(help="fr, en, or a model folder.")],
     raw: Annotated[list[Path], Argument(help="Posts of the new domain: text, tables or folders.")],
     output: Output,
+    engine: Annotated[
+        str | None, Option(help="The result's default engine: that of MODEL, or grammar.")
+    ] = None,
     source: Annotated[list[Path] | None, Option(help="The treebank that MODEL learned from.")] = None,
     treebank: Annotated[list[Path] | None, Option(help="Gold trees of the new domain.")] = None,
     dev: Dev = None,
@@ -146,6 +149,7 @@ def adapt(
         model,
         read_texts(raw, column=column, encoding=encoding),
         output,
+        engine=engine and engine.lower(),
         source=read_training_trees(source or ()),
         treebank=read_training_trees(treebank or ()),
         dev=read_training_trees(dev or ()),

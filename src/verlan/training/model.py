@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from verlan.clusters import Clusters
-from verlan.errors import InputError
+from verlan.errors import InputError, MissingExtraError
 from verlan.evaluate.parseval import Conventions, Scores, score_trees
 from verlan.grammar.functions import FunctionLabeller
 from verlan.grammar.product import Product
@@ -147,6 +147,15 @@ def train_grammars(model: Model, trees: Sequence[Tree], job: Job, dev: Sequence[
         after_cycle=after_cycle,
     )
     write_product(model, product, settings, job.data, scores)
+
+
+def fine_tuner() -> Callable[..., Model]:
+    """`train_neural`, for a caller whose user did not name the engine, and may do without it."""
+    try:
+        from verlan.training.neural import train_neural
+    except MissingExtraError as error:
+        raise MissingExtraError(f"{error}; or give --engine grammar, which is less accurate") from None
+    return train_neural
 
 
 def score_model(pipeline: Pipeline, gold: Sequence[Tree], *, functions: bool = False) -> Scores:

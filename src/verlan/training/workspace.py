@@ -64,21 +64,17 @@ class Workspace:
                 raise InputError.at(output, "this exists and is not a model; choose another output")
             if not overwrite:
                 raise InputError.at(output, "a model is already here; choose another output, or --overwrite")
-        self._folder = output.with_name(f"{output.name}.partial")
-        if (
-            self._folder.exists()
-            and any(self._folder.iterdir())
-            and not (self._folder / _CHECKPOINTS).is_dir()
-        ):
-            raise InputError.at(self._folder, "this folder is needed for checkpoints; move it away")
-        (self._folder / _CHECKPOINTS).mkdir(parents=True, exist_ok=True)
-        self.checkpoints = Checkpoints(self._folder / _CHECKPOINTS)
+        self.folder = output.with_name(f"{output.name}.partial")
+        if self.folder.exists() and any(self.folder.iterdir()) and not (self.folder / _CHECKPOINTS).is_dir():
+            raise InputError.at(self.folder, "this folder is needed for checkpoints; move it away")
+        (self.folder / _CHECKPOINTS).mkdir(parents=True, exist_ok=True)
+        self.checkpoints = Checkpoints(self.folder / _CHECKPOINTS)
 
     def new_model(
         self, language: Language, base: Model | None, parts: Iterable[str], name: str = "model"
     ) -> Model:
         """A model with those of `parts` that `base` has. It carries the language if that is the user's."""
-        folder = self._folder / name
+        folder = self.folder / name
         shutil.rmtree(folder, ignore_errors=True)
         model = Model.create(folder, language.code)
         if language.name not in built_in_languages():
@@ -92,13 +88,19 @@ class Workspace:
         return model
 
     def publish(self, model: Model) -> Model:
-        """Move a finished model to the destination. Only the files of a model that was there are replaced."""
+        """Move a finished model to the destination. Only the files of a model that was there are replaced.
+
+        Files are renamed and never copied, so a full disk cannot leave half of each model.
+        """
         if (self._output / MANIFEST).exists():
-            shutil.rmtree(self._output / "language", ignore_errors=True)
-            shutil.copytree(model.folder, self._output, dirs_exist_ok=True)
+            if (self._output / "language").exists():
+                shutil.rmtree(self.folder / "language", ignore_errors=True)
+                (self._output / "language").rename(self.folder / "language")
+            for path in sorted(model.folder.iterdir(), key=lambda path: path.name == MANIFEST):
+                path.replace(self._output / path.name)
         else:
             if self._output.exists():
                 self._output.rmdir()
             model.folder.rename(self._output)
-        shutil.rmtree(self._folder)
+        shutil.rmtree(self.folder)
         return Model.open(self._output)
