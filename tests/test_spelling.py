@@ -2,7 +2,15 @@ import unicodedata
 
 import pytest
 
-from verlan.spelling import composed
+from verlan.spelling import canonical, composed
+
+
+@pytest.mark.parametrize(
+    ("word", "expected"),
+    [("été", "été"), ("l’", "l'"), ("''", '"'), ("``", '"'), ("«", '"'), ("c'_est", "c'est"), ("a b", "a_b")],
+)
+def test_only_typography_is_folded(word, expected):
+    assert canonical(word) == expected
 
 
 @pytest.mark.parametrize("times", [1, 1000])

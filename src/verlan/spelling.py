@@ -13,6 +13,8 @@ _TYPOGRAPHY = str.maketrans(
 # Unicode's stream-safe text has at most 30 combining marks in a row. To `re`, a mark is no letter.
 _PILE = re.compile(r"([^\w\s]{31})")
 _LONGEST_WHOLE = 500
+_UNTOUCHED = re.compile(r"(?!'')[!-^a-~À-ÿ]*").fullmatch
+"""Most words: Latin-1 letters and ASCII, without a space, an underscore or Penn's quotes."""
 
 
 def composed(text: str) -> str:
@@ -28,7 +30,7 @@ def canonical(word: str) -> str:
     Accents are composed, apostrophes and quotes made straight, and inner white space written ``_``.
     Letter case is kept.
     """
-    if word.isascii() and word.isalnum():
+    if _UNTOUCHED(word):
         return word
     if word in ("``", "''"):
         return '"'

@@ -13,7 +13,7 @@ from verlan.neural import chart
 from verlan.neural.calibration import Calibration
 from verlan.neural.chart import Floats, Grid, SpanWeights
 from verlan.neural.labels import Labels
-from verlan.tree import Bracket, Tree, split_label
+from verlan.tree import Bracket, Tree, shared_bracket, split_label
 
 THRESHOLD = 0.45
 """A span is worth keeping above about half the F1 that the parser reaches."""
@@ -103,7 +103,7 @@ class Decoder:
                 if category >= 0
                 else self._chain(pinned, end - start == len(openings))
             ):
-                brackets.append(Bracket(label, start, end))
+                brackets.append(shared_bracket(label, start, end))
         return tuple(brackets), confidence, "constraints dropped" if pins else None
 
     def _chain(self, pinned: Sequence[str], whole: bool) -> Sequence[str]:

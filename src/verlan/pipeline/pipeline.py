@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from itertools import zip_longest
 from pathlib import Path
@@ -18,7 +17,7 @@ from verlan.pipeline.garbage import collecting_seldom
 from verlan.pipeline.options import ENGINES, STAGES, STYLES, Options, Stage, Style, check_choice
 from verlan.pipeline.workers import ordered_map
 from verlan.projection.conventions import Conventions
-from verlan.projection.meta import Framed, framed_analyses, with_meta
+from verlan.projection.meta import Framed, framed_analyses, frames, with_meta
 from verlan.projection.onto_tokens import token_tags, token_tree
 from verlan.projection.register import PART as REGISTER
 from verlan.projection.register import Register
@@ -222,10 +221,7 @@ class Pipeline:
 
     def frame(self, sentences: Sequence[Sentence]) -> list[Framed]:
         """What the engine is asked about sentences that have their words."""
-        return [
-            one
-            for one, _ in framed_analyses(sentences, self.conventions, self.engine.tag, self.lexicon.lemma)
-        ]
+        return frames(sentences, self.conventions, self.engine.tag, self.lexicon.lemma)
 
     def _analyses(
         self, sentences: Sequence[Sentence], analyse: Callable[[Sequence[Request]], list[Analysis]]
@@ -253,9 +249,10 @@ class Pipeline:
         offsets = tuple(
             [(tokens[word.tokens[0]].start, tokens[word.tokens[-1]].end) for word in sentence.words]
         )
-        sentence.normalized_tree = replace(tree, offsets=offsets, language=name)
+        sentence.normalized_tree = Tree(tree.leaves, tree.tags, tree.brackets, offsets, name)
         offsets = tuple([(token.start, token.end) for token in tokens])
-        sentence.tree = replace(token_tree(sentence, tree, self.conventions), offsets=offsets, language=name)
+        tree = token_tree(sentence, tree, self.conventions)
+        sentence.tree = Tree(tree.leaves, tree.tags, tree.brackets, offsets, name)
 
     @cached_property
     def _language_name(self) -> str:

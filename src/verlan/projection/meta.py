@@ -12,7 +12,7 @@ from verlan.document import Sentence
 from verlan.engine import Analysis, Request
 from verlan.projection.conventions import Conventions, MetaConventions
 from verlan.spelling import canonical
-from verlan.tree import Bracket, Tree, split_label
+from verlan.tree import Bracket, Tree, shared_bracket, split_label
 
 _FACES = ("smiley", "emoji")
 _ENTITIES = ("url", "email", "hashtag", "mention")
@@ -31,8 +31,12 @@ class Framed(NamedTuple):
     end: int
 
     @property
+    def is_whole(self) -> bool:
+        return self.end - self.start == len(self.words)
+
+    @property
     def request(self) -> Request:
-        if self.end - self.start == len(self.words):
+        if self.is_whole:
             return Request(self.words, self.tags, typed=self.typed)
         tags = {at - self.start: tag for at, tag in self.tags.items() if self.start <= at < self.end}
         return Request(self.words[self.start : self.end], tags, typed=self.typed[self.start : self.end])
@@ -54,19 +58,31 @@ def framed_analyses(
     All that may be meta-text is first set aside. Where the tags then show that a subject or an object went
     with it, the sentence gets that back and is analysed again.
     """
-    framed, meta = [whole(sentence, conventions) for sentence in sentences], conventions.meta
-    if meta:
-        framed = [_widest_meta(one, meta) if one.tags else one for one in framed]
+    framed = [_narrowest(sentence, conventions) for sentence in sentences]
     results = list(zip(framed, analyse([one.request for one in framed]), strict=True))
     widened = {
         index: wider
         for index, (cut, analysis) in enumerate(results)
-        if meta and (wider := _with_arguments(cut, analysis.tree.tags, meta, lemma))
+        if (wider := _with_arguments(cut, analysis.tree.tags, conventions.meta, lemma))
     }
     again = analyse([one.request for one in widened.values()]) if widened else []
     for (index, wider), analysis in zip(widened.items(), again, strict=True):
         results[index] = wider, analysis
     return results
+
+
+def frames(
+    sentences: Sequence[Sentence],
+    conventions: Conventions,
+    tag: Callable[[Sequence[Request]], list[Analysis]],
+    lemma: Callable[[str, str], str],
+) -> list[Framed]:
+    """The frames alone, for which only the sentences with meta-text need be tagged."""
+    framed = [_narrowest(sentence, conventions) for sentence in sentences]
+    cut = {index: one for index, one in enumerate(framed) if not one.is_whole}
+    for (index, one), analysis in zip(cut.items(), tag([one.request for one in cut.values()]), strict=True):
+        framed[index] = _with_arguments(one, analysis.tree.tags, conventions.meta, lemma) or one
+    return framed
 
 
 def whole(sentence: Sentence, conventions: Conventions) -> Framed:
@@ -85,7 +101,11 @@ def whole(sentence: Sentence, conventions: Conventions) -> Framed:
     return Framed(words, typed, kinds, tags, 0, len(words))
 
 
-def _widest_meta(uncut: Framed, meta: MetaConventions) -> Framed:
+def _narrowest(sentence: Sentence, conventions: Conventions) -> Framed:
+    """A sentence with all that may be meta-text set aside."""
+    uncut, meta = whole(sentence, conventions), conventions.meta
+    if not (meta and uncut.tags):
+        return uncut
     words, kinds, tags = uncut.words, uncut.kinds, dict(uncut.tags)
     start, end = 0, len(words)
     while start < end:
@@ -105,9 +125,11 @@ def _widest_meta(uncut: Framed, meta: MetaConventions) -> Framed:
 
 
 def _with_arguments(
-    cut: Framed, tags: Sequence[str], meta: MetaConventions, lemma: Callable[[str, str], str]
+    cut: Framed, tags: Sequence[str], meta: MetaConventions | None, lemma: Callable[[str, str], str]
 ) -> Framed | None:
     """`tags` are those of the words between the meta-text. ``None`` if they miss no argument."""
+    if meta is None or cut.is_whole:
+        return None
     words, _, kinds, _, start, end = cut
     addressee = kinds[start - 1 : start] == ["mention"] and kinds[start - 2 : start - 1] != ["meta"]
     if start and addressee and split_label(tags[0])[0] in meta.subject_before:
@@ -132,7 +154,7 @@ def _tree_with_meta(framed: Framed, inner: Tree, words: Sequence[str], meta: Met
     if meta is None or len(inner) == len(words):
         return Tree(tuple(words), inner.tags, inner.brackets)
     shift = framed.start
-    brackets = [Bracket(label, start + shift, end + shift) for label, start, end in inner.brackets]
+    brackets = [shared_bracket(label, start + shift, end + shift) for label, start, end in inner.brackets]
     top = meta.wrapper
     if brackets and brackets[0][1:] == (shift, framed.end) and split_label(brackets[0].label)[0] in meta.tops:
         top = brackets.pop(0).label

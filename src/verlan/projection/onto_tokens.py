@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from verlan.document import Link, Sentence
 from verlan.projection.conventions import Conventions
-from verlan.tree import Bracket, Tree, join_label, split_label
+from verlan.tree import Tree, join_label, shared_bracket, split_label
 
 
 def token_tags(sentence: Sentence, tags: Sequence[str], conventions: Conventions) -> list[str]:
@@ -43,7 +43,7 @@ def token_tree(sentence: Sentence, tree: Tree, conventions: Conventions) -> Tree
             label = join_label(brackets[home].label, next(filter(None, functions), ""))
             brackets[home] = brackets[home]._replace(label=label)
     places = list(accumulate(widths, initial=0))
-    moved = [Bracket(label, places[start], places[end]) for label, start, end in brackets]
+    moved = [shared_bracket(label, places[start], places[end]) for label, start, end in brackets]
     kept = tuple(bracket for bracket in moved if bracket.start < bracket.end)
     return Tree(leaves, tuple(token_tags(sentence, tree.tags, conventions)), kept)
 
