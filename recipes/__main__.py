@@ -19,6 +19,7 @@ STEPS = (
     "grammar",
     "functions",
     "neural",
+    "self_training",
 )
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from verlan.treebank.styles import Styles
 
 SOURCES = {"fr": ("sequoia", "fr-informal"), "en": ("masc",)}
 RAREST_LABEL = 8
-SETTINGS = {"fr": TrainingSettings(cycles=5, grammars=4), "en": TrainingSettings(cycles=6, grammars=8)}
+SETTINGS = {"fr": TrainingSettings(cycles=5, grammars=4), "en": TrainingSettings(cycles=6, grammars=4)}
 
 
 def training_trees(data_dir: Path, lang: str) -> list[Tree]:

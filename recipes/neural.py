@@ -5,9 +5,8 @@ It takes some ten minutes a language on one H200, after as long on the processor
 
 import os
 from pathlib import Path
-from random import Random
 
-from recipes import grammar, tagger
+from recipes import tagger
 from recipes.arguments import parser_for
 from recipes.neural_data import RAW, Data
 from recipes.sources import credit
@@ -35,10 +34,6 @@ SETTINGS = {
         ("en", 8, 1, Shape()),
     )
 }
-SELF_TRAINING = {"fr": 50_000}
-"""Raw sentences that the teacher parses for the grammars."""
-SURE = 0.8
-"""The least confidence of the parses that they learn from."""
 
 
 def teacher_of(trainer: Trainer, encoder: str) -> Learner:
@@ -78,10 +73,6 @@ def build(data_dir: Path, lang: str, checkpoints: Path | None) -> None:
     teacher, requests = teacher_of(trainer, ENCODERS[lang]), list(data.raw())
     text = trainer.text_of(requests)
     trainer.write(trainer.distilled(trainer.student(text), teacher, text), sources(lang))
-    if lang in SELF_TRAINING:
-        parses = teacher.parse(Random(0).sample(requests, SELF_TRAINING[lang]))
-        sure = [one.tree for one in parses if one.confidence > SURE]
-        grammar.build(data_dir, lang, checkpoints, sure, sources(lang))
     calibrate(model, *calibration_sets(data_dir, lang))
 
 

@@ -36,6 +36,10 @@ UNNORMALISED = 0.15
 """The share of misspelt trees that are read without the normaliser, as if it had missed everything."""
 
 
+def raw_lines(data_dir: Path, lang: str, name: str) -> list[str]:
+    return list(read_lines(data_dir / lang / "raw" / f"{name}.txt.gz"))[:-HELD_OUT]
+
+
 class Data:
     """The training data of one language."""
 
@@ -76,7 +80,7 @@ class Data:
             yield from raw_requests(lines, self.reader, tokenized=True)
 
     def _lines(self, name: str) -> list[str]:
-        return list(read_lines(self.data_dir / self.lang / "raw" / f"{name}.txt.gz"))[:-HELD_OUT]
+        return raw_lines(self.data_dir, self.lang, name)
 
     @cached_property
     def _noise(self) -> NoiseModel:

@@ -82,14 +82,15 @@ def products(variants: Variants) -> Rows:
                 *variants.scores(variants.trained(cycles=count, grammars=4)),
                 None,
             )
-    model = variants.lang if SETTINGS[variants.lang].grammars == 8 else variants.trained(grammars=8)
+    model = variants.trained(grammars=8)
     for size in (1, 4, 8):
         yield (
             f"{cycles} cycles, {size} grammar(s)",
             *variants.scores(model, parser=ParserSettings(grammars=size)),
             None,
         )
-    yield "Shipped, without the normaliser", *variants.scores(variants.lang, normalize=False), None
+    yield "Shipped: also on the neural parser's trees", *variants.scores(variants.lang), None
+    yield "The same, without the normaliser", *variants.scores(variants.lang, normalize=False), None
     model, cycles = variants.self_trained(), COMPARED_CYCLES[variants.lang]
     yield (
         f"Self-trained, {cycles} cycles, 1 grammar",

@@ -33,17 +33,20 @@ class Variants:
         return training_trees(self.data_dir, self.lang)
 
     def trained(self, *, trees: Sequence[Tree] | None = None, folds: int = 0, **changes: object) -> Path:
-        """The shipped model with other grammars; given `trees`, with a tagger trained on them alone too."""
+        """The shipped model with other grammars and no neural part; given `trees`, with their tagger too."""
         folder = shutil.copytree(
             Model.open(self.lang).folder, self.work / f"variant-{self.lang}", dirs_exist_ok=True
         )
+        model = Model.open(folder)
+        del model.manifest["parts"]["neural"]
+        model.write_manifest()
         settings = replace(SETTINGS[self.lang], **changes)
         job = Job(
             checkpoints=Checkpoints(self.work), settings=settings, folds=folds, threads=os.cpu_count() or 1
         )
         if trees:
-            train_tagger(Model.open(folder), trees, job)
-        train_grammars(Model.open(folder), trees or self.trees, job)
+            train_tagger(model, trees, job)
+        train_grammars(model, trees or self.trees, job)
         return folder
 
     def self_trained(self) -> Path:
