@@ -64,6 +64,17 @@ def test_any_phrase_and_tag_can_be_imposed(fr, start, length, label, tagged):
     assert found.tree.brackets[0] == ("SENT", 0, 7)
 
 
+def test_constraints_hold_for_their_own_sentence_alone(fr):
+    requests = [
+        Request(WORDS, brackets=[Bracket("NP", 2, 7), Bracket("NOPE", 3, 5)]),
+        Request(WORDS),
+        Request(WORDS, tags={3: "ADJ", 6: "NOPE"}, brackets=[Bracket("AP", 3, 4)]),
+    ]
+    together = fr.engine.parse(requests)
+    assert together == [fr.engine.parse([request])[0] for request in requests]
+    assert len({one.tree for one in together}) == 3
+
+
 def test_crossing_phrases_are_reported(fr):
     (found,) = fr.engine.parse([Request(WORDS, brackets=[Bracket("NP", 2, 5), Bracket("PP", 4, 7)])])
     assert found.fallback == "constraints dropped"

@@ -1,4 +1,4 @@
-"""Kernels that score every span of a sentence, choose a tree, and label its phrases.
+"""Kernels that choose the tags of a sentence, score its spans, choose a tree, and label its phrases.
 
 A span's probability of being a phrase is local, as in Gaddy, Stern and Klein (2018). The tree is the set of
 spans, none crossing another, with the most probability above a threshold: the least expected bracket error.
@@ -14,8 +14,12 @@ from verlan.neural.labels import Labels
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
+Tags = tuple[Integers, Integers, NDArray[np.float64]]
+Phrases = tuple[Integers, Integers, NDArray[np.float64]]
 
+_THRESHOLD = np.float32(0.45)  # A span is worth keeping above about half the F1 that the parser reaches.
 _PINNED = np.float32(1024)  # More than all the other spans of a sentence can gain together.
+_NEGLIGIBLE = np.float32(12)  # A logit this far below the best adds nothing to a sum of probabilities.
 
 # Sums may be reordered, so that they become vectors; the order depends on the model's sizes alone.
 _summing = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
@@ -45,6 +49,46 @@ class Grid(NamedTuple):
     """[inner or top, category]"""
     fits: NDArray[np.bool_]
     """[category, function]"""
+
+
+class Pins(NamedTuple):
+    """Spans that must be phrases."""
+
+    starts: Integers
+    """Where each sentence's spans start, and where the last one's end."""
+    spans: Integers
+    """Rows of (first word, last word)."""
+    categories: NDArray[np.bool_]
+    """[span, category]: those that each may have."""
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _likeliest(logits: Floats, allowed: NDArray[np.bool_]) -> tuple[int, float]:
+    """The likeliest allowed class, and its probability among those; -1 if none is allowed."""
+    chosen, highest, total = -1, np.float32(-1e30), 0.0
+    for number in range(len(logits)):
+        if allowed[number] and logits[number] > highest:
+            chosen, highest = number, logits[number]
+    for number in range(len(logits)):
+        if allowed[number] and logits[number] > highest - _NEGLIGIBLE:
+            total += np.exp(logits[number] - highest)
+    return chosen, 1 / max(total, 1.0)
+
+
+@njit(cache=True, nogil=True)
+def tag(tags: Floats, functions: Floats, fits: NDArray[np.bool_], given: Integers) -> Tags:
+    """From logits as [sentence, word, class]: each word's tag, its function, and the tag's probability.
+
+    `given` is the tag that each word must have, or -1.
+    """
+    chosen, roles, sure = np.empty_like(given), np.empty_like(given), np.empty(given.shape)
+    every = np.ones(len(fits), np.bool_)
+    for row in range(len(given)):
+        for word in range(given.shape[1]):
+            best, sure[row, word] = _likeliest(tags[row, word], every)
+            chosen[row, word] = best if given[row, word] < 0 else given[row, word]
+            roles[row, word] = _likeliest(functions[row, word], fits[chosen[row, word]])[0]
+    return chosen, roles, sure
 
 
 @_summing
@@ -111,50 +155,51 @@ def best_spans(gains: Floats) -> Integers:
 
 @_summing
 def _choose(classifier: Floats, hidden: Floats, allowed: NDArray[np.bool_]) -> tuple[int, float]:
-    """The likeliest allowed class, and its probability among those; -1 if none is allowed."""
-    chosen, highest, total = -1, -1e30, 0.0
+    logits = np.empty(len(classifier), np.float32)
     for number in range(len(classifier)):
         if allowed[number]:
-            logit = _logit(classifier[number], hidden)
-            if logit > highest:
-                chosen, highest, total = number, logit, total * np.exp(highest - logit) + 1
-            elif logit > highest - 12:
-                total += np.exp(logit - highest)
-    return chosen, 1 / max(total, 1.0)
+            logits[number] = _logit(classifier[number], hidden)
+    return _likeliest(logits, allowed)
 
 
 @njit(cache=True, nogil=True)
-def parse(
-    openings: Floats,
-    closings: Floats,
-    weights: SpanWeights,
-    grid: Grid,
-    threshold: float,
-    pinned: Integers,
-    pinned_categories: NDArray[np.bool_],
-) -> tuple[Integers, float]:
-    """A sentence's phrases as rows of (start, end, category, function), and their expected F1.
-
-    `pinned` has the [first, last] of spans that must be phrases, each with the categories that it may have.
-    """
+def _parse(
+    openings: Floats, closings: Floats, weights: SpanWeights, grid: Grid, pins: Pins, phrases: Integers
+) -> tuple[int, float]:
+    """Write the phrases of the first sentence of `pins`. Returns how many they are, and their expected F1."""
     probabilities, length = phrase_probabilities(openings, closings, weights), len(openings)
-    gains = probabilities - np.float32(threshold)
+    gains = probabilities - _THRESHOLD
     if grid.placed[1].any():
         gains[0, length - 1] = _PINNED
-    for pin in range(len(pinned)):
-        gains[pinned[pin, 0], pinned[pin, 1]] = _PINNED
-    spans, hidden = best_spans(gains), np.empty(weights.widths.shape[1], np.float32)
-    phrases, right = np.empty((len(spans), 4), np.int64), 0.0
+    for pin in range(pins.starts[0], pins.starts[1]):
+        gains[pins.spans[pin, 0], pins.spans[pin, 1]] = _PINNED
+    spans, hidden, right = best_spans(gains), np.empty(weights.widths.shape[1], np.float32), 0.0
     for number in range(len(spans)):
         first, last = spans[number, 0], spans[number, 1]
         allowed = grid.placed[int(last - first + 1 == length)]
-        for pin in range(len(pinned)):
-            if pinned[pin, 0] == first and pinned[pin, 1] == last:
-                allowed = pinned_categories[pin]
+        for pin in range(pins.starts[0], pins.starts[1]):
+            if pins.spans[pin, 0] == first and pins.spans[pin, 1] == last:
+                allowed = pins.categories[pin]
         _fill_hidden(hidden, openings[first], closings[last], weights.widths[last - first])
         category, probability = _choose(weights.categories, hidden, allowed)
         function = _choose(weights.functions, hidden, grid.fits[category])[0] if category >= 0 else 0
         phrases[number, 0], phrases[number, 1] = first, last + 1
         phrases[number, 2], phrases[number, 3] = category, function
         right += probability * probabilities[first, last]
-    return phrases, min(2 * right / (len(spans) + probabilities.sum()), 1.0) if len(spans) else 1.0
+    return len(spans), min(2 * right / (len(spans) + probabilities.sum()), 1.0) if len(spans) else 1.0
+
+
+@njit(cache=True, nogil=True)
+def parse(
+    openings: Floats, closings: Floats, lengths: Integers, weights: SpanWeights, grid: Grid, pins: Pins
+) -> Phrases:
+    """Phrases as rows of (start, end, category, function); each sentence's count and expected F1."""
+    phrases, done = np.empty((2 * lengths.sum(), 4), np.int64), 0
+    counts, expected = np.empty_like(lengths), np.empty(len(lengths))
+    for row, length in enumerate(lengths):
+        own = Pins(pins.starts[row:], pins.spans, pins.categories)
+        counts[row], expected[row] = _parse(
+            openings[row, :length], closings[row, :length], weights, grid, own, phrases[done:]
+        )
+        done += counts[row]
+    return phrases[:done], counts, expected

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from verlan.engine import Analysis, Request
 from verlan.neural import chart
 from verlan.neural.calibration import Calibration
-from verlan.neural.chart import Floats, Grid, SpanWeights
+from verlan.neural.chart import Floats, Grid, Pins, SpanWeights
 from verlan.neural.labels import Labels
 from verlan.tree import Bracket, Tree, shared_bracket, split_label
-
-THRESHOLD = 0.45
-"""A span is worth keeping above about half the F1 that the parser reaches."""
 
 
 class Scores(NamedTuple):
@@ -49,74 +46,87 @@ class Decoder:
         self._tags = np.empty(self._tag_fits.shape, object)
         for numbers, (tag,) in self._words.labels.items():
             self._tags[numbers] = tag
-        self._no_pins = np.empty((0, 2), np.int64), np.empty((0, len(span_fits)), np.bool_)
+        self._chains = [frozenset(chain.split(" ")) for chain in self._spans.categories]
 
-    def __call__(self, requests: Sequence[Request], scores: Scores, *, trees: bool = True) -> list[Analysis]:
-        """An analysis for each request. Without `trees`, it has bare tags and no phrase."""
-        categories = scores.tags.argmax(axis=-1)
-        odds = np.exp(scores.tags - scores.tags.max(axis=-1, keepdims=True))
-        sure = self._calibration.tags(1 / odds.sum(axis=-1))
-        given = [
-            (row, at, tag) for row, request in enumerate(requests) for at, tag in (request.tags or {}).items()
-        ]
-        for row, at, tag in given:
-            categories[row, at] = self._words.categories.get(tag, categories[row, at])
-            sure[row, at] = 1
-        functions = np.where(self._tag_fits[categories], scores.functions, -np.inf).argmax(axis=-1)
-        tags, confidences = self._tags[categories, functions * trees].tolist(), sure.tolist()
-        for row, at, tag in given:
-            if tag not in self._words.categories:
-                tags[row][at] = tag
-        lengths = [len(request.words) for request in requests]
-        parses = [
-            self._phrases(request, openings[:length], closings[:length]) if trees else ((), 1.0, None)
-            for request, length, openings, closings in zip(
-                requests, lengths, scores.openings, scores.closings, strict=True
-            )
-        ]
-        expected = self._calibration.trees([confidence for _, confidence, _ in parses]).tolist()
-        return [
-            Analysis(
-                Tree(tuple(requests[row].words), tuple(tags[row][: lengths[row]]), brackets),
-                expected[row],
-                fallback,
-                confidences[row][: lengths[row]],
-            )
-            for row, (brackets, _, fallback) in enumerate(parses)
-        ]
+    def __call__(
+        self, runs: Iterable[tuple[Sequence[Request], Scores]], *, trees: bool = True
+    ) -> list[Analysis]:
+        """An analysis for each request of each run. Without `trees`, it has bare tags and no phrase.
 
-    def _phrases(
-        self, request: Request, openings: Floats, closings: Floats
-    ) -> tuple[tuple[Bracket, ...], float, str | None]:
-        pins: dict[tuple[int, int], list[str]] = {}
-        for label, start, end in request.brackets:
-            pins.setdefault((start, end), []).append(split_label(label)[0])
-        constraints = self._constraints(pins, len(openings)) if pins else self._no_pins
-        phrases, confidence = chart.parse(
-            openings, closings, self._weights, self._grid, THRESHOLD, *constraints
+        Every run goes through the kernels before any tree is built, so that the network's weights stay in the
+        processor's cache.
+        """
+        chosen = [
+            (requests, self._tag(requests, scores), self._parse(requests, scores) if trees else None)
+            for requests, scores in runs
+        ]
+        return [analysis for run in chosen for analysis in self._analyses(*run)]
+
+    def _tag(self, requests: Sequence[Request], scores: Scores) -> chart.Tags:
+        given = np.full(scores.tags.shape[:2], -1)
+        for row, request in enumerate(requests):
+            for at, tag in (request.tags or {}).items():
+                given[row, at] = self._words.categories.get(tag, -1)
+        return chart.tag(scores.tags, scores.functions, self._tag_fits, given)
+
+    def _parse(self, requests: Sequence[Request], scores: Scores) -> chart.Phrases:
+        lengths = np.array([len(request.words) for request in requests])
+        pins = self._pins(requests)
+        return chart.parse(scores.openings, scores.closings, lengths, self._weights, self._grid, pins)
+
+    def _pins(self, requests: Sequence[Request]) -> Pins:
+        """A pinned span may have the chains that hold its labels."""
+        starts, spans, allowed = [0], [], []
+        for request in requests:
+            for (start, end), labels in _imposed(request).items():
+                placed = self._grid.placed[int(end - start == len(request.words))]
+                spans.append((start, end - 1))
+                allowed.append(placed & [chain.issuperset(labels) for chain in self._chains])
+            starts.append(len(spans))
+        return Pins(
+            np.array(starts), np.array(spans, np.int64, ndmin=2), np.array(allowed, np.bool_, ndmin=2)
         )
-        labels, brackets = self._spans.labels, []
-        for start, end, category, function in phrases.tolist():
-            pinned = pins.pop((start, end), ()) if pins else ()
-            for label in (
-                labels[category, function]
-                if category >= 0
-                else self._chain(pinned, end - start == len(openings))
-            ):
-                brackets.append(shared_bracket(label, start, end))
-        return tuple(brackets), confidence, "constraints dropped" if pins else None
+
+    def _analyses(
+        self, requests: Sequence[Request], tagged: chart.Tags, parsed: chart.Phrases | None
+    ) -> Iterator[Analysis]:
+        categories, functions, probabilities = tagged
+        tags = self._tags[categories, functions if parsed else 0].tolist()
+        confidences = self._calibration.tags(probabilities).tolist()
+        parses = self._parses(requests, parsed) if parsed else [((), None, 1.0)] * len(requests)
+        for request, own, sure, (brackets, fallback, expected) in zip(
+            requests, tags, confidences, parses, strict=True
+        ):
+            for at, tag in (request.tags or {}).items():
+                own[at], sure[at] = own[at] if tag in self._words.categories else tag, 1.0
+            length = len(request.words)
+            tree = Tree(tuple(request.words), tuple(own[:length]), brackets)
+            yield Analysis(tree, expected, fallback, sure[:length])
+
+    def _parses(
+        self, requests: Sequence[Request], parsed: chart.Phrases
+    ) -> Iterator[tuple[tuple[Bracket, ...], str | None, float]]:
+        phrases, counts, expected = parsed
+        labels, rows = self._spans.labels, iter(phrases.tolist())
+        for request, count, confidence in zip(
+            requests, counts.tolist(), self._calibration.trees(expected).tolist(), strict=True
+        ):
+            imposed, brackets = _imposed(request), []
+            for start, end, category, function in islice(rows, count):
+                pinned = imposed.pop((start, end), ()) if imposed else ()
+                whole = end - start == len(request.words)
+                for label in labels[category, function] if category >= 0 else self._chain(pinned, whole):
+                    brackets.append(shared_bracket(label, start, end))
+            yield tuple(brackets), "constraints dropped" if imposed else None, confidence
 
     def _chain(self, pinned: Sequence[str], whole: bool) -> Sequence[str]:
         """For labels that no known chain holds. Over a whole sentence, they go under its usual top."""
         return [self._top, *pinned] if whole and self._top and self._top not in pinned else pinned
 
-    def _constraints(
-        self, pins: dict[tuple[int, int], list[str]], length: int
-    ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
-        """A pinned span may have the chains that hold its labels."""
-        chains = [chain.split(" ") for chain in self._spans.categories]
-        allowed = [
-            self._grid.placed[int(span == (0, length))] & [set(labels) <= set(chain) for chain in chains]
-            for span, labels in pins.items()
-        ]
-        return np.array([(start, end - 1) for start, end in pins], np.int64), np.array(allowed)
+
+def _imposed(request: Request) -> dict[tuple[int, int], list[str]]:
+    """The categories that a request asks for over each span."""
+    imposed: dict[tuple[int, int], list[str]] = {}
+    for label, start, end in request.brackets:
+        imposed.setdefault((start, end), []).append(split_label(label)[0])
+    return imposed

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from struct import pack
 
 import numpy as np
@@ -71,9 +71,11 @@ class NeuralEngine:
         windows = [split_request(one, WINDOW) if len(one.words) > WINDOW else [one] for one in requests]
         flat = [window for own in windows for window in own]
         found = dict.fromkeys(range(len(flat)), _EMPTY)
-        for numbers in self._runs(flat):
-            run = [flat[number] for number in numbers]
-            found.update(zip(numbers, self._decode(run, self._score(run), trees=trees), strict=True))
+        numbers = list(self._runs(flat))
+        runs = [[flat[number] for number in own] for own in numbers]
+        scores = map(self._score, list(map(self._inputs, runs)))
+        decoded = self._decode(zip(runs, scores, strict=True), trees=trees)
+        found.update(zip(chain(*numbers), decoded, strict=True))
         analyses = iter(found.values())
         top = self._labels.sentence if trees else None
         return [
@@ -90,10 +92,12 @@ class NeuralEngine:
             size = 1 if self._reader.alone else _WORDS_IN_RUN // length
             yield from (numbers[start : start + size] for start in range(0, len(numbers), size))
 
-    def _score(self, run: Sequence[Request]) -> Scores:
+    def _inputs(self, run: Sequence[Request]) -> Arrays:
         packed = b"".join([row for request in run for row in map(self._row, spellings_of(request))])
         rows = np.frombuffer(packed, np.int32).reshape(len(run), len(run[0].words), -1)
-        inputs = inputs_of(rows, np.ones(rows.shape[:2], np.bool_), self._reader)
+        return inputs_of(rows, np.ones(rows.shape[:2], np.bool_), self._reader)
+
+    def _score(self, inputs: Arrays) -> Scores:
         return Scores(*self._session.run(None, inputs))
 
     def _pack_row(self, spelling: Spelling) -> bytes:

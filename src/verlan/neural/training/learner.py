@@ -73,7 +73,8 @@ class Learner:
             with torch.no_grad(), mixed_precision():
                 outputs = self.network(corpus.inputs(batch)[0])
             scores = Scores(*(output.float().contiguous().cpu().numpy() for output in outputs))
-            found.update(zip(batch.tolist(), decode([requests[at] for at in batch], scores), strict=True))
+            run = [requests[at] for at in batch], scores
+            found.update(zip(batch.tolist(), decode([run]), strict=True))
         return [found[at] for at in range(len(requests))]
 
     def lesson(self, examples: Sequence[Example]) -> Lesson:
