@@ -1,6 +1,6 @@
 """Accuracy on every treebank through the whole pipeline: from gold tokens, and from raw text.
 
-python -m benchmarks.accuracy DATA_DIR [--split dev] [--engine NAME] [--model-fr FOLDER] [--only tokens raw]
+python -m benchmarks.accuracy DATA_DIR [--split dev] [--engine NAME] [--model-fr FOLDER] [--only TABLE]
 
 From raw text, a token or a bracket is right only over the right characters, and a sentence that the
 tokenizer cuts in two is scored as its two trees side by side.
@@ -9,6 +9,8 @@ tokenizer cuts in two is scored as its two trees side by side.
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+
+import numpy as np
 
 import verlan
 from benchmarks.arguments import LANGUAGES, parser_for
@@ -19,6 +21,7 @@ from verlan.evaluate.parseval import Conventions, Scores, score_trees
 from verlan.formats.conllu import read_conllu
 from verlan.formats.readers import tree_of
 from verlan.pipeline import Stage
+from verlan.training.calibration import tag_outcomes, tree_outcomes
 from verlan.training.treebanks import token_line
 from verlan.tree import Tree
 
@@ -97,6 +100,14 @@ def from_text(options: Namespace, lang: str, scorer: Scorer) -> Rows:
         yield "EWT", f"All {len(gold):,} paragraphs", None, *tags
 
 
+def confidence(options: Namespace, lang: str, scorer: Scorer) -> Rows:
+    """Means over sentences, and over the words whose tag the engine chose. The grammar engine has none."""
+    for name, pattern in TREEBANKS[lang].items() if scorer.nlp.options.engine == "neural" else ():
+        gold = trees(options.data_dir, pattern, options.split)
+        means = (100 * np.mean(list(of(scorer.nlp, gold)), axis=0) for of in (tree_outcomes, tag_outcomes))
+        yield name, *(f"{claimed:.1f}; {found:.1f}" for claimed, found in means)
+
+
 TABLES = {
     "tokens": (
         from_tokens,
@@ -106,6 +117,7 @@ TABLES = {
         from_text,
         ["From raw text", "Not detokenised", "Bracket F1", "Tag F1, `parse`", "Tag F1, `tag`"],
     ),
+    "confidence": (confidence, ["Confidence", "Trees: claimed; found F1", "Tags: claimed; right"]),
 }
 
 

@@ -39,7 +39,10 @@ def time_french(variants: Variants, *, words: int, source: bool) -> None:
         threads=THREADS,
     )
     minutes = (time.perf_counter() - start) / 60
-    rows = [("Shipped", None, *variants.scores("fr")), ("Adapted", minutes, *variants.scores(model.folder))]
+    rows = [
+        ("Shipped grammars", None, *variants.scores("fr")),
+        ("Adapted grammars", minutes, *variants.scores(model.folder)),
+    ]
     title = f"{words:,} words, {'with' if source else 'no'} source treebank, {THREADS} cores, F1 / tags"
     table(["Model", "Minutes", *(f"{name} dev" for name in variants.dev)], rows, title)
 

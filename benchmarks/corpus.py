@@ -21,7 +21,6 @@ from verlan.corpus.identify import Identifier
 from verlan.pipeline.options import ENGINES
 
 _PARTITIONS = 80
-_MOST_FOR_SPACY = 1000
 _BARE = """
 import csv, sys, verlan
 language, stage, engine, path = sys.argv[1:]
@@ -62,7 +61,7 @@ def sizes(options: Namespace, lang: str, folder: Path) -> Rows:
         texts = posts(options.data_dir, lang, size)
         command = to_parquet(options, lang, write_csv(folder / f"{size}.csv", texts), "one", "--workers", 1)
         commands = {f"`{options.stage}`": command}
-        if (model := spacy_model(options, lang)) and size <= _MOST_FOR_SPACY:
+        if model := spacy_model(options, lang):
             commands["spaCy md, to text"] = [*SPACY_PARSE, model, write_lines(folder / "posts.txt", texts)]
         for name, command in commands.items():
             cost = cost_of(command)
