@@ -16,7 +16,8 @@ import pytest
 import verlan
 
 TOKENIZE = [sys.executable, "-m", "verlan", "tokenize", "--lang", "en"]
-POSTS = "".join(f"post number {number}, with #tag{number} :)\n" for number in range(4000)).encode()
+POSTS = "".join(f"post number {number}, with #tag{number} :)\n" for number in range(12_000)).encode()
+"""More than two workers have in flight, so that some are written while the pipe stays open."""
 
 
 @pytest.fixture(scope="module")

@@ -60,7 +60,7 @@ def convert(tokenizer):
 def posts(tmp_path):
     """Seven chunks of rows."""
     path = tmp_path / "posts.csv"
-    filler = "x" * 150
+    filler = "x" * 420
     path.write_text("id,text\n" + "".join(f"p{number},post {number} {filler}\n" for number in range(750)))
     return path
 

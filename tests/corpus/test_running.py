@@ -131,7 +131,7 @@ def test_an_output_replaces_neither_an_input_nor_a_folder_of_other_files(convert
 
 
 def test_posts_that_kill_workers_or_writers_are_marked_in_place(convert, fragile, tmp_path):
-    lines = [f"{number} {'x' * 9000}" for number in range(12)]
+    lines = [f"{number} {'x' * 22_000}" for number in range(12)]
     lines[4], lines[9] = "POISON", "UNWRITABLE"
     (tmp_path / "in.txt").write_text("\n".join(lines))
     log = convert(tmp_path / "in.txt", tmp_path / "out.jsonl", encoder=fragile, workers=2)

@@ -14,7 +14,7 @@ SCRIPT = """
 import multiprocessing, verlan
 multiprocessing.set_start_method("spawn")
 nlp = verlan.load("fr")
-posts = [f"le post numéro {number} :) " * (number % 7) for number in range(1500)]
+posts = [f"le post numéro {number} :) " * (number % 7) for number in range(4000)]
 print(list(nlp.pipe(posts, until="tokenize", workers=2)) == list(nlp.pipe(posts, until="tokenize")))
 """
 

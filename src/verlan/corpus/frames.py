@@ -7,11 +7,11 @@ from typing import Any
 
 from verlan.corpus.analyser import AUTO, Analyser
 from verlan.corpus.carried import free_names
-from verlan.corpus.jobs import CHUNK_CHARACTERS, CHUNK_ROWS, analyse_rows
+from verlan.corpus.jobs import CHUNK_ROWS, analyse_rows
 from verlan.corpus.rows import Row, in_chunks, post_in
 from verlan.corpus.tables import result_columns, result_rows
 from verlan.errors import InputError, MissingExtraError
-from verlan.pipeline import Stage
+from verlan.pipeline import BATCH_CHARACTERS, Stage
 
 try:
     import pandas as pd
@@ -54,7 +54,7 @@ def _analyse_partition(frame: Any, column: str, analyser: Analyser, rows: str) -
         for number, (text, error) in enumerate(map(post_in, frame[column]))
     )
     owners, table = [], []
-    for chunk in filter(None, in_chunks(posts, weight=CHUNK_CHARACTERS, most_rows=CHUNK_ROWS)):
+    for chunk in filter(None, in_chunks(posts, weight=BATCH_CHARACTERS, most_rows=CHUNK_ROWS)):
         outcomes = analyse_rows(analyser, chunk.rows)
         for index, cells in result_rows(outcomes, rows, analyser.until):
             owners.append(chunk.rows[index].number)

@@ -10,10 +10,9 @@ from typing import NamedTuple
 from verlan.corpus.analyser import HARMLESS, Analyser, Outcome, described
 from verlan.corpus.encoding import Encoder
 from verlan.corpus.rows import Chunk, Row, in_chunks
+from verlan.pipeline import BATCH_CHARACTERS
 from verlan.pipeline.workers import Pool, WorkerDiedError
 
-CHUNK_CHARACTERS = 20_000
-"""Some 200 tweets: enough to spread the cost of each array operation, and little to lose when killed."""
 CHUNK_ROWS = 1000
 
 
@@ -52,7 +51,7 @@ class Work:
         tally = Tally()
         if not self.standalone:
             return Piece(self._encode(chunk.rows, tally), tally)
-        smaller = in_chunks(chunk.rows, weight=CHUNK_CHARACTERS, most_rows=CHUNK_ROWS)
+        smaller = in_chunks(chunk.rows, weight=BATCH_CHARACTERS, most_rows=CHUNK_ROWS)
         file = io.BytesIO()
         self.encoder.assemble((self._encode(one.rows, tally) for one in smaller if one), file)
         return Piece(file.getvalue(), tally)

@@ -12,11 +12,12 @@ from pathlib import Path
 
 from verlan.corpus.analyser import Analyser
 from verlan.corpus.encoding import Encoder
-from verlan.corpus.jobs import CHUNK_CHARACTERS, CHUNK_ROWS, Piece, Tally, Work, rescue
+from verlan.corpus.jobs import CHUNK_ROWS, Piece, Tally, Work, rescue
 from verlan.corpus.paths import refuse_overwriting
 from verlan.corpus.reading import Corpus
 from verlan.corpus.rows import Chunk, Row, in_chunks, with_pauses
 from verlan.errors import InputError
+from verlan.pipeline import BATCH_CHARACTERS
 from verlan.pipeline.workers import Pool, ProcessPool, WorkerDiedError, submit_ahead
 
 _WORTH_WORKERS = {"tokenize": 2_000_000, "normalize": 600_000, "tag": 400_000, "parse": 200_000}
@@ -122,7 +123,7 @@ def _chunks(rows: Corpus | Sequence[Row], settings: RunSettings, *, promptly: bo
     """Unless `promptly`, chunks depend on the input alone, so that every run gives the same bytes."""
     corpus = rows if isinstance(rows, Corpus) else None
     most_rows = settings.partition_rows or CHUNK_ROWS
-    weight = max(CHUNK_CHARACTERS, (settings.partition_rows or 0) * _CHARACTERS_A_POST)
+    weight = max(BATCH_CHARACTERS, (settings.partition_rows or 0) * _CHARACTERS_A_POST)
     source = with_pauses(rows) if promptly and corpus and corpus.is_stream else rows
     for chunk in in_chunks(source, weight=weight, most_rows=most_rows):
         if chunk and corpus:
@@ -134,7 +135,7 @@ def _pieces(
     chunks: Iterator[Chunk | None], work: Work, settings: RunSettings, watcher: Watcher
 ) -> Generator[tuple[Chunk, Piece], None, None]:
     """Work is done in this process until enough of it comes without a pause to be worth a pool."""
-    enough = _WORTH_WORKERS[work.analyser.until] if settings.workers is None else 2 * CHUNK_CHARACTERS
+    enough = _WORTH_WORKERS[work.analyser.until] if settings.workers is None else 2 * BATCH_CHARACTERS
     prepare = [settings.prepare] if settings.prepare else []
 
     def here(waiting: list[Chunk]) -> Iterator[tuple[Chunk, Piece]]:

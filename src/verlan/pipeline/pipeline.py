@@ -34,9 +34,9 @@ if TYPE_CHECKING:
 LONGEST_POST = 1_000_000
 """In characters: a long novel. Memory grows with a post, which is analysed as a whole."""
 
-_BATCH_CHARACTERS = 20_000
-_BATCH_SENTENCES = 512
-"""Large enough to spread the cost of each array operation, small enough for the processor's cache."""
+BATCH_CHARACTERS = 50_000
+"""Some 500 tweets: enough sentences of each length to spread the cost of a pass through the network."""
+_BATCH_SENTENCES = 1024
 
 
 def load(
@@ -272,7 +272,7 @@ def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
     for text in texts:
         batch.append(text)
         size += 20 + (len(text) if isinstance(text, str) else 0)
-        if size >= _BATCH_CHARACTERS:
+        if size >= BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0
     if batch:
