@@ -6,9 +6,11 @@ Each row is a new process, with empty caches. Rates are by processor time, witho
 """
 
 from argparse import Namespace
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from statistics import median_low
 from tempfile import TemporaryDirectory
 
 import verlan
@@ -23,6 +25,7 @@ from verlan.tree import escape_leaf
 
 LENGTHS = (25, 100, 400, 4000)
 """In tokens. Each length gets as many tokens in all as the longest has."""
+ROUNDS = 5
 SPACY = "spaCy md, tagger and parser"
 
 
@@ -69,16 +72,21 @@ def by_http(
 
 
 def stages(options: Namespace, lang: str, texts: Sequence[str]) -> Rows:
-    tokens, peer = len(tokens_of(lang, texts)), None
-    if model := spacy_model(options, lang):
-        (peer,), megabytes = afresh(spacy_rates, model, texts)
-        yield lang, SPACY, round(peer), "1×", round(megabytes)
+    """The programs take turns, and each row is the median of its rounds."""
+    tokens, rounds = len(tokens_of(lang, texts)), defaultdict(list)
     engines = [options.engine] if options.engine else ENGINES
     ways = [("tokenize", None), ("normalize", None)]
-    for stage, engine in ways + [(stage, engine) for engine in engines for stage in ("tag", "parse")]:
-        (elapsed,), megabytes = afresh(by_api, lang, engine, stage, texts)
-        name, rate = f"{stage}, `{engine}`" if engine else stage, tokens / elapsed
-        yield lang, name, round(rate), peer and f"{rate / peer:.2f}×", round(megabytes)
+    ways += [(stage, engine) for engine in engines for stage in ("tag", "parse")]
+    for _ in range(ROUNDS):
+        if model := spacy_model(options, lang):
+            (rate,), megabytes = afresh(spacy_rates, model, texts)
+            rounds[SPACY].append((rate, megabytes))
+        for stage, engine in ways:
+            (elapsed,), megabytes = afresh(by_api, lang, engine, stage, texts)
+            rounds[f"{stage}, `{engine}`" if engine else stage].append((tokens / elapsed, megabytes))
+    medians = {name: median_low(own) for name, own in rounds.items()}
+    for name, (rate, megabytes) in medians.items():
+        yield lang, name, round(rate), model and f"{rate / medians[SPACY][0]:.2f}×", round(megabytes)
 
 
 def interfaces(options: Namespace, lang: str, texts: Sequence[str]) -> Rows:

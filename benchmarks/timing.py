@@ -1,5 +1,6 @@
 """How every benchmark times a call, a fresh process or a command, and measures its memory."""
 
+import gc
 import json
 import os
 import subprocess
@@ -41,12 +42,16 @@ def one_core() -> None:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    """The processor time that `work` takes, that of the processes it waits for included."""
+    """The processor time that `work` takes, that of the processes it waits for included.
+
+    What came before, such as loading a model, has its garbage collected first.
+    """
 
     def now() -> float:
         times = os.times()
         return time.process_time() + times.children_user + times.children_system
 
+    gc.collect()
     start = now()
     work()
     return now() - start
