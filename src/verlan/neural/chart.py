@@ -1,7 +1,7 @@
 """Kernels that choose the tags of a sentence, score its spans, choose a tree, and label its phrases.
 
 A span's probability of being a phrase is local, as in Gaddy, Stern and Klein (2018). The tree is the set of
-spans, none crossing another, with the most probability above a threshold: the least expected bracket error.
+labelled brackets, none crossing another, that are likelier than not: the least expected bracket error.
 """
 
 from typing import NamedTuple
@@ -17,7 +17,7 @@ Integers = NDArray[np.int64]
 Tags = tuple[Integers, Integers, NDArray[np.float64]]
 Phrases = tuple[Integers, Integers, NDArray[np.float64]]
 
-_THRESHOLD = np.float32(0.45)  # A span is worth keeping above about half the F1 that the parser reaches.
+_THRESHOLD = np.float32(0.5)  # A bracket is worth keeping above about half the F1 that the parser reaches.
 _PINNED = np.float32(1024)  # More than all the other spans of a sentence can gain together.
 _NEGLIGIBLE = np.float32(12)  # A logit this far below the best adds nothing to a sum of probabilities.
 
@@ -49,6 +49,8 @@ class Grid(NamedTuple):
     """[inner or top, category]"""
     fits: NDArray[np.bool_]
     """[category, function]"""
+    links: Integers
+    """`Labels.links`."""
 
 
 class Pins(NamedTuple):
@@ -154,12 +156,37 @@ def best_spans(gains: Floats) -> Integers:
 
 
 @_summing
-def _choose(classifier: Floats, hidden: Floats, allowed: NDArray[np.bool_]) -> tuple[int, float]:
-    logits = np.empty(len(classifier), np.float32)
+def _logits(classifier: Floats, hidden: Floats, allowed: NDArray[np.bool_]) -> Floats:
+    logits = np.full(len(classifier), -np.inf, np.float32)
     for number in range(len(classifier)):
         if allowed[number]:
             logits[number] = _logit(classifier[number], hidden)
-    return _likeliest(logits, allowed)
+    return logits
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def best_chain(
+    logits: Floats, allowed: NDArray[np.bool_], links: Integers, phrase: float
+) -> tuple[int, float, float]:
+    """The allowed chain whose labels gain most, or -1, for a span that is a `phrase` with some probability.
+
+    Also, if it is one, how many of those labels to expect right, and how many to expect in its true chain.
+    A label's probability is summed over all the chains that hold it.
+    """
+    chosen, likeliest = _likeliest(logits, allowed)
+    shares = np.zeros(links.size)
+    for chain in range(len(links)):
+        if allowed[chain] and logits[chain] > logits[chosen] - _NEGLIGIBLE:
+            for label in links[chain, 1 : 1 + links[chain, 0]]:
+                shares[label] += likeliest * np.exp(logits[chain] - logits[chosen])
+    highest, right = -np.inf, 0.0
+    for chain in range(len(links)):
+        total, size = 0.0, links[chain, 0]
+        for link in range(1, size + 1):
+            total += shares[links[chain, link]]
+        if allowed[chain] and phrase * total - size * _THRESHOLD > highest:
+            chosen, highest, right = chain, phrase * total - size * _THRESHOLD, total
+    return chosen, right, shares.sum()
 
 
 @njit(cache=True, nogil=True)
@@ -173,20 +200,26 @@ def _parse(
         gains[0, length - 1] = _PINNED
     for pin in range(pins.starts[0], pins.starts[1]):
         gains[pins.spans[pin, 0], pins.spans[pin, 1]] = _PINNED
-    spans, hidden, right = best_spans(gains), np.empty(weights.widths.shape[1], np.float32), 0.0
+    spans, hidden = best_spans(gains), np.empty(weights.widths.shape[1], np.float32)
+    count, right, brackets = 0, 0.0, float(probabilities.sum())  # Of the true tree and of ours.
     for number in range(len(spans)):
         first, last = spans[number, 0], spans[number, 1]
-        allowed = grid.placed[int(last - first + 1 == length)]
+        allowed, imposed = grid.placed[int(last - first + 1 == length)], gains[first, last] == _PINNED
         for pin in range(pins.starts[0], pins.starts[1]):
             if pins.spans[pin, 0] == first and pins.spans[pin, 1] == last:
                 allowed = pins.categories[pin]
         _fill_hidden(hidden, openings[first], closings[last], weights.widths[last - first])
-        category, probability = _choose(weights.categories, hidden, allowed)
-        function = _choose(weights.functions, hidden, grid.fits[category])[0] if category >= 0 else 0
-        phrases[number, 0], phrases[number, 1] = first, last + 1
-        phrases[number, 2], phrases[number, 3] = category, function
-        right += probability * probabilities[first, last]
-    return len(spans), min(2 * right / (len(spans) + probabilities.sum()), 1.0) if len(spans) else 1.0
+        logits, phrase = _logits(weights.categories, hidden, allowed), probabilities[first, last]
+        category, labels, true = best_chain(logits, allowed, grid.links, 1.0 if imposed else phrase)
+        size = grid.links[category, 0] if category >= 0 else 1
+        brackets += phrase * max(true - 1, 0)
+        if imposed or phrase * labels > size * _THRESHOLD:
+            fits = grid.fits[category]
+            function = _likeliest(_logits(weights.functions, hidden, fits), fits)[0] if category >= 0 else 0
+            phrases[count, 0], phrases[count, 1] = first, last + 1
+            phrases[count, 2], phrases[count, 3] = category, function
+            count, right, brackets = count + 1, right + phrase * labels, brackets + size
+    return count, min(2 * right / brackets, 1.0) if count else 1.0
 
 
 @njit(cache=True, nogil=True)

@@ -42,7 +42,7 @@ class Decoder:
             classes.fits & (functions | (np.arange(len(classes.functions)) == 0))
             for classes in (self._words, self._spans)
         )
-        self._grid = Grid(labels.placed, span_fits)
+        self._grid = Grid(labels.placed, span_fits, labels.links)
         self._tags = np.empty(self._tag_fits.shape, object)
         for numbers, (tag,) in self._words.labels.items():
             self._tags[numbers] = tag

@@ -106,6 +106,17 @@ class Labels:
             row[[self.of_spans.numbers(chain)[0] for chain in chains]] = True
         return placed
 
+    @cached_property
+    def links(self) -> NDArray[np.int64]:
+        """For each chain, how many labels it has, then their numbers. A repeated one counts as another."""
+        chains = [chain.split(" ") for chain in self.of_spans.categories]
+        links = np.zeros((len(chains), 1 + max(map(len, chains), default=0)), np.int64)
+        numbers: dict[tuple[str, int], int] = {}
+        for row, chain in zip(links, chains, strict=True):
+            own = [(label, chain[:at].count(label)) for at, label in enumerate(chain)]
+            row[: len(own) + 1] = len(own), *(numbers.setdefault(one, len(numbers)) for one in own)
+        return links
+
     @property
     def sentence(self) -> str | None:
         """The usual top of a sentence."""
