@@ -4,6 +4,8 @@ It takes some ten minutes a language on one H200, after as long on the processor
 """
 
 import os
+from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 
 from recipes import tagger
@@ -35,6 +37,9 @@ SETTINGS = {
     )
 }
 
+POLISHING = {"en": Schedule(epochs=3, rate=4e-4, batch=2_500, dropout=0.1)}
+"""Distilling leaves the many English function labels underfit. French gains nothing from this."""
+
 
 def teacher_of(trainer: Trainer, encoder: str) -> Learner:
     """Twenty layers of twenty-four. The inputs and the lowest three stay as they are, for stability."""
@@ -45,6 +50,19 @@ def teacher_of(trainer: Trainer, encoder: str) -> Learner:
     for learning in (own.join, layers.layer[3:]):
         learning.requires_grad_(True)
     return trainer.taught(teacher, trainer.examples, trainer.settings.teaching)
+
+
+def polish(trainer: Trainer, student: Learner, schedule: Schedule) -> None:
+    """Average a student's weights with those of two fine-tunings on the treebanks.
+
+    Either of those alone has better functions and worse brackets; the mean keeps the best of both.
+    """
+    states = [student.network.state_dict()]
+    for _ in range(2):
+        trainer.seed += 1
+        copy = replace(student, network=deepcopy(student.network))
+        states.append(trainer.taught(copy, trainer.examples, schedule).network.state_dict())
+    student.network.load_state_dict({name: sum(one[name] for one in states) / 3 for name in states[0]})
 
 
 def sources(lang: str) -> list[dict[str, str]]:
@@ -72,7 +90,10 @@ def build(data_dir: Path, lang: str, checkpoints: Path | None) -> None:
     )
     teacher, requests = teacher_of(trainer, ENCODERS[lang]), list(data.raw())
     text = trainer.text_of(requests)
-    trainer.write(trainer.distilled(trainer.student(text), teacher, text), sources(lang))
+    student = trainer.distilled(trainer.student(text), teacher, text)
+    if lang in POLISHING:
+        polish(trainer, student, POLISHING[lang])
+    trainer.write(student, sources(lang))
     calibrate(model, *calibration_sets(data_dir, lang))
 
 
