@@ -63,22 +63,32 @@ def result_rows(outcomes: Sequence[Outcome], rows: str, until: Stage) -> Iterato
 def _post(document: Document, depth: int) -> Iterator[list[Any]]:
     """Each sentence is a line of its cell."""
     sentences = document.sentences
-    tokens = "\n".join([" ".join([joined(token.text) for token in one.tokens]) for one in sentences])
+    tokens = "\n".join([_spaced([token.text for token in one.tokens]) for one in sentences])
     cells: list[Any] = [len(sentences), tokens, document.normalized]
     if depth >= STAGES.index("tag"):
         cells += [
             "\n".join([" ".join([token.tag or "_" for token in one.tokens]) for one in sentences]),
-            "\n".join([" ".join([joined(word.lemma or "_") for word in one.words]) for one in sentences]),
+            "\n".join([_spaced([word.lemma or "_" for word in one.words]) for one in sentences]),
         ]
     if depth >= STAGES.index("parse"):
         confidences = [float(one.confidence) for one in sentences if one.confidence is not None]
+        typed = [str(one.tree) for one in sentences]
+        standard = [
+            same if one.normalized_tree == one.tree else str(one.normalized_tree)
+            for one, same in zip(sentences, typed, strict=True)
+        ]
         cells += [
-            "\n".join([str(one.tree) for one in sentences]),
-            "\n".join([str(one.normalized_tree) for one in sentences]),
+            "\n".join(typed),
+            "\n".join(standard),
             round(min(confidences), _DIGITS) if confidences else None,
             next((one.fallback for one in sentences if one.fallback), None),
         ]
     yield cells
+
+
+def _spaced(texts: list[str]) -> str:
+    line = " ".join(texts)
+    return line if line.split() == texts else " ".join(map(joined, texts))
 
 
 def _tokens(document: Document, depth: int) -> Iterator[list[Any]]:
