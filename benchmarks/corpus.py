@@ -114,7 +114,7 @@ TABLES = {
 def main() -> None:
     parser = parser_for(__doc__, "lang", "engine", "stage", "spacy-fr", "spacy-en", tables=TABLES)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 100_000], help="posts, for sizes")
-    parser.add_argument("--posts", type=int, default=20_000, help="for workers")
+    parser.add_argument("--posts", type=int, default=60_000, help="for workers")
     options = parser.parse_args()
 
     def found(name: str) -> Rows:
