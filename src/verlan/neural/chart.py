@@ -17,7 +17,7 @@ Integers = NDArray[np.int64]
 Tags = tuple[Integers, Integers, NDArray[np.float64]]
 Phrases = tuple[Integers, Integers, NDArray[np.float64]]
 
-_THRESHOLD = np.float32(0.5)  # A bracket is worth keeping above about half the F1 that the parser reaches.
+_THRESHOLD = np.float32(0.5)  # A bracket is kept when it is likelier than not.
 _PINNED = np.float32(1024)  # More than all the other spans of a sentence can gain together.
 _NEGLIGIBLE = np.float32(12)  # A logit this far below the best adds nothing to a sum of probabilities.
 

@@ -46,7 +46,6 @@ class Decoder:
         self._tags = np.empty(self._tag_fits.shape, object)
         for numbers, (tag,) in self._words.labels.items():
             self._tags[numbers] = tag
-        self._chains = [frozenset(chain.split(" ")) for chain in self._spans.categories]
 
     def __call__(
         self, runs: Iterable[tuple[Sequence[Request], Scores]], *, trees: bool = True
@@ -81,7 +80,7 @@ class Decoder:
             for (start, end), labels in _imposed(request).items():
                 placed = self._grid.placed[int(end - start == len(request.words))]
                 spans.append((start, end - 1))
-                allowed.append(placed & [chain.issuperset(labels) for chain in self._chains])
+                allowed.append(placed & [set(labels).issubset(chain) for chain in self._spans.chains])
             starts.append(len(spans))
         return Pins(
             np.array(starts), np.array(spans, np.int64, ndmin=2), np.array(allowed, np.bool_, ndmin=2)

@@ -55,9 +55,9 @@ class Classes:
         self.fits = np.zeros((len(self.categories), len(self.functions)), np.bool_)
         """Which functions each category may take."""
         self.fits[:, 0] = True
-        self.labels = {
-            (number, 0): tuple(category.split(" ")) for category, number in self.categories.items()
-        }
+        self.chains = [tuple(category.split(" ")) for category in self.categories]
+        """The labels of each category, from the top down."""
+        self.labels = {(number, 0): chain for number, chain in enumerate(self.chains)}
         for chain, (category, function) in zip(chains, pairs, strict=True):
             numbers = self.categories[category], self.functions[function]
             self.fits[numbers] = True
@@ -109,7 +109,7 @@ class Labels:
     @cached_property
     def links(self) -> NDArray[np.int64]:
         """For each chain, how many labels it has, then their numbers. A repeated one counts as another."""
-        chains = [chain.split(" ") for chain in self.of_spans.categories]
+        chains = self.of_spans.chains
         links = np.zeros((len(chains), 1 + max(map(len, chains), default=0)), np.int64)
         numbers: dict[tuple[str, int], int] = {}
         for row, chain in zip(links, chains, strict=True):
