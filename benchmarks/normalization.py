@@ -12,8 +12,8 @@ from verlan.evaluate.normalization import token_errors, word_errors
 from verlan.formats import multilexnorm
 from verlan.formats.brackets import read_trees
 from verlan.formats.files import read_lines
+from verlan.languages.spelling import canonical
 from verlan.normalize import Normalizer
-from verlan.spelling import canonical
 from verlan.store import Model
 from verlan.tokenize import Tokenizer
 

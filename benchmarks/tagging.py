@@ -12,7 +12,7 @@ from benchmarks.timing import one_core, seconds
 from verlan.engine import Request
 from verlan.formats.brackets import read_trees
 from verlan.formats.conllu import EMPTY, Row, read_conllu
-from verlan.lexicon import Lexicon, without_accents
+from verlan.languages.lexicon import Lexicon, without_accents
 from verlan.store import Model
 from verlan.tagger import Tagger
 from verlan.tree import Tree, split_label

@@ -15,7 +15,7 @@ from verlan.grammar.engine import GrammarEngine
 from verlan.grammar.functions import PART, FunctionLabeller
 from verlan.grammar.functions_training import FunctionSettings
 from verlan.languages import load_language
-from verlan.lexicon import Lexicon
+from verlan.languages.lexicon import Lexicon
 from verlan.store import Model
 
 # Parsing is nearly all of this recipe's time.

@@ -11,7 +11,7 @@ from recipes.sources import credit
 from recipes.ud_tags import word_tag
 from verlan.formats.conllu import read_conllu
 from verlan.formats.files import read_lines
-from verlan.lexicon import PART, Entry, Lexicon
+from verlan.languages.lexicon import PART, Entry, Lexicon
 from verlan.store import Model
 
 _LEFFF_TAGS = {

@@ -12,7 +12,7 @@ from verlan.clusters import Clusters
 from verlan.formats.brackets import read_trees
 from verlan.formats.conllu import read_conllu
 from verlan.formats.posts import read_posts
-from verlan.lexicon import Lexicon
+from verlan.languages.lexicon import Lexicon
 from verlan.store import Model
 from verlan.tagger import Tagger, TaggerSettings
 from verlan.tagger.model import PART

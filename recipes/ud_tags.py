@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from verlan.formats.conllu import ConlluSentence, Row
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 from verlan.tree import Tree, split_label
 
 _LONGEST_COMPOUND = 6

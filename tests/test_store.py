@@ -6,7 +6,7 @@ import pytest
 
 from verlan.clusters import Clusters
 from verlan.errors import ModelError
-from verlan.lexicon import Entry, Lexicon
+from verlan.languages.lexicon import Entry, Lexicon
 from verlan.noisiness import Reference
 from verlan.store import FORMAT_VERSION, MANIFEST, Model, pack_strings, unpack_strings
 from verlan.tokenize import Tokenizer

@@ -14,7 +14,7 @@ from verlan.formats.conllu import read_conllu
 from verlan.grammar.settings import ParserSettings, TerminalSettings
 from verlan.grammar.terminals import WordClasses
 from verlan.languages import load_language
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 from verlan.store import Model
 
 WORDS = TerminalSettings(levels=("shape", "signature", "lower"))

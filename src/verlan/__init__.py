@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from verlan.compilation import ensure_kernel_cache
 from verlan.document import Document, Sentence, Token, Word
 from verlan.errors import InputError, ModelError, VerlanError
+from verlan.runtime.kernel_cache import ensure_kernel_cache
 from verlan.tree import Bracket, Tree
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verlan.errors import InputError
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 from verlan.store import Arrays, Model, checked, pack_strings, unpack_strings
 
 PART = "noisiness"

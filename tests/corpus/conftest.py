@@ -3,12 +3,12 @@ import importlib
 import pytest
 
 from verlan.corpus import Analyser, Corpus
-from verlan.corpus.encoding import Encoder, format_of_output
+from verlan.corpus.output import Encoder, format_of_output
 from verlan.corpus.running import RunSettings, Watcher, run
 
 FRAGILE = '''
 import os
-from verlan.corpus.encoding import Encoder
+from verlan.corpus.output import Encoder
 
 class Fragile(Encoder):
     """Kills its process on one post, as a crash in compiled code or a lack of memory would."""

@@ -14,7 +14,7 @@ from verlan.adapt import adapt
 from verlan.engine import Request
 from verlan.formats.brackets import parse_tree
 from verlan.grammar.settings import TrainingSettings
-from verlan.lexicon import Lexicon
+from verlan.languages.lexicon import Lexicon
 from verlan.neural.calibration import Curve
 from verlan.neural.chart import phrase_probabilities
 from verlan.neural.labels import Example, Labels

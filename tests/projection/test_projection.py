@@ -8,12 +8,12 @@ from verlan import Sentence, Token, Word
 from verlan.formats.brackets import parse_tree
 from verlan.formats.posts import read_posts
 from verlan.languages import load_language
-from verlan.projection.conventions import Conventions
 from verlan.projection.onto_tokens import token_tree
 from verlan.projection.onto_words import is_projected, word_tree
+from verlan.projection.rules import ProjectionRules
 from verlan.treebank.clean import strip_functions
 
-FRENCH, ENGLISH = (Conventions.of(load_language(code)) for code in ("fr", "en"))
+FRENCH, ENGLISH = (ProjectionRules.of(load_language(code)) for code in ("fr", "en"))
 
 
 def sentence(*links):
@@ -67,16 +67,16 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("conventions", "links", "words", "tokens"), CASES)
-def test_projection(conventions, links, words, tokens):
-    assert token_tree(sentence(*links), parse_tree(words), conventions) == parse_tree(tokens)
+@pytest.mark.parametrize(("rules", "links", "words", "tokens"), CASES)
+def test_projection(rules, links, words, tokens):
+    assert token_tree(sentence(*links), parse_tree(words), rules) == parse_tree(tokens)
 
 
-@pytest.mark.parametrize(("conventions", "links", "words", "tokens"), CASES[:4])
-def test_the_inverse(conventions, links, words, tokens):
-    assert is_projected(parse_tree(tokens), conventions)
-    assert not is_projected(parse_tree(words), conventions)
-    assert word_tree(parse_tree(tokens), sentence(*links), conventions) == parse_tree(words)
+@pytest.mark.parametrize(("rules", "links", "words", "tokens"), CASES[:4])
+def test_the_inverse(rules, links, words, tokens):
+    assert is_projected(parse_tree(tokens), rules)
+    assert not is_projected(parse_tree(words), rules)
+    assert word_tree(parse_tree(tokens), sentence(*links), rules) == parse_tree(words)
 
 
 def test_the_inverse_without_a_reading_cuts_the_token():

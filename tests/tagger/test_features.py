@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from verlan.clusters import Clusters
-from verlan.lexicon import Entry, Lexicon
+from verlan.languages.lexicon import Entry, Lexicon
 from verlan.tagger.features import BARE, CLUSTER, FORM, LOWER, SHAPE, TAGS, FeatureIndex, describe_words
 
 LEXICON = Lexicon.build(

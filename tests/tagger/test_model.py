@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from verlan.clusters import Clusters
 from verlan.engine import Request
 from verlan.errors import InputError
-from verlan.lexicon import Entry, Lexicon
+from verlan.languages.lexicon import Entry, Lexicon
 from verlan.store import Model
 from verlan.tagger import Tagger, TaggerSettings, jackknife
 from verlan.tree import Tree

@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 
 
 def tokens_of(document):

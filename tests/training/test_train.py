@@ -96,7 +96,7 @@ def test_one_tree_is_enough(toy_trees, toy_language, tmp_path):
 
 def test_a_treebank_of_tokens_as_typed_teaches_words(fr, informal, tmp_path):
     sentences = [one for path in informal[:3] for post in read_posts(path) for one in post.sentences]
-    trees = [token_tree(one, one.normalized_tree, fr.conventions) for one in sentences]
+    trees = [token_tree(one, one.normalized_tree, fr.projection) for one in sentences]
     assert any("CLS+V" in tree.tags for tree in trees)
     nlp = verlan.load(train(trees, tmp_path / "model", language="fr", settings=QUICK).folder)
     assert {tag for tag in nlp.engine.tagger.tags if "+" in tag or tag == "Y"} <= {"P+D", "P+PRO"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 
 from verlan.grammar.product import Product
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 from verlan.tree import Tree
 
 

@@ -15,7 +15,8 @@ from verlan.neural.settings import PART as NEURAL
 from verlan.pipeline import Pipeline, load
 from verlan.projection.register import PART as REGISTER
 from verlan.store import Model
-from verlan.training.model import Job, fine_tuner, score_model, train_grammars, train_labeller, train_tagger
+from verlan.training.fine_tuning import fine_tuner
+from verlan.training.model import Job, score_model, train_grammars, train_labeller, train_tagger
 from verlan.training.treebanks import over_words
 from verlan.training.workspace import Report, Workspace, fingerprint, silent
 from verlan.tree import Tree

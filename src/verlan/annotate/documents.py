@@ -8,8 +8,8 @@ from verlan.document import Change, Document, Sentence, Token, Word
 from verlan.languages import Language
 from verlan.normalize.orthography import Orthography
 from verlan.normalize.rewrite import normalized_text
-from verlan.projection.conventions import Conventions
 from verlan.projection.onto_tokens import token_tags, token_tree
+from verlan.projection.rules import ProjectionRules
 from verlan.tree import Tree
 from verlan.treebank.clean import category
 
@@ -65,7 +65,7 @@ class Projector:
 
     def __init__(self, language: Language) -> None:
         self._name = language.name
-        self._conventions = Conventions.of(language)
+        self._projection = ProjectionRules.of(language)
         self._orthography = Orthography.of(language)
 
     def trees(self, draft: Draft, *, typed: bool) -> Iterator[Tree]:
@@ -84,8 +84,8 @@ class Projector:
         document = Document(draft.text, sentences_of(draft), language=self._name)
         for sentence in document.sentences:
             assert sentence.normalized_tree is not None
-            sentence.tree = token_tree(sentence, sentence.normalized_tree, self._conventions)
-            tags = token_tags(sentence, [word.tag or "" for word in sentence.words], self._conventions)
+            sentence.tree = token_tree(sentence, sentence.normalized_tree, self._projection)
+            tags = token_tags(sentence, [word.tag or "" for word in sentence.words], self._projection)
             for token, tag in zip(sentence.tokens, tags, strict=True):
                 token.tag = tag
         document.normalized = normalized_text(document, self._orthography)

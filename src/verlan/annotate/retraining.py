@@ -13,7 +13,7 @@ from verlan.errors import InputError
 from verlan.grammar.settings import TrainingSettings
 from verlan.pipeline.options import ENGINES, check_choice
 from verlan.store import Model
-from verlan.training.model import fine_tuner
+from verlan.training.fine_tuning import fine_tuner
 from verlan.training.workspace import Report, silent
 from verlan.tree import Tree
 

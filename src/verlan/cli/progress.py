@@ -9,10 +9,10 @@ from datetime import timedelta
 from typing import Any
 
 from verlan.cli.options import say
-from verlan.compilation import on_first_compilation
 from verlan.corpus.jobs import Tally
 from verlan.corpus.running import Watcher
 from verlan.errors import InputError
+from verlan.runtime.kernel_cache import on_first_compilation
 
 _QUICK = 2
 """Seconds. A run that is over by then needs no progress bar."""

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from verlan.cli.options import say
 from verlan.cli.progress import Reporter, announce_compilation
-from verlan.cli.text import TextOptions
+from verlan.cli.text_options import TextOptions
 from verlan.corpus.analyser import AUTO, Analyser
-from verlan.corpus.encoding import COMPRESSORS, TABLES, Encoder, format_of_output
+from verlan.corpus.output import COMPRESSORS, TABLES, Encoder, format_of_output
 from verlan.corpus.paths import files_at, refuse_overwriting
 from verlan.corpus.readers.table import ReadingSettings
 from verlan.corpus.reading import Columns, Corpus

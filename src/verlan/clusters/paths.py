@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from verlan.errors import InputError
-from verlan.spelling import canonical, composed
+from verlan.languages.spelling import canonical, composed
 from verlan.store import Arrays, Model, checked, pack_strings, unpack_strings
 
 PART = "clusters"

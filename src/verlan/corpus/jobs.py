@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from verlan.corpus.analyser import HARMLESS, Analyser, Outcome, described
-from verlan.corpus.encoding import Encoder
+from verlan.corpus.output import Encoder
 from verlan.corpus.rows import Chunk, Row, in_chunks
 from verlan.pipeline import BATCH_CHARACTERS
 from verlan.pipeline.workers import Pool, WorkerDiedError

@@ -21,8 +21,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from verlan.corpus.encoding import Encoder
 from verlan.corpus.jobs import Piece, Tally
+from verlan.corpus.output import Encoder
 from verlan.corpus.rows import Chunk
 from verlan.errors import InputError
 

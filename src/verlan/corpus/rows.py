@@ -9,7 +9,7 @@ from queue import Empty, Queue
 from threading import Thread
 from typing import Any, NamedTuple
 
-from verlan.cells import cell_text
+from verlan.corpus.cells import cell_text
 from verlan.errors import InputError
 
 _ROW_WEIGHT = 20

@@ -11,8 +11,8 @@ from itertools import chain
 from pathlib import Path
 
 from verlan.corpus.analyser import Analyser
-from verlan.corpus.encoding import Encoder
 from verlan.corpus.jobs import CHUNK_ROWS, Piece, Tally, Work, rescue
+from verlan.corpus.output import Encoder
 from verlan.corpus.paths import refuse_overwriting
 from verlan.corpus.reading import Corpus
 from verlan.corpus.rows import Chunk, Row, in_chunks, with_pauses
@@ -181,7 +181,7 @@ def _pooled(
 
 def _pool(settings: RunSettings, watcher: Watcher) -> Pool | None:
     if settings.scheduler:
-        from verlan.corpus.cluster import DaskPool
+        from verlan.corpus.dask_pool import DaskPool
 
         return DaskPool(settings.scheduler, say=watcher.say)
     from loky import cpu_count  # It heeds affinity and the limits of containers and of SLURM jobs.

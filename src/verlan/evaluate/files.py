@@ -18,7 +18,7 @@ from verlan.formats.files import Source, source_name
 from verlan.formats.scheme import language_of_tags
 from verlan.formats.universal import UPOS
 from verlan.languages import load_language
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 from verlan.tree import Tree
 from verlan.treebank.clean import without_traces
 

@@ -9,7 +9,7 @@ import regex
 from rapidfuzz.distance import Levenshtein
 
 from verlan.evaluate.scores import Matches, percent
-from verlan.spelling import composed
+from verlan.languages.spelling import composed
 
 _WORD = regex.compile(r"[\p{L}\p{N}]+")
 

@@ -9,7 +9,7 @@ from verlan.errors import InputError
 from verlan.evaluate.conventions import Conventions
 from verlan.evaluate.scores import Scores
 from verlan.evaluate.spans import Boundaries, boundaries
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 from verlan.tree import Tree, join_label
 from verlan.treebank.clean import TRACE, without_traces
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import LCSseq
 
 from verlan.errors import InputError
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 
 MAX_ALIGNED_LEAVES = 20_000
 """In each of two trees that spell different text. Aligning them takes a bit for each pair of leaves."""

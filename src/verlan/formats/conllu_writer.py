@@ -7,7 +7,7 @@ from verlan.document import Change, Document, Sentence, Token, Word
 from verlan.formats.conllu import EMPTY
 from verlan.formats.dependencies import NO_HEAD, dependencies
 from verlan.formats.universal import universal_table, universal_tags
-from verlan.spelling import canonical, composed
+from verlan.languages.spelling import canonical, composed
 
 # A spelling that the author chose is not a typo.
 _FEATURES = {"abbreviation": "Abbr=Yes", "stretching": "Style=Expr", "case": EMPTY}

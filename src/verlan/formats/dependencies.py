@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from verlan.formats.universal import UniversalTable, universal_table
-from verlan.phrase import Nodes
 from verlan.tree import Tree, split_label
+from verlan.tree.phrase import Nodes
 
 NO_HEAD = -1
 

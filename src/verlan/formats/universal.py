@@ -9,7 +9,7 @@ import msgspec
 from verlan.document import Sentence
 from verlan.languages import load_language
 from verlan.languages.shapes import Universal, UniversalRule
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 from verlan.tree import Tree
 from verlan.treebank.clean import category
 

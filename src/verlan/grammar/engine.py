@@ -14,8 +14,8 @@ from verlan.engine import Analysis, Request
 from verlan.grammar.settings import ParserSettings, TrainingSettings
 from verlan.grammar.terminals import WordClasses
 from verlan.languages import load_language
-from verlan.lexicon import Lexicon
-from verlan.spelling import canonical
+from verlan.languages.lexicon import Lexicon
+from verlan.languages.spelling import canonical
 from verlan.store import Arrays, Model
 from verlan.tagger import Tagger
 from verlan.tree import Tree

@@ -14,10 +14,10 @@ import numpy as np
 from verlan.clusters import Clusters
 from verlan.grammar import functions_kernels as kernels
 from verlan.grammar.functions_features import TEMPLATE_WIDTH, WORD_FACTS, Fact, word_facts
-from verlan.grammar.functions_kernels import Batch, Classifier, Lesson
+from verlan.grammar.functions_kernels import Batch, Classifier, TrainingPass
 from verlan.grammar.functions_training import FunctionSettings, fit, function_of, inventory, with_gold_labels
 from verlan.languages import Language
-from verlan.lexicon import Lexicon
+from verlan.languages.lexicon import Lexicon
 from verlan.store import Arrays, Model, checked, unpack_strings
 from verlan.tree import Bracket, Tree, join_label
 from verlan.treebank.clean import category, strip_functions
@@ -94,7 +94,7 @@ class FunctionLabeller:
     def label(self, trees: Sequence[Tree]) -> list[Tree]:
         """The trees with functions on their brackets and tags, which must be bare."""
         nodes, words, ranges, rows = self._batch(trees)
-        kernels.label(self._classifier, nodes, words, ranges, Lesson())
+        kernels.label(self._classifier, nodes, words, ranges, TrainingPass())
         chosen = nodes[rows, kernels.FUNCTION]
         brackets = [bracket for tree in trees for bracket in tree.brackets]
         tags = [tag for tree in trees for tag in tree.tags]

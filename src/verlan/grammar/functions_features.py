@@ -6,7 +6,7 @@ from zlib import crc32
 import numpy as np
 
 from verlan.clusters import Clusters, fold
-from verlan.lexicon import Lexicon
+from verlan.languages.lexicon import Lexicon
 
 
 class Fact(IntEnum):

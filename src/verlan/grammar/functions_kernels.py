@@ -49,7 +49,7 @@ class Batch(NamedTuple):
     rows: Integers  # the node of each bracket of the batch, then of each tag
 
 
-class Lesson(NamedTuple):
+class TrainingPass(NamedTuple):
     """One pass of training. The default teaches nothing."""
 
     gold: Integers = np.zeros(0, np.int32)  # [node]
@@ -178,15 +178,17 @@ def _score_network(classifier: Classifier, rows: Integers, hidden: Floats, score
 
 
 @njit(cache=True, nogil=True)
-def _learn_linear(weights: Floats, lesson: Lesson, features: Integers, chances: Floats, gold: int) -> None:
+def _learn_linear(
+    weights: Floats, training: TrainingPass, features: Integers, chances: Floats, gold: int
+) -> None:
     """One AdaGrad step on the log loss."""
-    squares = lesson.squares
+    squares = training.squares
     for function in range(len(chances)):
         error = (function == gold) - chances[function]
         if abs(error) > _LEAST_ERROR:
             for feature in features:
                 squares[feature + function] += error * error
-                weights[feature + function] += lesson.rate * error / np.sqrt(squares[feature + function])
+                weights[feature + function] += training.rate * error / np.sqrt(squares[feature + function])
 
 
 @njit(cache=True, nogil=True)
@@ -232,9 +234,11 @@ def _choose(classifier: Classifier, linear: Floats, network: Floats, both: Float
 
 
 @njit(cache=True, nogil=True)
-def label(classifier: Classifier, nodes: Integers, words: Integers, trees: Integers, lesson: Lesson) -> None:
-    """Set the functions in the trees, each a range of nodes, and learn from the lesson if it has any gold."""
-    allowed, gold = classifier.allowed, lesson.gold
+def label(
+    classifier: Classifier, nodes: Integers, words: Integers, trees: Integers, training: TrainingPass
+) -> None:
+    """Set the functions in the trees, each a range of nodes, and learn from any gold in `training`."""
+    allowed, gold = classifier.allowed, training.gold
     functions, units = allowed.shape[1], len(classifier.output)
     facts, rows = np.zeros(_FACTS, np.int32), np.zeros(_FACTS, np.int32)
     features, hidden = np.zeros(len(classifier.templates), np.int32), np.zeros(units, np.float32)
@@ -248,7 +252,7 @@ def label(classifier: Classifier, nodes: Integers, words: Integers, trees: Integ
             if choices < 2:
                 continue
             _describe(nodes, words, node, facts)
-            kept = _network_rows(classifier, facts, _mix(tree, node), lesson.dropout, rows)
+            kept = _network_rows(classifier, facts, _mix(tree, node), training.dropout, rows)
             for function in range(functions):
                 linear[function] = network[function] = 0 if allowed[nodes[node, CATEGORY], function] else -1e9
             _score_linear(classifier, facts, features, linear)
@@ -260,5 +264,5 @@ def label(classifier: Classifier, nodes: Integers, words: Integers, trees: Integ
             if len(gold) and gold[node] != UNLEARNED:
                 _softmax(linear)
                 _softmax(network)
-                _learn_linear(classifier.weights, lesson, features, linear, gold[node])
-                _learn_network(classifier, lesson.network_rate, kept, hidden, network, gold[node])
+                _learn_linear(classifier.weights, training, features, linear, gold[node])
+                _learn_network(classifier, training.network_rate, kept, hidden, network, gold[node])

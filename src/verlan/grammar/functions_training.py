@@ -7,11 +7,11 @@ import numpy as np
 
 from verlan.grammar import functions_kernels as kernels
 from verlan.grammar.functions_features import TEMPLATES
-from verlan.grammar.functions_kernels import Batch, Classifier, Integers, Lesson
-from verlan.head_rules import head_rules
+from verlan.grammar.functions_kernels import Batch, Classifier, Integers, TrainingPass
 from verlan.languages import Language
 from verlan.store import pack_strings
 from verlan.tree import Tree, split_label
+from verlan.tree.head_rules import head_rules
 from verlan.treebank.clean import category
 
 
@@ -58,9 +58,9 @@ def fit(
         squares = np.full_like(total, settings.damping)
         classifier.weights[:] = 0
         for network_rate in rates:
-            lesson = Lesson(gold, squares, settings.rate, network_rate, settings.dropout)
+            training = TrainingPass(gold, squares, settings.rate, network_rate, settings.dropout)
             kernels.label(
-                classifier, batch.nodes.copy(), batch.words, random.permutation(batch.trees), lesson
+                classifier, batch.nodes.copy(), batch.words, random.permutation(batch.trees), training
             )
         total += classifier.weights
     steps = {

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verlan.engine import Analysis, Request
+from verlan.engine.pieces import join_pieces, split_request
 from verlan.grammar.coarse_tables import Sentence
 from verlan.grammar.constraints import Constraints
 from verlan.grammar.product import Product
 from verlan.grammar.search import Derivation, Search
 from verlan.grammar.settings import ParserSettings
 from verlan.grammar.terminals import substate_ratios
-from verlan.pieces import join_pieces, split_request
 from verlan.tree import Tree
 
 Floats = NDArray[np.float32]

@@ -19,7 +19,7 @@ from verlan.clusters import Clusters
 from verlan.errors import InputError
 from verlan.grammar.settings import TerminalSettings
 from verlan.languages import Language
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 from verlan.store import Arrays, checked, pack_strings, unpack_strings
 
 Floats = NDArray[np.float32]

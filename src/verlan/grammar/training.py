@@ -13,7 +13,7 @@ from verlan.grammar.latent import LatentGrammar, stride_of
 from verlan.grammar.product import Member, Product
 from verlan.grammar.settings import TrainingSettings
 from verlan.grammar.terminals import Terminals, WordClasses, substate_ratios
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 from verlan.tree import Tree
 
 Floats = NDArray[np.float32]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from verlan.cells import cell_text
+from verlan.corpus.cells import cell_text
 from verlan.document import Document
 from verlan.errors import InputError
 from verlan.pipeline import Pipeline, Stage, load

@@ -15,8 +15,8 @@ from spacy.tokens import Doc, Span, Token
 from verlan.document import Document, Sentence
 from verlan.errors import InputError
 from verlan.formats.jsonl import from_json, json_line, to_json
-from verlan.phrase import Nodes, Phrase
 from verlan.tree import Tree
+from verlan.tree.phrase import Nodes, Phrase
 
 _KEY = "verlan"
 

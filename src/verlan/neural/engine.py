@@ -12,7 +12,8 @@ import numpy as np
 import onnxruntime
 
 from verlan.engine import Analysis, Request
-from verlan.lexicon import Lexicon
+from verlan.engine.pieces import join_pieces, split_request
+from verlan.languages.lexicon import Lexicon
 from verlan.neural.calibration import Calibration, Curve
 from verlan.neural.chart import SpanWeights
 from verlan.neural.decoder import Decoder, Scores
@@ -20,7 +21,6 @@ from verlan.neural.labels import Labels
 from verlan.neural.readers import WINDOW, load_reader
 from verlan.neural.sentences import Spelling, inputs_of, row_of, spellings_of
 from verlan.neural.settings import PART
-from verlan.pieces import join_pieces, split_request
 from verlan.store import Arrays, Model
 from verlan.tree import Tree
 

@@ -15,8 +15,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from verlan.lexicon import Lexicon, without_accents
-from verlan.spelling import canonical
+from verlan.languages.lexicon import Lexicon, without_accents
+from verlan.languages.spelling import canonical
 from verlan.store import Arrays, pack_strings, unpack_strings
 
 Rows = NDArray[np.int32]

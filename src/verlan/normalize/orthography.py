@@ -12,7 +12,7 @@ from msgspec import Meta, Struct, ValidationError, convert
 
 from verlan.errors import InputError
 from verlan.languages import Language
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 
 _NEVER = "(?!)"
 _MARKS = re.compile(r"[\u0300-\u036f'\-_ ]")

@@ -16,18 +16,18 @@ from verlan.languages import load_language
 from verlan.pipeline.garbage import collecting_seldom
 from verlan.pipeline.options import ENGINES, STAGES, STYLES, Options, Stage, Style, check_choice
 from verlan.pipeline.workers import ordered_map
-from verlan.projection.conventions import Conventions
 from verlan.projection.meta import Framed, framed_analyses, frames, with_meta
 from verlan.projection.onto_tokens import token_tags, token_tree
 from verlan.projection.register import PART as REGISTER
 from verlan.projection.register import Register
+from verlan.projection.rules import ProjectionRules
 from verlan.store import Model, unpack_strings
 from verlan.tokenize import Tokenizer
 from verlan.tree import Tree, split_label
 from verlan.treebank.styles import Styles
 
 if TYPE_CHECKING:
-    from verlan.lexicon import Lexicon
+    from verlan.languages.lexicon import Lexicon
     from verlan.noisiness import Reference
     from verlan.normalize import Normalizer
 
@@ -99,7 +99,7 @@ class Pipeline:
         self.model.check()
         self.language = load_language(self.model.language)
         self.tokenizer = Tokenizer.load(self.model, extra=options.tokenizer_data)
-        self.conventions = Conventions.of(self.language)
+        self.projection = ProjectionRules.of(self.language)
 
     def __reduce__(self) -> tuple[Callable[..., Pipeline], tuple[Any, ...]]:
         return _unpickle, (self.options, self.model.digest)
@@ -132,7 +132,7 @@ class Pipeline:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        from verlan.lexicon import Lexicon
+        from verlan.languages.lexicon import Lexicon
 
         return Lexicon.load(self.model)
 
@@ -221,14 +221,14 @@ class Pipeline:
 
     def frame(self, sentences: Sequence[Sentence]) -> list[Framed]:
         """What the engine is asked about sentences that have their words."""
-        return frames(sentences, self.conventions, self.engine.tag, self.lexicon.lemma)
+        return frames(sentences, self.projection, self.engine.tag, self.lexicon.lemma)
 
     def _analyses(
         self, sentences: Sequence[Sentence], analyse: Callable[[Sequence[Request]], list[Analysis]]
     ) -> Iterator[Analysis]:
-        found = framed_analyses(sentences, self.conventions, analyse, self.lexicon.lemma)
+        found = framed_analyses(sentences, self.projection, analyse, self.lexicon.lemma)
         for sentence, (framed, analysis) in zip(sentences, found, strict=True):
-            yield with_meta(framed, analysis, [word.text for word in sentence.words], self.conventions.meta)
+            yield with_meta(framed, analysis, [word.text for word in sentence.words], self.projection.meta)
 
     def _styled(self, tree: Tree, sentence: Sentence) -> Tree:
         """A model with no register learned from one style, which it keeps unless asked for the other."""
@@ -251,7 +251,7 @@ class Pipeline:
         )
         sentence.normalized_tree = Tree(tree.leaves, tree.tags, tree.brackets, offsets, name)
         offsets = tuple([(token.start, token.end) for token in tokens])
-        tree = token_tree(sentence, tree, self.conventions)
+        tree = token_tree(sentence, tree, self.projection)
         sentence.tree = Tree(tree.leaves, tree.tags, tree.brackets, offsets, name)
 
     @cached_property
@@ -262,7 +262,7 @@ class Pipeline:
         lemma, tags = self.lexicon.lemma, [split_label(tag)[0] for tag in analysis.tree.tags]
         for word, tag, confidence in zip_longest(sentence.words, tags, analysis.tag_confidences):
             word.tag, word.lemma, word.tag_confidence = tag, lemma(word.text, tag), confidence
-        for token, tag in zip(sentence.tokens, token_tags(sentence, tags, self.conventions), strict=True):
+        for token, tag in zip(sentence.tokens, token_tags(sentence, tags, self.projection), strict=True):
             token.tag = tag
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from verlan.document import Sentence
 from verlan.engine import Analysis, Request
-from verlan.projection.conventions import Conventions, MetaConventions
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
+from verlan.projection.rules import MetaRules, ProjectionRules
 from verlan.tree import Bracket, Tree, shared_bracket, split_label
 
 _FACES = ("smiley", "emoji")
@@ -49,7 +49,7 @@ class Framed(NamedTuple):
 
 def framed_analyses(
     sentences: Sequence[Sentence],
-    conventions: Conventions,
+    rules: ProjectionRules,
     analyse: Callable[[Sequence[Request]], list[Analysis]],
     lemma: Callable[[str, str], str],
 ) -> list[tuple[Framed, Analysis]]:
@@ -58,12 +58,12 @@ def framed_analyses(
     All that may be meta-text is first set aside. Where the tags then show that a subject or an object went
     with it, the sentence gets that back and is analysed again.
     """
-    framed = [_narrowest(sentence, conventions) for sentence in sentences]
+    framed = [_narrowest(sentence, rules) for sentence in sentences]
     results = list(zip(framed, analyse([one.request for one in framed]), strict=True))
     widened = {
         index: wider
         for index, (cut, analysis) in enumerate(results)
-        if (wider := _with_arguments(cut, analysis.tree.tags, conventions.meta, lemma))
+        if (wider := _with_arguments(cut, analysis.tree.tags, rules.meta, lemma))
     }
     again = analyse([one.request for one in widened.values()]) if widened else []
     for (index, wider), analysis in zip(widened.items(), again, strict=True):
@@ -73,19 +73,19 @@ def framed_analyses(
 
 def frames(
     sentences: Sequence[Sentence],
-    conventions: Conventions,
+    rules: ProjectionRules,
     tag: Callable[[Sequence[Request]], list[Analysis]],
     lemma: Callable[[str, str], str],
 ) -> list[Framed]:
     """The frames alone, for which only the sentences with meta-text need be tagged."""
-    framed = [_narrowest(sentence, conventions) for sentence in sentences]
+    framed = [_narrowest(sentence, rules) for sentence in sentences]
     cut = {index: one for index, one in enumerate(framed) if not one.is_whole}
     for (index, one), analysis in zip(cut.items(), tag([one.request for one in cut.values()]), strict=True):
-        framed[index] = _with_arguments(one, analysis.tree.tags, conventions.meta, lemma) or one
+        framed[index] = _with_arguments(one, analysis.tree.tags, rules.meta, lemma) or one
     return framed
 
 
-def whole(sentence: Sentence, conventions: Conventions) -> Framed:
+def whole(sentence: Sentence, rules: ProjectionRules) -> Framed:
     """A sentence with nothing set aside."""
     tokens, runs = sentence.tokens, [word.tokens for word in sentence.words]
     words = [word.text for word in sentence.words]
@@ -93,17 +93,17 @@ def whole(sentence: Sentence, conventions: Conventions) -> Framed:
         tokens[run.start].text if len(run) == 1 else " ".join(tokens[at].text for at in run) for run in runs
     ]
     kinds = [tokens[run.start].kind for run in runs]
-    tags = {at: conventions.kind_tags[kind] for at, kind in enumerate(kinds) if kind in conventions.kind_tags}
-    heart = conventions.heart
+    tags = {at: rules.kind_tags[kind] for at, kind in enumerate(kinds) if kind in rules.kind_tags}
+    heart = rules.heart
     for at in tags if heart else ():
         if at and words[at].startswith(_HEARTS) and canonical(words[at - 1]).lower() in heart["after"]:
             words[at], kinds[at], tags[at] = heart["word"], "word", heart["tag"]
     return Framed(words, typed, kinds, tags, 0, len(words))
 
 
-def _narrowest(sentence: Sentence, conventions: Conventions) -> Framed:
+def _narrowest(sentence: Sentence, rules: ProjectionRules) -> Framed:
     """A sentence with all that may be meta-text set aside."""
-    uncut, meta = whole(sentence, conventions), conventions.meta
+    uncut, meta = whole(sentence, rules), rules.meta
     if not (meta and uncut.tags):
         return uncut
     words, kinds, tags = uncut.words, uncut.kinds, dict(uncut.tags)
@@ -125,7 +125,7 @@ def _narrowest(sentence: Sentence, conventions: Conventions) -> Framed:
 
 
 def _with_arguments(
-    cut: Framed, tags: Sequence[str], meta: MetaConventions | None, lemma: Callable[[str, str], str]
+    cut: Framed, tags: Sequence[str], meta: MetaRules | None, lemma: Callable[[str, str], str]
 ) -> Framed | None:
     """`tags` are those of the words between the meta-text. ``None`` if they miss no argument."""
     if meta is None or cut.is_whole:
@@ -141,16 +141,14 @@ def _with_arguments(
     return cut._replace(words=words, start=start, end=end) if end - start > len(tags) else None
 
 
-def with_meta(
-    framed: Framed, inner: Analysis, words: Sequence[str], meta: MetaConventions | None
-) -> Analysis:
+def with_meta(framed: Framed, inner: Analysis, words: Sequence[str], meta: MetaRules | None) -> Analysis:
     """The analysis of all a sentence's `words`, from the engine's of those between its meta-text."""
     sure = inner.tag_confidences
     sure = sure and [*[1.0] * framed.start, *sure, *[1.0] * (len(words) - framed.end)]
     return Analysis(_tree_with_meta(framed, inner.tree, words, meta), inner.confidence, inner.fallback, sure)
 
 
-def _tree_with_meta(framed: Framed, inner: Tree, words: Sequence[str], meta: MetaConventions | None) -> Tree:
+def _tree_with_meta(framed: Framed, inner: Tree, words: Sequence[str], meta: MetaRules | None) -> Tree:
     if meta is None or len(inner) == len(words):
         return Tree(tuple(words), inner.tags, inner.brackets)
     shift = framed.start
@@ -163,7 +161,7 @@ def _tree_with_meta(framed: Framed, inner: Tree, words: Sequence[str], meta: Met
     return Tree(tuple(words), tuple(framed.all_tags(inner.tags)), (*tops, *before, *brackets, *after))
 
 
-def _phrases(framed: Framed, start: int, end: int, meta: MetaConventions) -> list[Bracket]:
+def _phrases(framed: Framed, start: int, end: int, meta: MetaRules) -> list[Bracket]:
     def phrase_of(kind: str) -> int | None:
         return next((index for index, phrase in enumerate(meta.phrases) if kind in phrase["kinds"]), None)
 

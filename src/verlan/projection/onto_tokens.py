@@ -4,25 +4,25 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from verlan.document import Link, Sentence
-from verlan.projection.conventions import Conventions
+from verlan.projection.rules import ProjectionRules
 from verlan.tree import Tree, join_label, shared_bracket, split_label
 
 
-def token_tags(sentence: Sentence, tags: Sequence[str], conventions: Conventions) -> list[str]:
+def token_tags(sentence: Sentence, tags: Sequence[str], rules: ProjectionRules) -> list[str]:
     """From the words' tags: joined by ``+`` for a contraction, and on the last token of a split word."""
     if _one_to_one(sentence):
         return list(tags)
     projected: list[str] = []
     for tokens, words in sentence.alignment:
         for token in sentence.tokens[tokens.start : tokens.stop - 1]:
-            affix = token.text.lower() in conventions.affixes
-            projected.append((affix and conventions.affix_tag) or conventions.piece_tag)
+            affix = token.text.lower() in rules.affixes
+            projected.append((affix and rules.affix_tag) or rules.piece_tag)
         own = tags[words.start : words.stop]
         projected.append(own[0] if len(own) == 1 else "+".join(split_label(tag)[0] for tag in own))
     return projected
 
 
-def token_tree(sentence: Sentence, tree: Tree, conventions: Conventions) -> Tree:
+def token_tree(sentence: Sentence, tree: Tree, rules: ProjectionRules) -> Tree:
     """The tree over the words, redrawn over the tokens.
 
     A run of tokens takes the place of one of its words, the anchor, and the others vanish as traces would. So
@@ -34,10 +34,10 @@ def token_tree(sentence: Sentence, tree: Tree, conventions: Conventions) -> Tree
     widths, brackets = [0] * len(tree), list(tree.brackets)
     _, of_words = tree.parents()
     for link in sentence.alignment:
-        anchor = _anchor(link, tree.tags, conventions)
+        anchor = _anchor(link, tree.tags, rules)
         widths[anchor] = len(link.tokens)
         home = of_words[anchor]
-        if len(link.words) > 1 and home >= 0 and brackets[home].label in conventions.clitic_hosts:
+        if len(link.words) > 1 and home >= 0 and brackets[home].label in rules.clitic_hosts:
             # A clitic's function moves to the phrase of its contraction: (VN-SUJ (CLS+V c)).
             functions = [split_label(tree.tags[word])[1] for word in link.words]
             label = join_label(brackets[home].label, next(filter(None, functions), ""))
@@ -45,7 +45,7 @@ def token_tree(sentence: Sentence, tree: Tree, conventions: Conventions) -> Tree
     places = list(accumulate(widths, initial=0))
     moved = [shared_bracket(label, places[start], places[end]) for label, start, end in brackets]
     kept = tuple(bracket for bracket in moved if bracket.start < bracket.end)
-    return Tree(leaves, tuple(token_tags(sentence, tree.tags, conventions)), kept)
+    return Tree(leaves, tuple(token_tags(sentence, tree.tags, rules)), kept)
 
 
 def _one_to_one(sentence: Sentence) -> bool:
@@ -55,6 +55,6 @@ def _one_to_one(sentence: Sentence) -> bool:
     )
 
 
-def _anchor(link: Link, tags: Sequence[str], conventions: Conventions) -> int:
-    verbs = (word for word in link.words if split_label(tags[word])[0] in conventions.anchors)
+def _anchor(link: Link, tags: Sequence[str], rules: ProjectionRules) -> int:
+    verbs = (word for word in link.words if split_label(tags[word])[0] in rules.anchors)
     return next(verbs, link.words[-1])

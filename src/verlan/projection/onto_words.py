@@ -3,19 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from verlan.document import Link, Sentence
-from verlan.projection.conventions import Conventions
+from verlan.projection.rules import ProjectionRules
 from verlan.tree import Bracket, Tree, join_label, preorder, split_label
 
 
-def is_projected(tree: Tree, conventions: Conventions) -> bool:
+def is_projected(tree: Tree, rules: ProjectionRules) -> bool:
     """Whether a tree has a contraction or a split word."""
-    pieces = not conventions.pieces_are_words and conventions.piece_tag in tree.tags
-    return pieces or any(
-        "+" in tag and len(conventions.split_tag(split_label(tag)[0])) > 1 for tag in tree.tags
-    )
+    pieces = not rules.pieces_are_words and rules.piece_tag in tree.tags
+    return pieces or any("+" in tag and len(rules.split_tag(split_label(tag)[0])) > 1 for tag in tree.tags)
 
 
-def word_tree(tree: Tree, reading: Sentence, conventions: Conventions) -> Tree:
+def word_tree(tree: Tree, reading: Sentence, rules: ProjectionRules) -> Tree:
     """Split contractions and join split words. The tags decide how many words there are.
 
     `reading` is the same tokens after normalisation. It spells the words wherever it agrees on their number;
@@ -26,17 +24,17 @@ def word_tree(tree: Tree, reading: Sentence, conventions: Conventions) -> Tree:
     leaves: list[str] = []
     tags: list[str] = []
     starts, ends, openers = [], [], {}
-    for run in _runs(tree.tags, parents, conventions):
+    for run in _runs(tree.tags, parents, rules):
         category, function = split_label(tree.tags[run[-1]])
-        own, words = conventions.split_tag(category), read.get(run, [])
-        if own == [conventions.piece_tag]:
+        own, words = rules.split_tag(category), read.get(run, [])
+        if own == [rules.piece_tag]:
             own = [[word.tag for word in reading.words if run[-1] in word.tokens][-1] or own[0]]
         starts += [len(leaves)] * len(run)
         bearer = 0
         if len(own) > 1:
-            openers[len(leaves)] = conventions.outside.get(own[0], ())
-            bearer = int(own[0] in conventions.outside)
-            function = function or _take_function(brackets, parents[run[-1]], conventions)
+            openers[len(leaves)] = rules.outside.get(own[0], ())
+            bearer = int(own[0] in rules.outside)
+            function = function or _take_function(brackets, parents[run[-1]], rules)
         typed = "".join(tree.leaves[run.start : run.stop])
         leaves += [word.text for word in words] if len(words) == len(own) else _cut(typed, len(own))
         tags += [join_label(tag, function) if at == bearer else tag for at, tag in enumerate(own)]
@@ -45,29 +43,29 @@ def word_tree(tree: Tree, reading: Sentence, conventions: Conventions) -> Tree:
     return Tree(tuple(leaves), tuple(tags), preorder(_lift_openers(moved, openers)))
 
 
-def links_of(tree: Tree, conventions: Conventions) -> Iterator[Link]:
+def links_of(tree: Tree, rules: ProjectionRules) -> Iterator[Link]:
     """The links between a tree's tokens and the words of its `word_tree`."""
     start = 0
-    for run in _runs(tree.tags, tree.parents()[1], conventions):
-        end = start + len(conventions.split_tag(split_label(tree.tags[run[-1]])[0]))
+    for run in _runs(tree.tags, tree.parents()[1], rules):
+        end = start + len(rules.split_tag(split_label(tree.tags[run[-1]])[0]))
         yield Link(run, range(start, end))
         start = end
 
 
-def _runs(tags: Sequence[str], parents: Sequence[int], conventions: Conventions) -> Iterator[range]:
+def _runs(tags: Sequence[str], parents: Sequence[int], rules: ProjectionRules) -> Iterator[range]:
     """The tokens of each word or contraction. Pieces join the next token only within one phrase."""
     start = 0
     for at, tag in enumerate(tags):
-        piece = tag == conventions.piece_tag and not conventions.pieces_are_words
+        piece = tag == rules.piece_tag and not rules.pieces_are_words
         if not (piece and at + 1 < len(tags) and parents[at + 1] == parents[at]):
             yield range(start, at + 1)
             start = at + 1
 
 
-def _take_function(brackets: list[Bracket], home: int, conventions: Conventions) -> str:
+def _take_function(brackets: list[Bracket], home: int, rules: ProjectionRules) -> str:
     """Take back from its host phrase the function of the clitic in a contraction."""
     category, function = split_label(brackets[home].label) if home >= 0 else ("", "")
-    if category not in conventions.clitic_hosts:
+    if category not in rules.clitic_hosts:
         return ""
     brackets[home] = brackets[home]._replace(label=category)
     return function

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import repeat
 
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 from verlan.store import Arrays, unpack_strings
 
 PART = "register"

@@ -12,7 +12,6 @@ from fastapi.staticfiles import StaticFiles
 
 from verlan.document import Document
 from verlan.errors import InputError
-from verlan.formats.html import draw_sentence
 from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.svg import draw
 from verlan.pipeline import Pipeline, Stage, load
@@ -132,7 +131,7 @@ def _answer(pipeline: Pipeline, batch: Batch, documents: Sequence[Document]) -> 
             post["noisiness"] = round(pipeline.noisiness.score(document.text), 3)
         if batch.svg:
             for item, sentence in zip(post["sentences"], document.sentences, strict=True):
-                item["svg"] = draw_sentence(sentence)
+                item["svg"] = sentence.to_svg()
                 if sentence.normalized_tree is not None:
                     item["normalized_svg"] = draw(sentence.normalized_tree)
         lines.append(json_line(post))

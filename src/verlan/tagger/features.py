@@ -9,8 +9,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from verlan.lexicon import Lexicon, without_accents
-from verlan.spelling import canonical
+from verlan.languages.lexicon import Lexicon, without_accents
+from verlan.languages.spelling import canonical
 
 if TYPE_CHECKING:
     from verlan.clusters import Clusters

@@ -43,7 +43,7 @@ class Batch(NamedTuple):
     tags: Numbers
 
 
-class Learner:
+class Optimiser:
     """Changes weights in place: by AdaGrad for the features, and by Adam for the layers and transitions."""
 
     def __init__(self, weights: Weights, settings: TaggerSettings, random: np.random.Generator) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from verlan.clusters import Clusters
 from verlan.engine import Request
 from verlan.errors import InputError
-from verlan.lexicon import Lexicon
+from verlan.languages.lexicon import Lexicon
 from verlan.store import Arrays, Model, checked, unpack_strings
 from verlan.tagger.crf import forward_backward, potentials
 from verlan.tagger.features import (

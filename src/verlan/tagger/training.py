@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verlan.errors import InputError
-from verlan.lexicon import Lexicon, without_accents
+from verlan.languages.lexicon import Lexicon, without_accents
 from verlan.store import Arrays, pack_strings
 from verlan.tagger.features import SENTENCE_COLUMNS, FeatureIndex, Keys, describe_contexts, describe_words
-from verlan.tagger.gradients import Batch, Learner
+from verlan.tagger.gradients import Batch, Optimiser
 from verlan.tagger.network import SLOTS, Numbers, Weights, number_chosen, starts_of, whole_blocks
 from verlan.tagger.settings import TaggerSettings
 from verlan.tree import Tree, split_label
@@ -55,11 +55,11 @@ def train_arrays(
     word_keys = describe_words(vocabulary, lexicon, clusters)
     index, weights = _choose_features(clean, epochs[0], word_keys, len(tags), settings, random)
     word_features = index(word_keys)
-    learner = Learner(weights, settings, random)
+    optimiser = Optimiser(weights, settings, random)
     batches = [batch for epoch in epochs for batch in _in_batches(epoch, settings.batch_words)]
     for step, sentences in enumerate(batches):
         words, gold, starts, contexts = _join(sentences, word_keys)
-        learner.step(Batch(word_features[words], index(contexts), starts, gold), 1 - step / len(batches))
+        optimiser.step(Batch(word_features[words], index(contexts), starts, gold), 1 - step / len(batches))
     keys, weights = _prune(index.keys, _for_tagging(weights, settings))
     return {
         "tags": pack_strings(tags),

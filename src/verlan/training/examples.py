@@ -33,7 +33,7 @@ def examples_of(trees: Sequence[Tree], reader: Pipeline) -> list[Example]:
     """From trees over standard words, or over tokens as typed."""
     over = over_words(trees, reader.language, reader if reader.has_engine else None)
     typed = [
-        Typed(words, tree.leaves, list(links_of(tree, reader.conventions)))
+        Typed(words, tree.leaves, list(links_of(tree, reader.projection)))
         for tree, words in zip(trees, over, strict=True)
     ]
     return read_examples(typed, reader)
@@ -52,7 +52,7 @@ def read_examples(
         for tokens, own in gold.links:
             agreed = len(read.get(tokens, ())) == len(own)
             words += read[tokens] if agreed else [Word(gold.tree.leaves[at], tokens) for at in own]
-        request = whole(Sentence(reading.tokens, words), reader.conventions).request
+        request = whole(Sentence(reading.tokens, words), reader.projection).request
         examples.append(Example(request, gold.tree, foreign_tags))
     return examples
 
@@ -64,7 +64,7 @@ def raw_requests(posts: Iterable[str], reader: Pipeline, *, tokenized: bool = Fa
     seen = set()
     while batch := list(islice(sentences, _BATCH)):
         framed = (
-            reader.frame(batch) if reader.has_engine else [whole(one, reader.conventions) for one in batch]
+            reader.frame(batch) if reader.has_engine else [whole(one, reader.projection) for one in batch]
         )
         for request in (one.request for one in framed):
             if (key := hash(tuple(request.typed))) not in seen:

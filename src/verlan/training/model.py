@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from verlan.clusters import Clusters
-from verlan.errors import InputError, MissingExtraError
+from verlan.errors import InputError
 from verlan.evaluate.parseval import Conventions, Scores, score_trees
 from verlan.grammar.functions import FunctionLabeller
 from verlan.grammar.product import Product
 from verlan.grammar.settings import TrainingSettings
 from verlan.languages import Language, load_language
-from verlan.lexicon import Lexicon
+from verlan.languages.lexicon import Lexicon
 from verlan.pipeline import Pipeline, load
 from verlan.store import Model, shipped_languages
 from verlan.tagger import Tagger, TaggerSettings, jackknife
@@ -147,15 +147,6 @@ def train_grammars(model: Model, trees: Sequence[Tree], job: Job, dev: Sequence[
         after_cycle=after_cycle,
     )
     write_product(model, product, settings, job.data, scores)
-
-
-def fine_tuner() -> Callable[..., Model]:
-    """`train_neural`, for a caller whose user did not name the engine, and may do without it."""
-    try:
-        from verlan.training.neural import train_neural
-    except MissingExtraError as error:
-        raise MissingExtraError(f"{error}; or give --engine grammar, which is less accurate") from None
-    return train_neural
 
 
 def score_model(pipeline: Pipeline, gold: Sequence[Tree], *, functions: bool = False) -> Scores:

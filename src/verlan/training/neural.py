@@ -11,10 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from verlan.engine import Request
+from verlan.engine.pieces import split_request
 from verlan.errors import InputError
 from verlan.evaluate.parseval import Conventions, score_trees
 from verlan.languages import load_language
-from verlan.lexicon import Lexicon
+from verlan.languages.lexicon import Lexicon
+from verlan.languages.spelling import canonical
 from verlan.neural.labels import Example, Labels
 from verlan.neural.readers import WINDOW
 from verlan.neural.sentences import Sentences
@@ -24,9 +26,7 @@ from verlan.neural.training.learner import Learner
 from verlan.neural.training.optimise import Lesson, Run, optimise, seed_weights, use_threads
 from verlan.neural.training.saving import arrays_of, learner_of
 from verlan.neural.training.variation import with_variations
-from verlan.pieces import split_request
 from verlan.pipeline import load
-from verlan.spelling import canonical
 from verlan.store import MANIFEST, Model, pack_strings, shipped_languages
 from verlan.training.calibration import calibrate
 from verlan.training.examples import examples_of, raw_requests

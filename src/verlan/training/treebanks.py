@@ -9,8 +9,8 @@ from verlan.formats import read_treebank
 from verlan.languages import Language
 from verlan.normalize import keep_as_typed
 from verlan.pipeline import Pipeline
-from verlan.projection.conventions import Conventions
 from verlan.projection.onto_words import is_projected, word_tree
+from verlan.projection.rules import ProjectionRules
 from verlan.tokenize import Tokenizer
 from verlan.tree import Tree, escape_leaf
 from verlan.treebank.clean import clean
@@ -38,8 +38,8 @@ def over_words(trees: Sequence[Tree], language: Language, reader: Pipeline | Non
     If it has any, it is a treebank of noisy text, and all of it goes through `reader`'s normaliser, so that
     the engine learns from the words it will be given.
     """
-    conventions = Conventions.of(language)
-    if not any(is_projected(tree, conventions) for tree in trees):
+    rules = ProjectionRules.of(language)
+    if not any(is_projected(tree, rules) for tree in trees):
         return list(trees)
     lines = map(token_line, trees)
     if reader:
@@ -49,6 +49,5 @@ def over_words(trees: Sequence[Tree], language: Language, reader: Pipeline | Non
         for document in documents:
             keep_as_typed(document)
     return [
-        word_tree(tree, document.sentences[0], conventions)
-        for tree, document in zip(trees, documents, strict=True)
+        word_tree(tree, document.sentences[0], rules) for tree, document in zip(trees, documents, strict=True)
     ]

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from itertools import compress, count
 from typing import NamedTuple
 
-from verlan.phrase import Phrase
 from verlan.tree import ROOT, Tree
+from verlan.tree.phrase import Phrase
 from verlan.treebank.pattern import Condition, Node, Related, parse_pattern
 from verlan.treebank.search_relations import Graph, converse
 

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from verlan.phrase import Nodes
 from verlan.tree import Tree
+from verlan.tree.phrase import Nodes
 
 OPERATOR = r"==|[<>](?:-?\d{1,6}|\+|=|[<>]?[-,:`\#]?)|\$(?:\+\+?|--?|\.\.?|,,?)?|\.\.?|,,?"
 

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from verlan.lexicon import Lexicon
+from verlan.languages.lexicon import Lexicon
 from verlan.neural.readers import Features
 from verlan.neural.sentences import Sentences
 from verlan.neural.training.corpus import DEVICE, Corpus, mixed_precision

@@ -6,7 +6,7 @@ import torch
 
 from verlan.engine import Request
 from verlan.errors import InputError
-from verlan.lexicon import Lexicon
+from verlan.languages.lexicon import Lexicon
 from verlan.neural.labels import Labels
 from verlan.neural.readers import Features, load_reader
 from verlan.neural.sentences import Sentences

@@ -6,9 +6,9 @@ The teacher reads the copies afresh, so they need not mean anything (Tang et al.
 import numpy as np
 from numpy.typing import NDArray
 
-from verlan.lexicon import Lexicon
+from verlan.languages.lexicon import Lexicon
+from verlan.languages.spelling import canonical
 from verlan.neural.sentences import Sentences
-from verlan.spelling import canonical
 
 _REPLACED = 0.45
 """The share of the words that may change which do."""

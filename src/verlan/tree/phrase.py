@@ -7,14 +7,14 @@ from functools import cached_property
 from itertools import count
 from operator import itemgetter
 
-from verlan.head_rules import HeadRules, fitting_head_rules, head_rules
-from verlan.tree import ROOT, Bracket, Tree, shared_bracket, split_label
+from verlan.tree.flat import ROOT, Bracket, FlatTree, shared_bracket, split_label
+from verlan.tree.head_rules import HeadRules, fitting_head_rules, head_rules
 
 
 class Nodes:
     """The root, phrases and tags of a tree, numbered in pre-order from the root, which is 0."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: FlatTree) -> None:
         self.tree = tree
         tags = map(shared_bracket, tree.tags, count(), count(1))
         nodes = sorted([Bracket(ROOT, 0, len(tree)), *tree.brackets, *tags], key=itemgetter(1))
@@ -133,7 +133,7 @@ class Phrase:
             for node, (label, start, end) in enumerate(nodes.brackets[self.index : last], self.index)
             if node and nodes.children[node]
         )
-        whole = str(Tree(self.leaves, tree.tags[self.start : self.end], brackets))
+        whole = str(FlatTree(self.leaves, tree.tags[self.start : self.end], brackets))
         return whole.removeprefix(f"({ROOT} ")[:-1] if self.index else whole
 
     def __repr__(self) -> str:
@@ -146,7 +146,7 @@ class Phrase:
         return hash((id(self.nodes.tree), self.index))
 
 
-def phrases(tree: Tree, label: str | None = None, function: str | None = None) -> list[Phrase]:
+def phrases(tree: FlatTree, label: str | None = None, function: str | None = None) -> list[Phrase]:
     """See `Tree.phrases`."""
     nodes = Nodes(tree)
     every = (Phrase(nodes, index) for index in range(1, len(nodes.brackets)))
@@ -163,7 +163,7 @@ def phrases(tree: Tree, label: str | None = None, function: str | None = None) -
     ]
 
 
-def _follows_space(tree: Tree, position: int) -> bool:
+def _follows_space(tree: FlatTree, position: int) -> bool:
     if not tree.offsets:
         return True
     gap = tree.offsets[position][0] - tree.offsets[position - 1][1]

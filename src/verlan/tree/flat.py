@@ -5,10 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from verlan.phrase import Phrase
+from typing import NamedTuple
 
 ROOT = "ROOT"
 
@@ -24,7 +21,7 @@ class Bracket(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Tree:
+class FlatTree:
     """Leaves, one tag for each, and the phrases above them.
 
     Brackets are in pre-order (a parent before its children, left to right) and never cross. The outer
@@ -56,20 +53,6 @@ class Tree:
         nodes += [f"{tags[at]} {leaves[at]}{')' * closings[at]}" for at in range(done, len(leaves))]
         # NLTK reads a backslash before a closing bracket as an escape.
         return f"{' ('.join(nodes)})".replace("\\)", "\\ )") if leaves else f"({ROOT} )"
-
-    def _repr_svg_(self) -> str:
-        from verlan.formats.svg import draw
-
-        return draw(self)
-
-    def phrases(self, label: str | None = None, function: str | None = None) -> list[Phrase]:
-        """The phrases in pre-order, or those of one category (``NP``) or function (``SUJ``).
-
-        A word counts too when its tag is what was asked for, so ``function="SUJ"`` finds ``CLS-SUJ``.
-        """
-        from verlan.phrase import phrases
-
-        return phrases(self, label, function)
 
     def parents(self) -> tuple[list[int], list[int]]:
         """The index in ``brackets`` of the parent of each bracket, and of each leaf; -1 is the root."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verlan.spelling import canonical
+from verlan.languages.spelling import canonical
 from verlan.store import Arrays, Model, checked, pack_strings, unpack_strings
 
 PART = "lexicon"

@@ -53,6 +53,6 @@ def test_a_post_that_kills_workers_is_marked(cluster, convert, fragile, tmp_path
 
 def test_a_missing_extra_is_named(convert, posts, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.delitem(sys.modules, "verlan.corpus.cluster", raising=False)
+    monkeypatch.delitem(sys.modules, "verlan.corpus.dask_pool", raising=False)
     with pytest.raises(MissingExtraError, match=r"install .\.\[dask\]"):
         convert(posts, tmp_path / "out.txt", scheduler=str(tmp_path / "scheduler.json"))

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from verlan.lexicon import Entry, Lexicon, without_accents
-from verlan.spelling import canonical
+from verlan.languages.lexicon import Entry, Lexicon, without_accents
+from verlan.languages.spelling import canonical
 from verlan.store import Model
 
 ENTRIES = [

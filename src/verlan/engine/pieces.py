@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from verlan.engine import Analysis, Request
+from verlan.engine.protocol import Analysis, Request
 from verlan.tree import Bracket, Tree
 
 

@@ -11,7 +11,7 @@ from verlan.languages import Language
 
 
 @dataclass(frozen=True, kw_only=True)
-class MetaConventions:
+class MetaRules:
     """What is meta-text, and how it hangs from the tree."""
 
     colon_tag: str
@@ -26,7 +26,7 @@ class MetaConventions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Conventions:
+class ProjectionRules:
     """The built-in languages' files say what each field means."""
 
     piece_tag: str = "Y"
@@ -39,13 +39,13 @@ class Conventions:
     kind_tags: Mapping[str, str] = field(default_factory=dict)
     outside: Mapping[str, Sequence[str]] = field(default_factory=dict)
     heart: Mapping[str, Any] = field(default_factory=dict)
-    meta: MetaConventions | None = None
+    meta: MetaRules | None = None
 
     @classmethod
-    def of(cls, language: Language) -> Conventions:
+    def of(cls, language: Language) -> ProjectionRules:
         table = language.table("projection")
         try:
-            meta = MetaConventions(**table.pop("meta")) if "meta" in table else None
+            meta = MetaRules(**table.pop("meta")) if "meta" in table else None
             return cls(**table, meta=meta)
         except TypeError as error:
             raise InputError.at(language.folder / "projection.toml", str(error)) from None

@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from verlan.spelling import canonical, composed
+from verlan.languages.spelling import canonical, composed
 
 
 @pytest.mark.parametrize(

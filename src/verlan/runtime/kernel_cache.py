@@ -15,7 +15,8 @@ def ensure_kernel_cache() -> None:
     if "NUMBA_CACHE_DIR" in os.environ or not hasattr(os, "getuid"):
         return
     home = "~/Library/Caches" if sys.platform == "darwin" else os.environ.get("XDG_CACHE_HOME", "~/.cache")
-    if _writable(Path(__file__).parent / "__pycache__") or _writable(Path(os.path.expanduser(home), "numba")):  # noqa: PTH111
+    in_home = Path(os.path.expanduser(home), "numba")  # noqa: PTH111
+    if _writable(Path(__file__).parents[1] / "__pycache__") or _writable(in_home):
         return
     import tempfile
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from verlan.errors import InputError
 
-_BUILT_IN = Path(__file__).parent / "languages"
+_BUILT_IN = Path(__file__).parents[1] / "languages"
 _FILE = "heads.toml"
 _DIRECTIONS = ("first", "last")
 _ANY_CHILD, _PUNCTUATION = 1 << 20, 1 << 21

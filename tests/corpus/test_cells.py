@@ -2,8 +2,8 @@ import numpy as np
 import pandas
 import pytest
 
-from verlan.cells import cell_text
 from verlan.corpus import analyse_frame
+from verlan.corpus.cells import cell_text
 from verlan.errors import InputError
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+from verlan.document.notebook import in_notebook
 from verlan.tree import Tree
 
 
@@ -76,10 +77,22 @@ class Sentence:
             start = end
         return links
 
-    def _repr_html_(self) -> str:
-        from verlan.formats.html import in_notebook
+    def to_svg(self) -> str:
+        """The tree over the tokens, or what earlier stages found, with each standard form under its token."""
+        from verlan.tree.drawing import draw
 
-        return in_notebook(Document("", [self]))
+        tokens = self.tokens
+        if self.tree is None and self.normalized_tree is not None:
+            return draw(self.normalized_tree)
+        tree = self.tree or Tree(
+            tuple(token.text for token in tokens),
+            tuple(token.tag or "" for token in tokens),
+            offsets=tuple((token.start, token.end) for token in tokens),
+        )
+        return draw(tree, glosses=["" if token.norm == token.text else token.norm or "" for token in tokens])
+
+    def _repr_html_(self) -> str:
+        return in_notebook([self.to_svg()], 1)
 
 
 @dataclass(slots=True)
@@ -94,6 +107,4 @@ class Document:
     """What ``load_language`` takes."""
 
     def _repr_html_(self) -> str:
-        from verlan.formats.html import in_notebook
-
-        return in_notebook(self)
+        return in_notebook(map(Sentence.to_svg, self.sentences), len(self.sentences))

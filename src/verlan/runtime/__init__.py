@@ -1,0 +1,1 @@
+"""How Verlan sets up the process that it runs in."""
