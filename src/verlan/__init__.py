@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Any
 from verlan.document import Document, Sentence, Token, Word
 from verlan.errors import InputError, ModelError, VerlanError
 from verlan.runtime.kernel_cache import ensure_kernel_cache
+from verlan.runtime.telemetry import disable_telemetry
 from verlan.tree import Bracket, Tree
 
 if TYPE_CHECKING:
     from verlan.pipeline import Pipeline, load
 
+disable_telemetry()
 ensure_kernel_cache()
 
 __all__ = [
