@@ -33,7 +33,7 @@ def tag_posts(pipeline: Pipeline, posts: Sequence[str]) -> list[Tree]:
 def parse_tagged(pipeline: Pipeline, sentences: Sequence[Tree]) -> list[Tree]:
     """Parse with every tag supplied. The parser ignores those it does not know, and puts them back after."""
     requests = [Request(tree.leaves, dict(enumerate(tree.tags))) for tree in sentences]
-    return [analysis.tree for analysis in pipeline.engine.parse(requests) if not analysis.fallback]
+    return [analysis.tagged for analysis in pipeline.engine.parse(requests) if not analysis.fallback]
 
 
 def parse_words(pipeline: Pipeline, sentences: Sequence[Tree]) -> list[Tree]:

@@ -40,7 +40,7 @@ def reparse(
     ]
     analyses = nlp.engine.parse(requests)
     for (span, sentence), one, analysis in zip(chosen, framed, analyses, strict=True):
-        tree = with_meta(one, analysis, [word.text for word in sentence.words], nlp.projection.meta).tree
+        tree = with_meta(one, analysis, [word.text for word in sentence.words], nlp.projection.meta).tagged
         draft = overlay(draft, span[0], tree, top=scheme.get("top"), functions_only=functions_only)
     forced = any("dropped" in (analysis.fallback or "") for analysis in analyses)
     return Reparsed(draft, min(float(analysis.confidence) for analysis in analyses), forced)

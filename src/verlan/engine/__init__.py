@@ -1,5 +1,5 @@
 """What the two engines have in common."""
 
-from verlan.engine.protocol import Analysis, Engine, Request
+from verlan.engine.protocol import LAYERS, Analysis, Dependencies, Engine, Layer, Morphology, Request
 
-__all__ = ["Analysis", "Engine", "Request"]
+__all__ = ["LAYERS", "Analysis", "Dependencies", "Engine", "Layer", "Morphology", "Request"]

@@ -1,10 +1,15 @@
 """What the pipeline asks of an engine, and what it gets back."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol, get_args
 
 from verlan.errors import InputError
 from verlan.tree import Bracket, Tree
+
+Layer = Literal["tags", "trees", "dependencies", "entities"]
+"""What an engine can find. Trees come with tags, and dependencies with morphology."""
+
+LAYERS: tuple[Layer, ...] = get_args(Layer)
 
 
 class Request(NamedTuple):
@@ -26,21 +31,62 @@ class Request(NamedTuple):
             raise InputError(f"a request's tags, phrases and typed forms must fit its {length} words")
 
 
-class Analysis(NamedTuple):
-    """A tree over the words of a request, with function labels."""
+class Morphology(NamedTuple):
+    """For each word, its universal tag and its features (``Gender=Fem|Number=Sing``, or ``""``)."""
 
-    tree: Tree
-    confidence: float
+    upos: Sequence[str]
+    features: Sequence[str]
+
+
+class Dependencies(NamedTuple):
+    """One tree over the words. A head counts from 1, and is 0 for the root."""
+
+    heads: Sequence[int]
+    relations: Sequence[str]
+    confidences: Sequence[float] = ()
+    """The probability that each head and relation are both right, from an engine that knows it."""
+
+
+class Analysis(NamedTuple):
+    """What is known of the words of a request. A layer that is absent, or was not asked for, is ``None``.
+
+    Where a word is several words of Universal Dependencies (``du``, ``parce que``), it has the morphology
+    and the relation of the first of them whose head lies outside it.
+    """
+
+    tree: Tree | None = None
+    """The tags and, with the layer of trees, the phrases and their function labels."""
+    confidence: float = 1.0
+    """That of the phrases."""
     fallback: str | None = None
     """What had to be given up to reach a tree."""
     tag_confidences: Sequence[float] = ()
     """The probability that each tag is right, from an engine that knows it."""
+    morphology: Morphology | None = None
+    dependencies: Dependencies | None = None
+    entities: Sequence[Bracket] | None = None
+
+    @property
+    def tagged(self) -> Tree:
+        """`tree`, for a caller that cannot work without it."""
+        if self.tree is None:
+            raise InputError("this model learned neither tags nor phrase-structure trees")
+        return self.tree
 
 
 class Engine(Protocol):
-    """Tags and parses batches. A sentence's result never depends on its neighbours in the batch."""
+    """Analyses batches. A sentence's result never depends on its neighbours in the batch."""
+
+    layers: frozenset[Layer]
+    """Those that it can find."""
+
+    def analyse(self, requests: Sequence[Request], layers: Collection[Layer]) -> list[Analysis]:
+        """Those of `layers` that it can find."""
 
     def tag(self, requests: Sequence[Request]) -> list[Analysis]:
         """Trees with tags and no phrase."""
+        return self.analyse(requests, ["tags"])
 
-    def parse(self, requests: Sequence[Request]) -> list[Analysis]: ...
+    def parse(self, requests: Sequence[Request]) -> list[Analysis]:
+        """Trees with tags, phrases and function labels."""
+        return self.analyse(requests, ["tags", "trees"])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from verlan.clusters import Clusters
-from verlan.engine import Analysis, Request
+from verlan.engine import Analysis, Engine, Layer, Request
 from verlan.grammar.settings import ParserSettings, TrainingSettings
 from verlan.grammar.terminals import WordClasses
 from verlan.languages import load_language
@@ -35,8 +35,10 @@ def word_classes(model: Model, levels: Sequence[str], clusters: Clusters | None)
     return WordClasses(load_language(model.language), levels, clusters, domain)
 
 
-class GrammarEngine:
+class GrammarEngine(Engine):
     """The papers' system. What only parsing needs is loaded on the first parse."""
+
+    layers = frozenset({"tags", "trees"})
 
     def __init__(
         self,
@@ -75,11 +77,14 @@ class GrammarEngine:
         shared = [(column, tag_ids[tag]) for column, tag in enumerate(self.tagger.tags) if tag in tag_ids]
         return tuple(np.array(shared, np.int64).reshape(-1, 2).T)
 
-    def tag(self, requests: Sequence[Request]) -> list[Analysis]:
+    def analyse(self, requests: Sequence[Request], layers: Collection[Layer]) -> list[Analysis]:
+        return self._parse(requests) if "trees" in layers else self._tag(requests)
+
+    def _tag(self, requests: Sequence[Request]) -> list[Analysis]:
         tagged = zip(requests, self.tagger.tag(requests), strict=True)
         return [Analysis(Tree(tuple(request.words), tuple(tags)), 1.0) for request, tags in tagged]
 
-    def parse(self, requests: Sequence[Request]) -> list[Analysis]:
+    def _parse(self, requests: Sequence[Request]) -> list[Analysis]:
         if self._settings.tags == "soft":
             marginals = self.tagger.marginals(requests)
             weights = np.zeros((len(marginals), len(self.parser.product.backbone.tags)), np.float32)
@@ -89,7 +94,7 @@ class GrammarEngine:
             analyses = self.parser.parse(self._with_supplied_tags(requests))
         if not self._functions:
             return analyses
-        labelled = self._labeller.label([analysis.tree for analysis in analyses])
+        labelled = self._labeller.label([analysis.tagged for analysis in analyses])
         return [analysis._replace(tree=tree) for analysis, tree in zip(analyses, labelled, strict=True)]
 
     @cached_property
@@ -110,7 +115,7 @@ class GrammarEngine:
             ]
         )
         for index, (request, analysis) in enumerate(zip(requests, analyses, strict=True)):
-            tags = list(analysis.tree.tags)
+            tags = list(analysis.tagged.tags)
             for at, (own, other) in enumerate(zip(tags, proposed, strict=False)):
                 if (
                     other != own
@@ -119,7 +124,7 @@ class GrammarEngine:
                     and at not in (request.tags or ())
                 ):
                     tags[at] = other
-            analyses[index] = analysis._replace(tree=replace(analysis.tree, tags=tuple(tags)))
+            analyses[index] = analysis._replace(tree=replace(analysis.tagged, tags=tuple(tags)))
         return analyses
 
     def _with_supplied_tags(self, requests: Sequence[Request]) -> Sequence[Request]:

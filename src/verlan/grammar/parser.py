@@ -143,7 +143,7 @@ class Parser:
             for piece, (start, end) in zip(pieces, pairwise(bounds), strict=True)
         ]
         return join_pieces(
-            analyses, self.product.backbone.sentence_label, "pieces" if too_long else "fragments"
+            pieces, analyses, self.product.backbone.sentence_label, "pieces" if too_long else "fragments"
         )
 
 

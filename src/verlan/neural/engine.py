@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from struct import pack
@@ -11,7 +11,7 @@ from struct import pack
 import numpy as np
 import onnxruntime
 
-from verlan.engine import Analysis, Request
+from verlan.engine import Analysis, Engine, Layer, Request
 from verlan.engine.pieces import join_pieces, split_request
 from verlan.languages.lexicon import Lexicon
 from verlan.neural.calibration import Calibration, Curve
@@ -30,8 +30,10 @@ _REMEMBERED_SPELLINGS = 1 << 15
 _EMPTY = Analysis(Tree((), ()), 1.0)
 
 
-class NeuralEngine:
+class NeuralEngine(Engine):
     """Sentences are run with those of their exact length: with no padding, neighbours change nothing."""
+
+    layers = frozenset({"tags", "trees"})
 
     def __init__(self, model: Model, lexicon: Lexicon, *, functions: bool = True) -> None:
         curves = model.settings(PART).get("calibration", ())
@@ -59,13 +61,8 @@ class NeuralEngine:
         ):
             raise ValueError("the graph, the heads and the labels differ in size")
 
-    def tag(self, requests: Sequence[Request]) -> list[Analysis]:
-        return self._analyse(requests, trees=False)
-
-    def parse(self, requests: Sequence[Request]) -> list[Analysis]:
-        return self._analyse(requests, trees=True)
-
-    def _analyse(self, requests: Sequence[Request], *, trees: bool) -> list[Analysis]:
+    def analyse(self, requests: Sequence[Request], layers: Collection[Layer]) -> list[Analysis]:
+        trees = "trees" in layers
         for request in requests:
             request.check()
         windows = [split_request(one, WINDOW) if len(one.words) > WINDOW else [one] for one in requests]
@@ -79,7 +76,9 @@ class NeuralEngine:
         analyses = iter(found.values())
         top = self._labels.sentence if trees else None
         return [
-            next(analyses) if len(own) == 1 else join_pieces(list(islice(analyses, len(own))), top, "pieces")
+            next(analyses)
+            if len(own) == 1
+            else join_pieces(own, list(islice(analyses, len(own))), top, "pieces")
             for own in windows
         ]
 

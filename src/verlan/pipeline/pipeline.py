@@ -217,7 +217,7 @@ class Pipeline:
     def parse(self, sentences: Sequence[Sentence]) -> None:
         """Tag and parse sentences that have their words, in place."""
         for sentence, analysis in zip(sentences, self._analyses(sentences, self.engine.parse), strict=True):
-            self.attach(sentence, analysis._replace(tree=self._styled(analysis.tree, sentence)))
+            self.attach(sentence, analysis._replace(tree=self._styled(analysis.tagged, sentence)))
 
     def frame(self, sentences: Sequence[Sentence]) -> list[Framed]:
         """What the engine is asked about sentences that have their words."""
@@ -243,7 +243,7 @@ class Pipeline:
 
     def attach(self, sentence: Sentence, analysis: Analysis) -> None:
         """Give a sentence a tree over its words, and with it its tags, lemmas and tree over its tokens."""
-        tree, sentence.confidence, sentence.fallback, _ = analysis
+        tree, sentence.confidence, sentence.fallback = analysis.tagged, analysis.confidence, analysis.fallback
         tokens, name = sentence.tokens, self._language_name
         self._set_tags(sentence, analysis)
         offsets = tuple(
@@ -259,7 +259,7 @@ class Pipeline:
         return self.language.name
 
     def _set_tags(self, sentence: Sentence, analysis: Analysis) -> None:
-        lemma, tags = self.lexicon.lemma, [split_label(tag)[0] for tag in analysis.tree.tags]
+        lemma, tags = self.lexicon.lemma, [split_label(tag)[0] for tag in analysis.tagged.tags]
         for word, tag, confidence in zip_longest(sentence.words, tags, analysis.tag_confidences):
             word.tag, word.lemma, word.tag_confidence = tag, lemma(word.text, tag), confidence
         for token, tag in zip(sentence.tokens, token_tags(sentence, tags, self.projection), strict=True):

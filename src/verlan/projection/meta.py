@@ -63,7 +63,7 @@ def framed_analyses(
     widened = {
         index: wider
         for index, (cut, analysis) in enumerate(results)
-        if (wider := _with_arguments(cut, analysis.tree.tags, rules.meta, lemma))
+        if (wider := _with_arguments(cut, analysis.tagged.tags, rules.meta, lemma))
     }
     again = analyse([one.request for one in widened.values()]) if widened else []
     for (index, wider), analysis in zip(widened.items(), again, strict=True):
@@ -81,7 +81,7 @@ def frames(
     framed = [_narrowest(sentence, rules) for sentence in sentences]
     cut = {index: one for index, one in enumerate(framed) if not one.is_whole}
     for (index, one), analysis in zip(cut.items(), tag([one.request for one in cut.values()]), strict=True):
-        framed[index] = _with_arguments(one, analysis.tree.tags, rules.meta, lemma) or one
+        framed[index] = _with_arguments(one, analysis.tagged.tags, rules.meta, lemma) or one
     return framed
 
 
@@ -145,7 +145,9 @@ def with_meta(framed: Framed, inner: Analysis, words: Sequence[str], meta: MetaR
     """The analysis of all a sentence's `words`, from the engine's of those between its meta-text."""
     sure = inner.tag_confidences
     sure = sure and [*[1.0] * framed.start, *sure, *[1.0] * (len(words) - framed.end)]
-    return Analysis(_tree_with_meta(framed, inner.tree, words, meta), inner.confidence, inner.fallback, sure)
+    return Analysis(
+        _tree_with_meta(framed, inner.tagged, words, meta), inner.confidence, inner.fallback, sure
+    )
 
 
 def _tree_with_meta(framed: Framed, inner: Tree, words: Sequence[str], meta: MetaRules | None) -> Tree:

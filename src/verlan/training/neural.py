@@ -182,7 +182,9 @@ class Trainer:
 
         def score() -> str:
             analyses = learner.parse([example.request for example in self.dev])
-            found = (replace(one.tree, leaves=tree.leaves) for one, tree in zip(analyses, gold, strict=True))
+            found = (
+                replace(one.tagged, leaves=tree.leaves) for one, tree in zip(analyses, gold, strict=True)
+            )
             scores = score_trees(gold, found, conventions)
             return f", dev F1 {scores.f1:.2f}, tags {scores.tag_accuracy:.2f}"
 
