@@ -5,6 +5,7 @@ import pandas
 import pytest
 
 import verlan
+from verlan.corpus import analyse_frame
 from verlan.errors import InputError
 from verlan.integrations.batch import AddColumns
 
@@ -30,9 +31,21 @@ def test_pandas_rows_keep_their_index_whatever_stands_for_a_missing_post(nlp, tr
     assert len(result.loc[3, "tokens"]) == len(result.loc[3, "tags"]) == len(result.loc[3, "norms"])
 
 
+def test_a_frame_has_the_same_columns_as_lines_of_text(nlp):
+    frame = pandas.DataFrame({"text": POSTS[2:]})
+    lists, flat = AddColumns(nlp)(frame), analyse_frame(frame, "text", lang="fr").to_dict("list")
+    assert lists.pop("norms")[0][0] == "j'adore"
+    for name in ("tree", "normalized_tree"):
+        assert lists.pop(f"{name}s") == [cell.split("\n") for cell in flat.pop(name)]
+    assert set(flat) - set(lists) == {"text", "language", "error"}
+    for name, cells in lists.items():
+        spaced = isinstance(cells[0], list)
+        assert cells == [cell.split() if spaced else cell for cell in flat[name]], name
+
+
 def test_an_earlier_stage_a_prefix_and_a_post_read_as_a_number(nlp):
     add = pickle.loads(pickle.dumps(AddColumns(nlp, until="tokenize", prefix="v_")))
-    assert add(pandas.DataFrame({"text": [2024]})) == {"v_tokens": [["2024"]]}
+    assert add(pandas.DataFrame({"text": [2024]})) == {"v_sentences": [1], "v_tokens": [["2024"]]}
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -1,112 +1,108 @@
 """Analysed posts as flat tables: a row for each post, token or phrase."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from verlan.corpus.analyser import Outcome
+from verlan.corpus.post_columns import ARROW_TYPES, post_columns
 from verlan.document import Document, Sentence, Token
+from verlan.document.fields import STEPS, Field, Step, fields_of
 from verlan.errors import InputError
+from verlan.formats.json_objects import DIGITS
 from verlan.formats.tagged import joined
-from verlan.pipeline.options import STAGES, Stage
+from verlan.pipeline.options import Stage, steps_until
 
-_DIGITS = 4
 
-# For each kind of row, the columns that each stage adds, in the order in which the functions below give them.
-_ADDED: dict[str, dict[Stage, dict[str, str]]] = {
-    "post": {
-        "tokenize": {"sentences": "int64", "tokens": "string"},
-        "normalize": {"normalized": "string"},
-        "tag": {"tags": "string", "lemmas": "string"},
-        "parse": {
-            "tree": "string",
-            "normalized_tree": "string",
-            "confidence": "double",
-            "fallback": "string",
-        },
-    },
-    "token": {
-        "tokenize": dict.fromkeys(("sentence", "token", "start", "end"), "int64")
-        | {"text": "string", "kind": "string"},
-        "normalize": {"norm": "string", "change": "string"},
-        "tag": {"tag": "string", "lemma": "string"},
-    },
-    "phrase": {
-        "parse": dict.fromkeys(("sentence", "phrase", "parent", "start", "end"), "int64")
-        | dict.fromkeys(
-            ("label", "function", "text", "normalized", "head", "head_tag", "head_lemma"), "string"
-        )
-    },
-}
+class _Table(NamedTuple):
+    """The names and Arrow types of some columns, and the function that gives their rows for a post."""
+
+    columns: dict[str, str]
+    rows: Callable[[Document], Iterable[Sequence[Any]]]
 
 
 def result_columns(rows: str, until: Stage) -> dict[str, str]:
     """The names and Arrow types of the columns that `result_rows` fills."""
-    if rows not in _ADDED:
-        raise InputError(f"{rows}: not a kind of row ({', '.join(_ADDED)})")
-    stages = STAGES[: STAGES.index(until) + 1]
-    columns = {name: kind for stage in stages for name, kind in _ADDED[rows].get(stage, {}).items()}
-    if not columns:
-        raise InputError(f"{rows} rows need trees, which only parsing gives")
-    return {"language": "string", **columns, "error": "string"}
+    return {"language": "string", **_table(rows, steps_until(until)).columns, "error": "string"}
 
 
 def result_rows(outcomes: Sequence[Outcome], rows: str, until: Stage) -> Iterator[tuple[int, list[Any]]]:
     """Rows, each with the index of its post. A post that has none gets one of nulls, so that none is lost."""
-    width = len(result_columns(rows, until)) - 2
-    make = {"post": _post, "token": _tokens, "phrase": _phrases}[rows]
+    table = _table(rows, steps_until(until))
+    nulls = [[None] * len(table.columns)]
     for index, (document, language, error) in enumerate(outcomes):
-        made = list(make(document, STAGES.index(until))) if document else []
-        for cells in made or [[None] * width]:
-            yield index, [language, *cells[:width], error]
+        for cells in (document and list(table.rows(document))) or nulls:
+            yield index, [language, *cells, error]
 
 
-def _post(document: Document, depth: int) -> Iterator[list[Any]]:
-    """Each sentence is a line of its cell."""
-    sentences = document.sentences
-    tokens = "\n".join([_spaced([token.text for token in one.tokens]) for one in sentences])
-    cells: list[Any] = [len(sentences), tokens, document.normalized]
-    if depth >= STAGES.index("tag"):
-        cells += [
-            "\n".join([" ".join([token.tag or "_" for token in one.tokens]) for one in sentences]),
-            "\n".join([_spaced([word.lemma or "_" for word in one.words]) for one in sentences]),
-        ]
-    if depth >= STAGES.index("parse"):
-        confidences = [float(one.confidence) for one in sentences if one.confidence is not None]
-        typed = [str(one.tree) for one in sentences]
-        standard = [
-            same if one.normalized_tree == one.tree else str(one.normalized_tree)
-            for one, same in zip(sentences, typed, strict=True)
-        ]
-        cells += [
-            "\n".join(typed),
-            "\n".join(standard),
-            round(min(confidences), _DIGITS) if confidences else None,
-            next((one.fallback for one in sentences if one.fallback), None),
-        ]
-    yield cells
+def _table(rows: str, steps: Collection[Step]) -> _Table:
+    if rows not in _TABLES:
+        raise InputError(f"{rows}: not a kind of row ({', '.join(_TABLES)})")
+    needed, make = _TABLES[rows]
+    if needed not in steps:
+        raise InputError(f"{rows} rows need {needed}, which only parsing gives")
+    return make(steps)
 
 
-def _spaced(texts: list[str]) -> str:
-    line = " ".join(texts)
-    return line if line.split() == texts else " ".join(map(joined, texts))
+def _post_table(steps: Collection[Step]) -> _Table:
+    columns = [column for column in post_columns(steps) if column.in_tables]
+    cells = [column.as_flat for column in columns]
+    types = {column.name: column.flat_type for column in columns}
+    return _Table(types, lambda document: [[cell(document) for cell in cells]])
 
 
-def _tokens(document: Document, depth: int) -> Iterator[list[Any]]:
-    for number, sentence in enumerate(document.sentences):
-        for index, (token, lemma) in enumerate(zip(sentence.tokens, _lemmas(sentence), strict=True)):
-            place = [number, index, token.start, token.end]
-            yield [
-                *place,
-                token.text,
-                token.kind,
-                token.norm,
-                token.change and token.change.kind,
-                token.tag,
-                lemma,
-            ]
+def _token_table(steps: Collection[Step]) -> _Table:
+    fields = _simple_fields(Token, steps)
+    columns = {"sentence": "int64", "token": "int64"} | _types(fields)
+    if "tags" in steps:
+        columns["lemma"] = "string"
+
+    def rows(document: Document) -> Iterator[Sequence[Any]]:
+        for number, sentence in enumerate(document.sentences):
+            tokens = sentence.tokens
+            lemmas = [_lemmas(sentence)] if "tags" in steps else []
+            cells = [_cells(field, tokens) for field in fields]
+            yield from zip([number] * len(tokens), range(len(tokens)), *cells, *lemmas, strict=True)
+
+    return _Table(columns, rows)
 
 
-def _phrases(document: Document, depth: int) -> Iterator[list[Any]]:
+def _phrase_table(steps: Collection[Step]) -> _Table:
+    numbers = dict.fromkeys(("sentence", "phrase", "parent", "start", "end"), "int64")
+    texts = dict.fromkeys(
+        ("label", "function", "text", "normalized", "head", "head_tag", "head_lemma"), "string"
+    )
+    return _Table(numbers | texts, _phrases)
+
+
+_TABLES: dict[str, tuple[Step, Callable[[Collection[Step]], _Table]]] = {
+    "post": ("tokenize", _post_table),
+    "token": ("tokenize", _token_table),
+    "phrase": ("trees", _phrase_table),
+}
+"""For each kind of row, the step without which there are none, and what makes its table."""
+
+
+def _simple_fields(described: type, steps: Collection[Step]) -> list[Field]:
+    """The fields that fit a cell: the offsets first, then the others in the order of their steps."""
+    fields = [
+        field
+        for field in fields_of(described)
+        if field.type in ARROW_TYPES and field.key.in_tables and field.key.step in steps
+    ]
+    return sorted(fields, key=lambda field: (field.name not in ("start", "end"), STEPS.index(field.key.step)))
+
+
+def _types(fields: Iterable[Field]) -> dict[str, str]:
+    return {field.name: ARROW_TYPES[field.type] for field in fields}
+
+
+def _cells(field: Field, items: Sequence[Any]) -> Iterable[Any]:
+    values = map(field.of if field.member else attrgetter(field.attribute), items)
+    return [value and round(float(value), DIGITS) for value in values] if field.type is float else values
+
+
+def _phrases(document: Document) -> Iterator[list[Any]]:
     for number, sentence in enumerate(document.sentences):
         phrases, lemmas = sentence.tree.phrases() if sentence.tree else [], _lemmas(sentence)
         ranks = {phrase.index: rank for rank, phrase in enumerate(phrases)}
@@ -130,9 +126,9 @@ def _lemmas(sentence: Sentence) -> list[str | None]:
 
 
 def _normalized(tokens: Sequence[Token]) -> str:
-    pieces, end = [], tokens[0].start
+    parts, end = [], tokens[0].start
     for token in tokens:
         if token.norm != "":
-            pieces.append(" " * (token.start > end) + (token.norm or token.text))
+            parts.append(" " * (token.start > end) + (token.norm or token.text))
         end = token.end
-    return "".join(pieces).strip()
+    return "".join(parts).strip()

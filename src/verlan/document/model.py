@@ -4,47 +4,64 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+from verlan.document.fields import Key
 from verlan.document.notebook import in_notebook
 from verlan.tree import Tree
 
 
 class Change(NamedTuple):
-    """Why the normaliser rewrote a run of tokens, and how sure it is, from 0 to 1."""
+    """Why the normaliser rewrote a run of tokens, and how sure it is."""
 
-    kind: str
-    confidence: float
+    kind: Annotated[str, Key("Why the token was rewritten.", "normalize")]
+    confidence: Annotated[float, Key("In that rewriting, from 0 to 1.", "normalize", in_tables=False)]
 
 
 @dataclass(slots=True)
 class Token:
-    """A slice of the input: ``text[token.start:token.end] == token.text``, in code points."""
+    """A slice of the post: `text[start:end]` is its text."""
 
-    text: str
-    start: int
-    end: int
-    kind: str = "word"
-    """``word``, ``number``, ``punct``, ``open_quote``, ``close_quote``, ``punct_run``, ``symbol``, ``url``,
-    ``email``, ``mention``, ``hashtag``, ``smiley``, ``emoji`` or ``meta``."""
-    norm: str | None = None
-    """The ordinary spelling. In a run of tokens read together, the first holds it and the others ``""``."""
-    change: Change | None = None
-    """Set on the first token of a run that the normaliser rewrote."""
-    tag: str | None = None
+    text: Annotated[str, Key("As typed.")]
+    start: Annotated[
+        int, Key("In Unicode code points. JavaScript and Java count an emoji as two units; here it is one.")
+    ]
+    end: Annotated[int, Key("Just after the last character.")]
+    kind: Annotated[
+        str,
+        Key(
+            "word, number, punct, open_quote, close_quote, punct_run, symbol, url, email, mention, hashtag, "
+            "smiley, emoji or meta."
+        ),
+    ] = "word"
+    norm: Annotated[
+        str | None,
+        Key(
+            "The ordinary spelling. Of tokens read together, the first holds it and the others are empty.",
+            "normalize",
+            after="end",
+        ),
+    ] = None
+    change: Annotated[
+        Change | None, Key("Set on the first token of a run that the normaliser rewrote.", "normalize")
+    ] = None
+    tag: Annotated[
+        str | None,
+        Key("The part of speech. A contraction joins several with +.", "tags", after="end", is_label=True),
+    ] = None
 
 
 @dataclass(slots=True)
 class Word:
-    """A unit of the standard language, cut as the treebank cuts it: ``qu'``, ``parce que``, ``n't``."""
+    """A unit of the standard language, cut as the phrase treebank cuts it: `qu'`, `parce que`, `n't`."""
 
-    text: str
-    tokens: range
-    """The indices in ``Sentence.tokens`` of the run of tokens that this word is read from."""
-    tag: str | None = None
-    lemma: str | None = None
-    tag_confidence: float | None = None
-    """The probability that the tag is right; only the neural engine gives it."""
+    text: Annotated[str, Key("In standard spelling.")]
+    tokens: Annotated[range, Key("The indices of the sentence's tokens that it is read from.")]
+    tag: Annotated[str | None, Key("The part of speech.", "tags", is_label=True)] = None
+    lemma: Annotated[str | None, Key("The dictionary form.", "tags")] = None
+    tag_confidence: Annotated[
+        float | None, Key("The probability that the tag is right, from the neural engine.", "tags")
+    ] = None
 
 
 class Link(NamedTuple):
@@ -56,15 +73,16 @@ class Link(NamedTuple):
 
 @dataclass(slots=True)
 class Sentence:
-    """Tokens as typed, standard words, and a tree over each. A stage that did not run leaves its default."""
+    """Tokens as typed, standard words, and a tree over each. A step that did not run adds nothing."""
 
-    tokens: list[Token]
-    words: list[Word] = field(default_factory=list)
-    tree: Tree | None = None
-    normalized_tree: Tree | None = None
-    confidence: float | None = None
-    fallback: str | None = None
-    """What the parser had to give up to reach a tree; ``None`` when it gave up nothing."""
+    tokens: Annotated[list[Token], Key("As typed.", may_be_empty=False)]
+    words: Annotated[list[Word], Key("The standard words.", "normalize")] = field(default_factory=list)
+    tree: Annotated[Tree | None, Key("Brackets over the tokens as typed.", "trees")] = None
+    normalized_tree: Annotated[Tree | None, Key("Brackets over the standard words.", "trees")] = None
+    confidence: Annotated[float | None, Key("In the tree, from 0 to 1.", "trees")] = None
+    fallback: Annotated[
+        str | None, Key("What the parser had to give up to reach a tree.", "trees", null_beside="confidence")
+    ] = None
 
     @property
     def alignment(self) -> list[Link]:
@@ -99,10 +117,11 @@ class Sentence:
 class Document:
     """One post."""
 
-    text: str
-    sentences: list[Sentence] = field(default_factory=list)
-    normalized: str | None = None
-    """The post in ordinary spelling."""
+    text: Annotated[str, Key("The post as given.")]
+    sentences: Annotated[list[Sentence], Key("In order. A blank post has none.")] = field(
+        default_factory=list
+    )
+    normalized: Annotated[str | None, Key("The post in ordinary spelling.", "normalize", after="text")] = None
     language: str | None = None
     """What ``load_language`` takes."""
 

@@ -1,33 +1,14 @@
 """A picklable function from a table of posts to new columns, for pandas and Hugging Face ``datasets``."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from verlan.corpus.cells import cell_text
-from verlan.document import Document
+from verlan.corpus.post_columns import PostColumn, post_columns
 from verlan.errors import InputError
 from verlan.pipeline import Pipeline, Stage, load
-from verlan.pipeline.options import STAGES, check_choice
-
-
-def _of_tokens(field: str) -> Callable[[Document], list[Any]]:
-    return lambda post: [getattr(token, field) for sentence in post.sentences for token in sentence.tokens]
-
-
-def _of_sentences(field: str) -> Callable[[Document], list[str]]:
-    return lambda post: [str(getattr(sentence, field)) for sentence in post.sentences]
-
-
-_COLUMNS: dict[str, tuple[Stage, Callable[[Document], Any]]] = {
-    "tokens": ("tokenize", _of_tokens("text")),
-    "normalized": ("normalize", lambda post: post.normalized),
-    "norms": ("normalize", _of_tokens("norm")),
-    "tags": ("tag", _of_tokens("tag")),
-    "trees": ("parse", _of_sentences("tree")),
-    "normalized_trees": ("parse", _of_sentences("normalized_tree")),
-}
-"""The stage that each column needs, and its value."""
+from verlan.pipeline.options import STAGES, check_choice, steps_until
 
 
 class AddColumns:
@@ -44,9 +25,10 @@ class AddColumns:
         check_choice(until, STAGES, "a stage")
         self.pipeline = model if isinstance(model, Pipeline) else load(model)
         self.column, self.until, self.prefix = column, until, prefix
-        self.names = [
-            name for name, (stage, _) in _COLUMNS.items() if STAGES.index(stage) <= STAGES.index(until)
-        ]
+
+    @property
+    def _added(self) -> dict[str, PostColumn]:
+        return {self.prefix + column.list_name: column for column in post_columns(steps_until(self.until))}
 
     def __call__(self, table: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
         """One value for each row in each new column. A missing post gives what an empty one does."""
@@ -56,18 +38,22 @@ class AddColumns:
             )
         if isinstance(posts := table[self.column], str):
             raise InputError("expected a table, found one row; with datasets.map, pass batched=True")
-        columns: dict[str, list[Any]] = {self.prefix + name: [] for name in self.names}
+        added = self._added
+        columns: dict[str, list[Any]] = {name: [] for name in added}
         if taken := [name for name in columns if name in table]:
             raise InputError(f"{taken[0]}: the table already has this column; choose a prefix=")
         for document in self.pipeline.pipe((cell_text(post) or "" for post in posts), until=self.until):
-            for name, values in zip(self.names, columns.values(), strict=True):
-                values.append(_COLUMNS[name][1](document))
+            for name, column in added.items():
+                columns[name].append(column.as_list(document))
         return columns
 
     def features(self, existing: Mapping[str, Any]) -> Any:
         """The types of a mapped dataset, which ``datasets`` cannot guess from a batch of empty posts."""
         from datasets import Features, Value
 
-        string = Value("string")
-        added = {self.prefix + name: string if name == "normalized" else [string] for name in self.names}
-        return Features({**existing, **added})
+        features = dict(existing)
+        for name, column in self._added.items():
+            features[name] = Value(column.type)
+            for _ in range(column.list_depth):
+                features[name] = [features[name]]
+        return Features(features)

@@ -1,8 +1,12 @@
 """What the API takes and gives. Answers are written by `formats.jsonl`; these classes only describe them."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from verlan.document import Document, Sentence
+from verlan.document.fields import fields_of
+from verlan.formats.json_objects import json_type
 
 MOST_POSTS = 1000
 MOST_CHARACTERS = 200_000
@@ -34,73 +38,40 @@ class Batch(_Exact):
     """Add a drawing of each sentence."""
 
 
-class Token(_Exact):
-    """A slice of the post."""
-
-    text: str
-    start: int
-    """In Unicode code points. JavaScript and Java count an emoji as two units; here it is one."""
-    end: int
-    """Just after the last character."""
-    kind: str
-    """word, number, punct, url, mention, hashtag, smiley, emoji and so on."""
-    tag: str | None = None
-    """The part of speech. A contraction joins several with +."""
-    norm: str | None = None
-    """The ordinary spelling. Of tokens read together, the first holds it and the others are empty."""
-    change: str | None = None
-    """Why the token was rewritten."""
-    confidence: float | None = None
-    """In that rewriting, from 0 to 1."""
+_ON_REQUEST: dict[type, dict[str, tuple[type, str]]] = {
+    Document: {
+        "noisiness": (float, "On request, if the model has a reference: 0 is edited text, above 1 is noisy.")
+    },
+    Sentence: {
+        "svg": (str, "On request: a drawing over the tokens as typed."),
+        "normalized_svg": (str, "On request: a drawing of the tree over the standard words."),
+    },
+}
+"""What the server adds to the fields of the data model."""
 
 
-class Word(_Exact):
-    """A unit of the standard language."""
-
-    text: str
-    tokens: list[int]
-    """The indices of the sentence's tokens that it is read from."""
-    tag: str | None = None
-    lemma: str | None = None
-    tag_confidence: float | None = None
-    """The probability that the tag is right, from the neural engine."""
-
-
-class Sentence(_Exact):
-    """A stage that did not run leaves its keys out."""
-
-    tokens: list[Token]
-    words: list[Word] | None = None
-    tree: str | None = None
-    """Brackets over the tokens as typed."""
-    normalized_tree: str | None = None
-    """Brackets over the standard words."""
-    confidence: float | None = None
-    """In the tree, from 0 to 1."""
-    fallback: str | None = None
-    """What the parser had to give up to reach a tree."""
-    svg: str | None = None
-    """On request: a drawing over the tokens as typed."""
-    normalized_svg: str | None = None
-    """On request: a drawing of the tree over the standard words."""
+def _schema_of(described: type, name: str) -> Any:
+    """The Pydantic model of the JSON objects that stand for a class of the data model."""
+    keys: dict[str, Any] = {}
+    for field in fields_of(described):
+        kind = json_type(field, lambda items: _schema_of(items, items.__name__))
+        if field.always_written:
+            keys[field.name] = (kind, Field(description=field.key.about))
+        else:
+            keys[field.name] = (kind | None, Field(None, description=field.key.about))
+    for key, (kind, about) in _ON_REQUEST.get(described, {}).items():
+        keys[key] = (kind | None, Field(None, description=about))
+    return create_model(name, __base__=_Exact, __doc__=described.__doc__, **keys)
 
 
-class Post(_Exact):
-    """The same object as a line of `verlan parse --format jsonl`."""
-
-    text: str
-    normalized: str | None = None
-    """The post in ordinary spelling."""
-    noisiness: float | None = None
-    """On request, if the model has a reference: 0 is edited text, and above 1 is noisy."""
-    sentences: list[Sentence]
+Post = _schema_of(Document, "Post")
 
 
 class Results(_Exact):
     """The answer to a batch."""
 
-    documents: list[Post]
-    """One for each post, in order, blank posts included."""
+    documents: list[Post]  # type: ignore[valid-type]
+    """One for each post, in order, blank posts included: the lines of `verlan parse --format jsonl`."""
 
 
 class Model(_Exact):

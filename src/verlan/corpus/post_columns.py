@@ -1,0 +1,120 @@
+"""The columns that describe a whole post. Files, `analyse_frame` and `AddColumns` all take them from here.
+
+They differ only in how a cell holds several values: as lines of text in a flat table, or as a list.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, ClassVar
+
+from verlan.document import Document, Sentence
+from verlan.document.fields import STEPS, Field, Step, fields_of
+from verlan.formats.json_objects import DIGITS, brackets_of
+from verlan.formats.tagged import joined
+from verlan.tree import Tree
+
+ARROW_TYPES = {str: "string", int: "int64", float: "double"}
+
+
+@dataclass(frozen=True)
+class PostColumn:
+    """A column with one value for a post, which `value` takes from the document."""
+
+    name: str
+    step: Step
+    value: Callable[[Any], Any]
+    type: str = "string"
+    """The Arrow type of a value."""
+    in_tables: bool = True
+    list_depth: ClassVar[int] = 0
+
+    @property
+    def list_name(self) -> str:
+        """Its name where cells may hold lists."""
+        return self.name
+
+    @property
+    def flat_type(self) -> str:
+        return "string" if self.list_depth else self.type
+
+    def as_flat(self, document: Document) -> Any:
+        return self.value(document)
+
+    def as_list(self, document: Document) -> Any:
+        return self.value(document)
+
+
+class _BySentence(PostColumn):
+    """`value` gives one string for each sentence."""
+
+    list_depth = 1
+
+    @property
+    def list_name(self) -> str:
+        return f"{self.name}s"
+
+    def as_flat(self, document: Document) -> str:
+        return "\n".join(map(self.value, document.sentences))
+
+    def as_list(self, document: Document) -> list[str]:
+        return list(map(self.value, document.sentences))
+
+
+class _ByItem(PostColumn):
+    """`value` gives a list for each sentence, such as its tags."""
+
+    list_depth = 1
+
+    def as_flat(self, document: Document) -> str:
+        return "\n".join([_spaced(self.value(sentence)) for sentence in document.sentences])
+
+    def as_list(self, document: Document) -> list[Any]:
+        return [item for sentence in document.sentences for item in self.value(sentence)]
+
+
+def _spaced(texts: list[str]) -> str:
+    line = " ".join(texts)
+    return line if line.split() == texts else " ".join(map(joined, texts))
+
+
+def _of_sentences(field: Field) -> PostColumn:
+    """Of its sentences' values, a post has every tree, the lowest number, and the first text."""
+
+    get = attrgetter(field.attribute)
+
+    def values(document: Document) -> list[Any]:
+        return [value for value in map(get, document.sentences) if value is not None]
+
+    def lowest(document: Document) -> Any:
+        value = min(values(document), default=None)
+        return value and round(field.type(value), DIGITS)
+
+    if field.type is Tree:
+        return _BySentence(field.name, field.key.step, lambda sentence: brackets_of(get(sentence)))
+    if field.type is str:
+        return PostColumn(field.name, field.key.step, lambda document: next(iter(values(document)), None))
+    return PostColumn(field.name, field.key.step, lowest, ARROW_TYPES[field.type])
+
+
+_COLUMNS = [
+    PostColumn("sentences", "tokenize", lambda document: len(document.sentences), "int64"),
+    _ByItem("tokens", "tokenize", lambda sentence: [token.text for token in sentence.tokens]),
+    *(
+        PostColumn(field.name, field.key.step, field.of, ARROW_TYPES[field.type])
+        for field in fields_of(Document)
+        if field.type in ARROW_TYPES and field.name != "text"
+    ),
+    # A norm may be empty or hold a space, which only a list can show.
+    _ByItem(
+        "norms", "normalize", lambda sentence: [token.norm for token in sentence.tokens], in_tables=False
+    ),
+    _ByItem("tags", "tags", lambda sentence: [token.tag or "_" for token in sentence.tokens]),
+    _ByItem("lemmas", "tags", lambda sentence: [word.lemma or "_" for word in sentence.words]),
+    *(_of_sentences(field) for field in fields_of(Sentence) if not field.item_class and field.key.in_tables),
+]
+
+
+def post_columns(steps: Collection[Step]) -> list[PostColumn]:
+    """The columns that these steps fill, in the order of the steps."""
+    return [column for step in STEPS if step in steps for column in _COLUMNS if column.step == step]
