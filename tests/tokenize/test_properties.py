@@ -58,7 +58,8 @@ def test_short_cuts_agree_with_the_pattern(tokenizers, code):
 
 
 @pytest.mark.parametrize(
-    "unit", ["x9.", "a-", "l'", "-le", "a@", "(", ": ", "🇧", "\u0301", "&amp;", "1 000 ", '"', ". #a ", "_"]
+    "unit",
+    ["x9.", "a-", "l'", "-le", "a@", "@a.", "(", ": ", "🇧", "\u0301", "&amp;", "1 000 ", '"', ". #a ", "_"],
 )
 def test_long_repeats_are_cut_whole(tokenizers, unit):
     """Long enough that quadratic time would stall the suite."""

@@ -17,13 +17,25 @@ _LINK_CHARACTER = rf"""[^\s<>"«»“”„‘()\[\]{{}}|…{EMOJI}.,;:!?'*]"""
 # Punctuation belongs to a link only if more of the link follows; brackets only in pairs.
 _PATH = rf"""(?:[.,;:!?'*]{{0,3}}+(?:{_LINK_CHARACTER}++|\([\w,.'%-]{{1,80}}+\)|\[\w{{0,20}}+\]))*+"""
 # Without a path, endings that are also words ("fini.de", "it.me") are read as a missing space.
-_DOMAINS = "com|org|net|edu|gov|mil|info|biz|io|fr|uk|eu|ch|tv|ly|fm|ru|nl|Com|COM|ORG|NET|FR|qc\\.ca|gc\\.ca"
+_DOMAINS = (
+    r"com|org|net|edu|gov|mil|info|biz|io|fr|uk|eu|ch|tv|ly|fm|ru|nl|Com|COM|ORG|NET|FR"
+    r"|qc\.ca|gc\.ca|bsky\.social"
+)
 _URL = rf"""(?:(?i:https?|ftps?|file)://|(?i:www)\d?\.(?=\w)|mailto:(?=\w)){_PATH}
           | (?:[A-Za-z\d][A-Za-z\d-]{{0,62}}+\.){{1,5}}
             (?:[a-z]{{2,3}}(?=/\w)(?<!\.et)(?<!\.and)|(?:{_DOMAINS})(?:\.[a-z]{{2}})?(?![\w'@]))
             (?:(?::\d{{2,5}})?/{_PATH})?
           | (?:alt|comp|misc|rec|sci|soc)(?:\.[a-z][a-z\d-]++){{2,}}+"""
-_EMAIL = r"\w[\w.+-]{0,63}+@[A-Za-z\d][\w-]{0,62}+(?:\.[A-Za-z\d][\w-]{0,62}+){1,5}"
+_HOST = r"[A-Za-z\d][\w-]{0,62}+(?:\.[A-Za-z\d][\w-]{0,62}+){1,5}"
+# An apostrophe is part of an address in a name such as o'brien or anne.d'arcy. Elsewhere it ends an elision.
+_EMAIL = rf"(?:[Oo]')?\w[\w.+-]{{0,63}}+(?:(?<=[._-][A-Za-z])'[\w.+-]{{1,63}}+)?@{_HOST}"
+# Handles hold dots and hyphens on Instagram, Bluesky and Mastodon, which adds a server. A dot ends a sentence
+# instead if an elision follows ("@zoe.c'est"), or if a capital follows a handle in lower case ("@zoe.Merci").
+_NO_ELISION = r"(?!\w{1,2}'\w\w)"
+_MENTION = rf"""
+    @(?:[A-ZÀ-Þ]\w*+(?:[.-]{_NO_ELISION}\w++)*+|\w++(?:(?:-|\.(?![A-ZÀ-Þ])){_NO_ELISION}\w++)*+)(?:@{_HOST})?
+  | (?<![\w/])/?(?:r/[A-Za-z]\w{{2,}}+|u/[A-Za-z](?:-?\w){{2,}}+)
+"""
 
 _SMILEY = rf"""
     (?:(?<!\S)>)?[:;=]['"]?[-^o]?(?:\)++|\(++(?!\w))
@@ -73,7 +85,7 @@ def token_pattern(tables: Tables) -> re.Pattern[str]:
         "listed_smiley": _any_of(smiley for smiley in tables.smileys if " " not in smiley),
         "listed_word": f"(?i:{_any_of(unusual)})",
         "smiley": rf"(?=[-:;=()<>^*@.\\]|.[-_.:')Dd])(?:{_SMILEY})",
-        "mention": r"@\w++(?:@[\w-]{1,63}+(?:\.[\w-]++)++)?|(?<![\w/])/?[ru]/[A-Za-z]\w{2,}+",
+        "mention": _MENTION,
         "hashtag": r"\#\d{0,20}+[^\W\d]\w*+",
         "file": _FILE,
         "number": rf"(?=[\d.])(?:{_NUMBER})",
