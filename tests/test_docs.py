@@ -20,6 +20,7 @@ from typer.testing import CliRunner
 import verlan
 from verlan.cli import app
 from verlan.languages import built_in_languages, load_language
+from verlan.languages.shapes import LabelScheme
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -172,6 +173,6 @@ def test_the_api_reference_has_every_option_and_field():
 
 @pytest.mark.parametrize("language", built_in_languages())
 def test_every_label_is_explained(language):
-    scheme = load_language(language).table("scheme")
-    labels = {*scheme["tags"], *scheme["phrases"], *scheme["functions"]}
+    scheme = load_language(language).read("scheme", LabelScheme)
+    labels = {*scheme.tags, *scheme.phrases, *scheme.functions}
     assert not labels - code_words(DOCS / "tags.md")

@@ -37,7 +37,7 @@ def test_a_users_file_adds_to_the_language(tmp_path, content, text, words):
     [
         ("=^.^=", "not TOML.*line 1"),
         ("smiley = ['x']", "unknown key 'smiley'"),
-        ("smileys = 'x'", "list of strings"),
+        ("smileys = 'x'", "smileys must be a list"),
         ("split_hyphens = 'yes'", "true or false"),
         ("words = ['a b']", "holds a space"),
         ("compounds = ['a [b c] d']", "is not written"),

@@ -1,17 +1,17 @@
 """Whatever a user lists, the file is refused or the tokens still spell the text."""
 
 import json
-from dataclasses import fields
 
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import fields
 
 from verlan.errors import InputError
 from verlan.languages import load_language
 from verlan.tokenize import Tokenizer
 from verlan.tokenize.tables import Tables
 
-LISTS = [field.name for field in fields(Tables) if isinstance(field.default, frozenset)]
+LISTS = [field.name for field in fields(Tables) if field.type == frozenset[str]]
 PIECES = [*"aabA1 .'’-[]*#(\\|İß\u200b\u0301🦊", "&amp;", "&#32;"]
 entries = st.lists(st.sampled_from(PIECES), min_size=1, max_size=3).map("".join)
 

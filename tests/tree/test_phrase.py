@@ -63,7 +63,7 @@ def test_a_language_without_rules(tmp_path):
     ("rules", "message"),
     [
         ('[rules]\nNP = ["left NN"]', "first or last"),
-        ('NP = ["first NN"]', "expected only"),
+        ('NP = ["first NN"]', "unknown key"),
         ("[rules", "line 1|end of"),
         pytest.param("a = " + "[" * 10_000, "nested too deeply", id="deep"),
     ],

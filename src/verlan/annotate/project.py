@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from verlan.annotate.scheme import KINDS, Scheme, check_name
 from verlan.errors import InputError, VerlanError
 from verlan.languages import Language, load_language
+from verlan.languages.shapes import LabelScheme
 
 if TYPE_CHECKING:
     from verlan.pipeline import Pipeline
@@ -79,10 +80,10 @@ class Project:
         stamp = f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {FORMAT};"
         database.executescript(f"BEGIN; {schema} {stamp}")
         settings = {"language": language.name, "model": name, "annotators": 1 + double}
-        settings |= {"engine": engine or "", "top": scheme.top or "", "salt": secrets.token_hex(16)}
+        settings |= {"engine": engine or "", "top": scheme.top or "", "salt": secrets.token_hex(32)}
         database.executemany("INSERT INTO settings VALUES (?, ?)", settings.items())
         labels = [(kind, label) for kind in KINDS for label in scheme.labels[kind]]
-        labels += [("tag", label) for label in language.table("scheme").get("piece_tags", ())]
+        labels += [("tag", label) for label in language.read("scheme", LabelScheme).piece_tags]
         database.executemany("INSERT INTO labels VALUES (?, ?)", labels)
         database.commit()
         database.close()

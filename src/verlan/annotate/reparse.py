@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from verlan.annotate.documents import sentences_of
 from verlan.annotate.draft import WHOLE, Draft, Leaf, Node
 from verlan.engine import Request
+from verlan.languages.shapes import LabelScheme
 from verlan.pipeline import Pipeline
 from verlan.projection.meta import Framed, with_meta
 from verlan.tree import Bracket, Tree
@@ -27,7 +28,7 @@ def reparse(
     draft: Draft, nlp: Pipeline, *, word: int | None = None, functions_only: bool = False
 ) -> Reparsed:
     """Parse again the sentence that holds a word, or every sentence."""
-    scheme = nlp.language.table("scheme")
+    scheme = nlp.language.read("scheme", LabelScheme)
     chosen = [
         (span, sentence)
         for span, sentence in zip(draft.sentences, sentences_of(draft), strict=True)
@@ -35,13 +36,13 @@ def reparse(
     ]
     framed = nlp.frame([sentence for _, sentence in chosen])
     requests = [
-        _request(draft, span[0], one, scheme.get("phrases"), functions_only)
+        _request(draft, span[0], one, scheme.phrases, functions_only)
         for (span, _), one in zip(chosen, framed, strict=True)
     ]
     analyses = nlp.engine.parse(requests)
     for (span, sentence), one, analysis in zip(chosen, framed, analyses, strict=True):
         tree = with_meta(one, analysis, [word.text for word in sentence.words], nlp.projection.meta).tagged
-        draft = overlay(draft, span[0], tree, top=scheme.get("top"), functions_only=functions_only)
+        draft = overlay(draft, span[0], tree, top=scheme.top, functions_only=functions_only)
     forced = any("dropped" in (analysis.fallback or "") for analysis in analyses)
     return Reparsed(draft, min(float(analysis.confidence) for analysis in analyses), forced)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from verlan.annotate.draft import FUNCTIONS, TREES, WORDS, Draft
 from verlan.errors import InputError
 from verlan.languages import Language
+from verlan.languages.shapes import LabelScheme
 from verlan.tree import ROOT, Tree, split_label
 from verlan.treebank.clean import category
 
@@ -44,8 +45,8 @@ class Scheme:
     @classmethod
     def of(cls, language: Language) -> "Scheme":
         """The labels of trees over standard words."""
-        table = language.table("scheme")
-        return cls({kind: table.get(f"{kind}s", ()) for kind in KINDS}, table.get("top"))
+        table = language.read("scheme", LabelScheme)
+        return cls({kind: getattr(table, f"{kind}s") for kind in KINDS}, table.top)
 
     def unknown(self, kind: str, label: str, *, joined_tags: bool = True) -> Iterator[tuple[str, str]]:
         """The kind and name of each part of a tag or phrase label that the scheme lacks."""

@@ -10,6 +10,7 @@ from typing import Literal
 from verlan.errors import InputError
 from verlan.formats.files import Source, read_lines, source_name
 from verlan.languages import Language
+from verlan.languages.shapes import Scoring
 from verlan.tree import split_label
 from verlan.treebank.clean import TRACE, category
 
@@ -43,12 +44,12 @@ class Conventions:
     @classmethod
     def of(cls, language: Language) -> Conventions:
         """From a language's ``scoring.toml``."""
-        table = language.table("scoring")
+        table = language.read("scoring", Scoring)
         return cls(
-            ignored_tags=frozenset({TRACE, *table.get("ignored_tags", ())}),
-            ignored_labels=frozenset(table.get("ignored_labels", ())),
-            ignored_functions=frozenset(table.get("ignored_functions", ())),
-            same_labels=table.get("same_labels", {}),
+            ignored_tags=frozenset({TRACE, *table.ignored_tags}),
+            ignored_labels=frozenset(table.ignored_labels),
+            ignored_functions=frozenset(table.ignored_functions),
+            same_labels=table.same_labels,
         )
 
     @classmethod

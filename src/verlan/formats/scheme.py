@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from verlan.languages import built_in_languages, load_language
+from verlan.languages.shapes import LabelScheme
 from verlan.treebank.clean import TRACE, category
 
 
@@ -12,7 +13,7 @@ def language_of_tags(tags: Iterable[str]) -> str | None:
     counts = Counter(map(category, tags))
     del counts[TRACE]
     known = {
-        code: sum(counts[tag] for tag in load_language(code).table("scheme").get("tags", ()))
+        code: sum(counts[tag] for tag in load_language(code).read("scheme", LabelScheme).tags)
         for code in built_in_languages()
     }
     best = max(known, key=known.__getitem__)

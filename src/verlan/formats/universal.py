@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from functools import cached_property, lru_cache
 
-import msgspec
-
 from verlan.document import Sentence
 from verlan.languages import load_language
 from verlan.languages.shapes import Universal, UniversalRule
@@ -37,7 +35,7 @@ class UniversalTable(Universal, dict=True):
 @lru_cache(maxsize=16)
 def universal_table(language: str | None) -> UniversalTable:
     """With no language or no table, tags that are already universal stay, and the others give ``X``."""
-    return msgspec.convert(load_language(language).table("upos") if language else {}, UniversalTable)
+    return load_language(language).read("upos", UniversalTable) if language else UniversalTable()
 
 
 def universal_tags(sentence: Sentence, language: str | None) -> list[str | None]:

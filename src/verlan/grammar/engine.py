@@ -15,6 +15,7 @@ from verlan.grammar.settings import ParserSettings, TrainingSettings
 from verlan.grammar.terminals import WordClasses
 from verlan.languages import load_language
 from verlan.languages.lexicon import Lexicon
+from verlan.languages.shapes import GrammarHints
 from verlan.languages.spelling import canonical
 from verlan.store import Arrays, Model
 from verlan.tagger import Tagger
@@ -99,7 +100,7 @@ class GrammarEngine(Engine):
 
     @cached_property
     def _families(self) -> dict[str, int]:
-        families = load_language(self._model.language).table("grammar").get("tag_families", ())
+        families = load_language(self._model.language).read("grammar", GrammarHints).tag_families
         return {tag: index for index, family in enumerate(families) for tag in family}
 
     def _retagged(

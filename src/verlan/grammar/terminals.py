@@ -19,6 +19,7 @@ from verlan.clusters import Clusters
 from verlan.errors import InputError
 from verlan.grammar.settings import TerminalSettings
 from verlan.languages import Language
+from verlan.languages.shapes import GrammarHints
 from verlan.languages.spelling import canonical
 from verlan.store import Arrays, checked, pack_strings, unpack_strings
 
@@ -51,7 +52,7 @@ class WordClasses:
         clusters: Clusters | None,
         domain: Clusters | None = None,
     ) -> None:
-        endings = language.table("grammar").get("endings")
+        endings = language.read("grammar", GrammarHints).endings
         self._endings = frozenset(endings) if endings else None
         bridge = domain or clusters
         known: dict[str, Callable[[str], str]] = {

@@ -1,27 +1,22 @@
-"""The keys that each table of a language may have, and their types. The built-in tables say what they mean.
-
-The tokenizer's, the normaliser's and the head rules' own readers check theirs, entry by entry.
-"""
+"""The shapes of the tables that several packages read. The built-in tables say what each key means."""
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
+
+from verlan.languages.tables import Table
 
 Label = Annotated[str, Meta(pattern=r"\A\S+\Z")]
 Labels = tuple[Label, ...]
 Words = tuple[str, ...]
 
 
-class _Closed(Struct, forbid_unknown_fields=True):
-    """A misspelt key is refused, or it would pass for one left to its default."""
-
-
-class Identity(Struct):
+class Identity(Table, forbid_unknown_fields=False):
     code: str = ""
     name: str = ""
 
 
-class Scheme(Struct):
+class LabelScheme(Table, forbid_unknown_fields=False):
     top: Label | None = None
     tags: Labels = ()
     piece_tags: Labels = ()
@@ -29,33 +24,33 @@ class Scheme(Struct):
     functions: Labels = ()
 
 
-class Grammar(Struct):
+class GrammarHints(Table, forbid_unknown_fields=False):
     endings: Words = ()
     tag_families: tuple[Labels, ...] = ()
 
 
-class Scoring(_Closed):
+class Scoring(Table):
     ignored_tags: Labels = ()
     ignored_labels: Labels = ()
     ignored_functions: Labels = ()
     same_labels: dict[str, Label] = {}
 
 
-class Clause(_Closed):
+class Clause(Table):
     opener: Label
     flat: Label
     outer: Label
     inner: Label
 
 
-class Styles(_Closed):
+class Styles(Table):
     verb: Label | None = None
     coordination: Label | None = None
     punctuation: Label | None = None
     clauses: tuple[Clause, ...] = ()
 
 
-class UniversalRule(_Closed):
+class UniversalRule(Table):
     """A word takes `upos` if it has one of `tags` and meets each condition that is not empty."""
 
     upos: Label
@@ -75,7 +70,7 @@ class UniversalRule(_Closed):
     """A phrase that follows it under the same parent."""
 
 
-class Universal(_Closed):
+class Universal(Table):
     tags: dict[str, Label] = {}
     rule: tuple[UniversalRule, ...] = ()
     """The first that fits overrides `tags`."""
@@ -86,51 +81,3 @@ class Universal(_Closed):
     subjects: frozenset[str] = frozenset()
     predicates: frozenset[str] = frozenset()
     """The function labels of what never heads a copula's clause, and of what does."""
-
-
-class Heart(_Closed):
-    after: Words
-    word: Label
-    tag: Label
-
-
-class MetaPhrase(_Closed):
-    label: Label
-    kinds: Words
-
-
-class MetaText(Struct):
-    colon_tag: Label
-    credit: dict[str, Label] = {}
-    subject_before: Labels = ()
-    subject_word: Label | None = None
-    object_after: Labels = ()
-    object_after_lemmas: Words = ()
-    tops: Labels = ()
-    wrapper: Label | None = None
-    phrases: tuple[MetaPhrase, ...] = ()
-
-
-class Projection(Struct):
-    piece_tag: Label | None = None
-    pieces_are_words: bool = False
-    affix_tag: Label | None = None
-    affixes: Words = ()
-    joined_tags: Labels = ()
-    anchors: Labels = ()
-    clitic_hosts: Labels = ()
-    kind_tags: dict[str, Label] = {}
-    outside: dict[str, Labels] = {}
-    heart: Heart | None = None
-    meta: MetaText | None = None
-
-
-SHAPES: dict[str, type[Struct]] = {
-    "language": Identity,
-    "scheme": Scheme,
-    "grammar": Grammar,
-    "scoring": Scoring,
-    "styles": Styles,
-    "upos": Universal,
-    "projection": Projection,
-}

@@ -95,9 +95,9 @@ def whole(sentence: Sentence, rules: ProjectionRules) -> Framed:
     kinds = [tokens[run.start].kind for run in runs]
     tags = {at: rules.kind_tags[kind] for at, kind in enumerate(kinds) if kind in rules.kind_tags}
     heart = rules.heart
-    for at in tags if heart else ():
-        if at and words[at].startswith(_HEARTS) and canonical(words[at - 1]).lower() in heart["after"]:
-            words[at], kinds[at], tags[at] = heart["word"], "word", heart["tag"]
+    for at in tags:
+        if heart and at and words[at].startswith(_HEARTS) and canonical(words[at - 1]).lower() in heart.after:
+            words[at], kinds[at], tags[at] = heart.word, "word", heart.tag
     return Framed(words, typed, kinds, tags, 0, len(words))
 
 
@@ -165,12 +165,12 @@ def _tree_with_meta(framed: Framed, inner: Tree, words: Sequence[str], meta: Met
 
 def _phrases(framed: Framed, start: int, end: int, meta: MetaRules) -> list[Bracket]:
     def phrase_of(kind: str) -> int | None:
-        return next((index for index, phrase in enumerate(meta.phrases) if kind in phrase["kinds"]), None)
+        return next((index for index, phrase in enumerate(meta.phrases) if kind in phrase.kinds), None)
 
     brackets = []
     for index, run in groupby(framed.kinds[start:end], key=phrase_of):
         length = len(list(run))
         if index is not None:
-            brackets.append(Bracket(meta.phrases[index]["label"], start, start + length))
+            brackets.append(Bracket(meta.phrases[index].label, start, start + length))
         start += length
     return brackets

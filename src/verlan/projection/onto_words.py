@@ -76,7 +76,7 @@ def _cut(typed: str, count: int) -> list[str]:
     return [typed[at : at + 1] or typed for at in range(count - 1)] + [typed[count - 1 :] or typed]
 
 
-def _lift_openers(brackets: Sequence[Bracket], openers: dict[int, Sequence[str]]) -> Iterator[Bracket]:
+def _lift_openers(brackets: Sequence[Bracket], openers: dict[int, tuple[str, ...]]) -> Iterator[Bracket]:
     """Take the first word of a contraction out of the innermost phrases that it is no part of."""
     lifted, blocked = set(), set()
     for index, (label, start, _) in reversed(list(enumerate(brackets))):

@@ -2,53 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
-
-from verlan.errors import InputError
 from verlan.languages import Language
+from verlan.languages.shapes import Label, Labels, Words
+from verlan.languages.tables import Table
 
 
-@dataclass(frozen=True, kw_only=True)
-class MetaRules:
+class Heart(Table):
+    """The verb that a heart stands for after certain words, as in ``je t'<3``."""
+
+    after: Words
+    word: Label
+    tag: Label
+
+
+class MetaPhrase(Table):
+    """The phrase that holds a run of meta-text tokens of these kinds."""
+
+    label: Label
+    kinds: Words
+
+
+class MetaRules(Table):
     """What is meta-text, and how it hangs from the tree."""
 
-    colon_tag: str
-    credit: Mapping[str, str] = field(default_factory=dict)
-    subject_before: Sequence[str] = ()
-    subject_word: str | None = None
-    object_after: Sequence[str] = ()
-    object_after_lemmas: Sequence[str] = ()
-    tops: Sequence[str] = ()
-    wrapper: str | None = None
-    phrases: Sequence[Mapping[str, Any]] = ()
+    colon_tag: Label
+    credit: dict[str, Label] = {}
+    subject_before: Labels = ()
+    subject_word: Label | None = None
+    object_after: Labels = ()
+    object_after_lemmas: Words = ()
+    tops: Labels = ()
+    wrapper: Label | None = None
+    phrases: tuple[MetaPhrase, ...] = ()
 
 
-@dataclass(frozen=True, kw_only=True)
-class ProjectionRules:
+class ProjectionRules(Table):
     """The built-in languages' files say what each field means."""
 
-    piece_tag: str = "Y"
+    piece_tag: Label = "Y"
     pieces_are_words: bool = False
-    affix_tag: str | None = None
-    affixes: Sequence[str] = ()
-    joined_tags: Sequence[str] = ()
-    anchors: Sequence[str] = ()
-    clitic_hosts: Sequence[str] = ()
-    kind_tags: Mapping[str, str] = field(default_factory=dict)
-    outside: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    heart: Mapping[str, Any] = field(default_factory=dict)
+    affix_tag: Label | None = None
+    affixes: Words = ()
+    joined_tags: Labels = ()
+    anchors: Labels = ()
+    clitic_hosts: Labels = ()
+    kind_tags: dict[str, Label] = {}
+    outside: dict[str, Labels] = {}
+    heart: Heart | None = None
     meta: MetaRules | None = None
 
     @classmethod
     def of(cls, language: Language) -> ProjectionRules:
-        table = language.table("projection")
-        try:
-            meta = MetaRules(**table.pop("meta")) if "meta" in table else None
-            return cls(**table, meta=meta)
-        except TypeError as error:
-            raise InputError.at(language.folder / "projection.toml", str(error)) from None
+        return language.read("projection", cls)
 
     def split_tag(self, tag: str) -> list[str]:
         """The tags of the words of a token: ``P+D+NC`` gives ``P+D`` and ``NC``."""

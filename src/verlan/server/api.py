@@ -14,6 +14,7 @@ from verlan.document import Document
 from verlan.errors import InputError
 from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.svg import draw
+from verlan.languages.shapes import Identity
 from verlan.pipeline import Pipeline, Stage, load
 from verlan.server import STATIC
 from verlan.server.batcher import Batcher
@@ -105,7 +106,9 @@ def create_app(pipelines: Mapping[str, Pipeline]) -> FastAPI:
 
 
 def _title(name: str, pipeline: Pipeline) -> str:
-    return pipeline.language.table("language").get("name", name) if name == pipeline.language.code else name
+    if name != pipeline.language.code:
+        return name
+    return pipeline.language.read("language", Identity).name or name
 
 
 def _pipeline_for(batch: Batch, pipelines: Mapping[str, Pipeline]) -> Pipeline:

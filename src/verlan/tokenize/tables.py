@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
 
-from verlan.errors import InputError
-from verlan.languages import Language, read_toml
+from verlan.languages import Language
+from verlan.languages.tables import Table, read_table
 
 LONGEST_ENTRY = 100
 """In characters. Entries are tried at each token, so their length bounds the time that a token takes."""
@@ -18,8 +16,7 @@ _MAY_HOLD_SPACES = ("smileys", "splits", "compounds", "not_compounds", "compound
 _COMPOUND_ENTRY = r"[^][]+|[^][ ]+ ?\[[^][]+]|\[[^][]+] ?(?:\* )?[^][ ]+"
 
 
-@dataclass(frozen=True)
-class Tables:
+class Tables(Table):
     """The keys of a tokenizer data file; docs/tokenization.md describes each."""
 
     smileys: frozenset[str] = frozenset()
@@ -40,43 +37,36 @@ class Tables:
     attached_endings: frozenset[str] = frozenset()
     clipped_endings: frozenset[str] = frozenset()
     possessive_endings: frozenset[str] = frozenset()
-    split_hyphens: bool = False
-    spaced_numbers: bool = False
-    split_final_period: bool = False
+    # A switch is None where a file does not set it, so that a user's file leaves the language's choice alone.
+    split_hyphens: bool | None = None
+    spaced_numbers: bool | None = None
+    split_final_period: bool | None = None
+
+    def __post_init__(self) -> None:
+        for key in self.__struct_fields__:
+            if isinstance(entries := getattr(self, key), frozenset):
+                setattr(self, key, _checked_entries(entries, key))
 
     @classmethod
     def read(cls, language: Language, extra: Sequence[Path] = ()) -> Tables:
         """The tables of a language, with the entries of each file of `extra` added."""
-        tables = cls()._with(language.table("tokenize"), language.folder / "tokenize.toml")
-        for path in extra:
-            tables = tables._with(read_toml(Path(path)), path)
+        tables = cls()
+        for added in (language.read("tokenize", cls), *(read_table(Path(path), cls) for path in extra)):
+            for key in cls.__struct_fields__:
+                value = getattr(added, key)
+                if value is not None:
+                    setattr(tables, key, value if isinstance(value, bool) else getattr(tables, key) | value)
         return tables
 
-    def _with(self, table: dict[str, Any], path: Path) -> Tables:
-        known = {field.name: getattr(self, field.name) for field in fields(self)}
-        for typed, value in table.items():
-            key = typed.lower()
-            if key not in known:
-                raise InputError.at(path, f"unknown key {typed!r}; the keys are {', '.join(known)}")
-            if isinstance(known[key], bool):
-                if not isinstance(value, bool):
-                    raise InputError.at(path, f"{key} must be true or false")
-                known[key] = value
-            else:
-                known[key] |= _entries(value, key, path)
-        return replace(self, **known)
 
-
-def _entries(value: object, key: str, path: Path) -> set[str]:
-    if not isinstance(value, list) or not all(isinstance(entry, str) for entry in value):
-        raise InputError.at(path, f"{key} must be a list of strings in quotes")
-    entries = {" ".join(entry.split()) for entry in value} - {""}
+def _checked_entries(written: frozenset[str], key: str) -> frozenset[str]:
+    entries = frozenset(" ".join(entry.split()) for entry in written) - {""}
     for entry in entries:
         if len(entry) > LONGEST_ENTRY:
-            raise InputError.at(path, f"{key}: {entry[:20]!r}… is longer than {LONGEST_ENTRY} characters")
+            raise ValueError(f"{key}: {entry[:20]!r}… is longer than {LONGEST_ENTRY} characters")
         if " " in entry and key not in _MAY_HOLD_SPACES:
-            raise InputError.at(path, f"{key}: {entry!r} holds a space; list it under compounds")
+            raise ValueError(f"{key}: {entry!r} holds a space; list it under compounds")
         if key in ("compounds", "not_compounds") and not re.fullmatch(_COMPOUND_ENTRY, entry):
             forms = "'a b', 'word [a b]', '[a b] word' or '[a b] * word'"
-            raise InputError.at(path, f"{key}: {entry!r} is not written {forms}")
+            raise ValueError(f"{key}: {entry!r} is not written {forms}")
     return entries

@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from verlan.errors import InputError
+from verlan.languages.tables import Table, read_table
 
 _BUILT_IN = Path(__file__).parents[1] / "languages"
 _FILE = "heads.toml"
 _DIRECTIONS = ("first", "last")
 _ANY_CHILD, _PUNCTUATION = 1 << 20, 1 << 21
+
+
+class _Written(Table):
+    """``heads.toml``. A step of a rule is a direction, then the categories that it looks for."""
+
+    punctuation: frozenset[str] = frozenset()
+    rules: dict[str, list[str]] = {}
+
+    def __post_init__(self) -> None:
+        for parent, steps in self.rules.items():
+            for step in steps:
+                if next(iter(step.split()), "") not in _DIRECTIONS:
+                    raise ValueError(f"a step of {parent} must start with first or last: {step!r}")
 
 
 @dataclass(frozen=True)
@@ -50,24 +62,14 @@ def head_rules(language: str | Path) -> HeadRules:
     path = built_in if built_in.is_file() else Path(language) / _FILE
     if not path.is_file():
         return HeadRules()
-    try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise InputError.at(path, str(error)) from None
-    except RecursionError:
-        raise InputError.at(path, "not TOML: nested too deeply") from None
-    rules, punctuation = table.pop("rules", {}), table.pop("punctuation", [])
-    if table or not isinstance(rules, dict) or not all(map(_is_strings, [punctuation, *rules.values()])):
-        raise InputError.at(path, "expected only `punctuation` and [rules], each entry a list of strings")
-    ranks: dict[str, dict[str, int]] = {parent: {} for parent in rules}
-    for parent, steps in rules.items():
+    table = read_table(path, _Written)
+    ranks: dict[str, dict[str, int]] = {parent: {} for parent in table.rules}
+    for parent, steps in table.rules.items():
         for number, step in enumerate(steps):
-            direction, *children = step.split() or [""]
-            if direction not in _DIRECTIONS:
-                raise InputError.at(path, f"a step of {parent} must start with first or last: {step!r}")
+            direction, *children = step.split()
             for child in children:
                 ranks[parent].setdefault(child, 2 * number + _DIRECTIONS.index(direction))
-    return HeadRules(ranks, frozenset(punctuation))
+    return HeadRules(ranks, table.punctuation)
 
 
 def fitting_head_rules(categories: Iterable[str]) -> HeadRules:
@@ -80,7 +82,3 @@ def fitting_head_rules(categories: Iterable[str]) -> HeadRules:
 def _built_in_rules() -> list[tuple[HeadRules, frozenset[str]]]:
     every = [HeadRules(), *(head_rules(path.parent) for path in sorted(_BUILT_IN.glob(f"*/{_FILE}")))]
     return [(rules, rules.punctuation.union(rules.ranks, *rules.ranks.values())) for rules in every]
-
-
-def _is_strings(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-import msgspec
-
 from verlan.languages import Language, shapes
 from verlan.tree import Bracket, Tree, join_label, preorder, split_label
 
@@ -23,7 +21,7 @@ class Styles:
     """Rewrites trees by a language's table. Each way leaves a tree that is already so unchanged."""
 
     def __init__(self, language: Language) -> None:
-        self._table = msgspec.convert(language.table("styles"), shapes.Styles)
+        self._table = language.read("styles", shapes.Styles)
 
     def nested(self, tree: Tree) -> Tree:
         """``(VPinf (P de) (VN …))`` becomes ``(PP (P de) (VPinf (VN …)))``."""
