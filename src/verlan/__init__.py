@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from verlan.document import Document, Sentence, Token, Word
+from verlan.document import Document, Entity, Sentence, Token, UdWord, Word
 from verlan.errors import InputError, ModelError, VerlanError
 from verlan.runtime.kernel_cache import ensure_kernel_cache
 from verlan.runtime.telemetry import disable_telemetry
@@ -17,12 +17,14 @@ ensure_kernel_cache()
 __all__ = [
     "Bracket",
     "Document",
+    "Entity",
     "InputError",
     "ModelError",
     "Pipeline",
     "Sentence",
     "Token",
     "Tree",
+    "UdWord",
     "VerlanError",
     "Word",
     "load",

@@ -40,7 +40,7 @@ class Field(NamedTuple):
     name: str
     key: Key
     type: Any
-    """Of the value, without ``None``: ``str``, ``int``, ``float``, ``range``, ``dict``, ``list``, a tree."""
+    """Of the value, without ``None``: ``str``, ``int``, ``float``, ``range``, ``list``, a tree."""
     nullable: bool
     attribute: str
     item_class: Any = None

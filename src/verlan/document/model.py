@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from verlan.document.fields import Key
 from verlan.document.notebook import in_notebook
@@ -64,6 +66,44 @@ class Word:
     ] = None
 
 
+@dataclass(slots=True)
+class UdWord:
+    """A standard word, cut as Universal Dependencies cuts it: `du` is `de` and `le`."""
+
+    text: Annotated[str, Key("In standard spelling.")]
+    lemma: Annotated[str, Key("The dictionary form.")]
+    upos: Annotated[str, Key("The universal part of speech.", is_label=True)]
+    feats: Annotated[str, Key("Its features, such as `Gender=Fem|Number=Sing`; empty if it has none.")]
+    head: Annotated[
+        int, Key("The rank in `ud_words` of the word that it depends on, from 1; 0 for the root.")
+    ]
+    deprel: Annotated[str, Key("Its relation to that word, such as `nsubj`.", is_label=True)]
+    tokens: Annotated[range, Key("The indices of the sentence's tokens that it is read from.")]
+    word: Annotated[int, Key("The index in `words` of the word that it is, or is a part of.")]
+    start: Annotated[int, Key("Of what was typed for it. Words typed as one, as in `du`, share their place.")]
+    end: Annotated[int, Key("Just after the last character.")]
+    confidence: Annotated[
+        float | None, Key("The probability that head and relation are right, from a model that learned them.")
+    ] = None
+
+    @property
+    def features(self) -> dict[str, str]:
+        """`feats` by name."""
+        return dict(feature.partition("=")[::2] for feature in self.feats.split("|") if feature)
+
+
+@dataclass(slots=True)
+class Entity:
+    """A name in the post: `text[start:end]` is its text."""
+
+    label: Annotated[str, Key("PER, LOC, ORG or MISC.", is_label=True)]
+    start: Annotated[int, Key("In Unicode code points.")]
+    end: Annotated[int, Key("Just after the last character.")]
+    text: Annotated[str, Key("As typed.")]
+    normalized: Annotated[str, Key("In ordinary spelling.")]
+    tokens: Annotated[range, Key("The indices of the sentence's tokens that it is read from.")]
+
+
 class Link(NamedTuple):
     """A run of tokens and the run of words it stands for, as indices in a sentence."""
 
@@ -73,7 +113,7 @@ class Link(NamedTuple):
 
 @dataclass(slots=True)
 class Sentence:
-    """Tokens as typed, standard words, and a tree over each. A step that did not run adds nothing."""
+    """Tokens as typed, standard words, and each layer of analysis that was asked for."""
 
     tokens: Annotated[list[Token], Key("As typed.", may_be_empty=False)]
     words: Annotated[list[Word], Key("The standard words.", "normalize")] = field(default_factory=list)
@@ -83,6 +123,33 @@ class Sentence:
     fallback: Annotated[
         str | None, Key("What the parser had to give up to reach a tree.", "trees", null_beside="confidence")
     ] = None
+    ud_words: Annotated[
+        list[UdWord], Key("The words of Universal Dependencies, which form one tree.", "dependencies")
+    ] = field(default_factory=list)
+    entities: Annotated[
+        list[Entity] | None, Key("The named entities, from a model that learned to find them.", "entities")
+    ] = None
+    _make_ud_words: Callable[[Sentence], list[UdWord]] | None = field(
+        default=None, init=False, repr=False, compare=False
+    )
+
+    def defer_ud_words(self, make: Callable[[Sentence], list[UdWord]]) -> None:
+        """Leave `ud_words` to be made when first read, so that it costs nothing to those who never read it.
+
+        Comparing, copying or pickling the sentence reads it.
+        """
+        self._make_ud_words = make
+        with suppress(AttributeError):
+            del self.ud_words
+
+    if not TYPE_CHECKING:  # A type checker would take any misspelt attribute for a valid one.
+
+        def __getattr__(self, name):
+            # Python calls this only for an attribute that is not set.
+            if name == "ud_words" and (make := self._make_ud_words):
+                self.ud_words = make(self)
+                self._make_ud_words = None
+            return object.__getattribute__(self, name)
 
     @property
     def alignment(self) -> list[Link]:

@@ -5,9 +5,10 @@ from itertools import chain, islice
 
 from verlan.errors import InputError
 from verlan.formats.files import Source, StartedFile, content_suffix, read_lines, source_name
+from verlan.formats.iob import is_iob
 from verlan.formats.tagged import is_tagged
 
-READABLE = ("brackets", "tagged", "conllu", "jsonl", "multilexnorm", "posts")
+READABLE = ("brackets", "tagged", "conllu", "jsonl", "multilexnorm", "posts", "iob2")
 
 SUFFIXES = dict.fromkeys([".mrg", ".ptb", ".penn", ".tree", ".trees", ".brackets"], "brackets") | {
     ".tagged": "tagged",
@@ -16,6 +17,9 @@ SUFFIXES = dict.fromkeys([".mrg", ".ptb", ".penn", ".tree", ".trees", ".brackets
     ".ndjson": "jsonl",
     ".norm": "multilexnorm",
     ".posts": "posts",
+    ".iob2": "iob2",
+    ".iob": "iob2",
+    ".bio": "iob2",
 }
 
 _LOOK_AHEAD = 1000
@@ -53,6 +57,8 @@ def _format_of_lines(lines: list[str]) -> str | None:
         return "jsonl"
     if re.match(r"1(-[0-9]+)?(\t[^\t]*){5}", first):
         return "conllu"
+    if is_iob(lines):
+        return "iob2"
     if _TREE.match(first) and not is_tagged(first):
         return "brackets"
     if all(is_tagged(line) for line in lines[:2]):

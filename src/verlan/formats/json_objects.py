@@ -21,10 +21,9 @@ brackets_of: Callable[[Tree], str] = lru_cache(maxsize=8)(str)
 """A tree as text. A sentence with no misspelling has the same tree twice, which is written once."""
 _parsed = lru_cache(maxsize=1)(parse_tree)
 
-_JSON_TYPES: dict[Any, Any] = {range: list[int], Tree: str, dict: dict[str, str]}
+_JSON_TYPES: dict[Any, Any] = {range: list[int], Tree: str}
 _TO_JSON = {
     range: "list(value)",
-    dict: "dict(value)",
     Tree: "brackets_of(value)",
     float: f"round(float(value), {DIGITS})",
 }
@@ -126,5 +125,5 @@ def _group(group: Any, names: list[str], checked: Any) -> Any:
 def _range(indices: list[int], checked: Any) -> range:
     tokens = range(indices[0], indices[0] + len(indices))
     if indices != list(tokens):
-        raise InputError(f"the tokens of the word {checked.text[:40]!r} must be consecutive indices")
+        raise InputError(f"the tokens of {checked.text[:40]!r} must be consecutive indices")
     return tokens

@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from verlan.document import Document, Sentence, Token
+from verlan.document import Document, Entity, Sentence, Token, UdWord
+from verlan.document.heads import tree_fault
 from verlan.errors import InputError
 from verlan.formats.files import Source, read_lines, source_name
 from verlan.formats.json_objects import Json, from_object, writer_of
@@ -63,9 +65,28 @@ def _check(sentence: Sentence, text: str) -> None:
     covered = [index for link in sentence.alignment for index in link.tokens]
     if sentence.words and covered != list(range(len(sentence.tokens))):
         raise InputError("the words of a sentence must cover its tokens once, in order")
+    for entity in sentence.entities or ():
+        _check_slice(entity, "entity", text)
+        _check_place(entity, sentence.tokens)
+    for word in sentence.ud_words:
+        _check_place(word, sentence.tokens)
+        if not 0 <= word.word < len(sentence.words):
+            raise InputError(f'{word.text[:40]!r} is part of word {word.word}, which "words" lacks')
+    if any(one.start > other.start for one, other in pairwise(sentence.ud_words)):
+        raise InputError('"ud_words" must be in the order of the text')
+    if sentence.ud_words and (fault := tree_fault([word.head for word in sentence.ud_words])):
+        raise InputError(f'in "ud_words", {fault}')
 
 
-def _check_slice(part: Token, name: str, text: str) -> None:
+def _check_place(part: Entity | UdWord, tokens: Sequence[Token]) -> None:
+    first, last = part.tokens[0], part.tokens[-1]
+    if not (
+        0 <= first <= last < len(tokens) and tokens[first].start <= part.start < part.end <= tokens[last].end
+    ):
+        raise InputError(f"{part.text[:40]!r} at {part.start}..{part.end} is not within its tokens")
+
+
+def _check_slice(part: Token | Entity, name: str, text: str) -> None:
     if not (0 <= part.start < part.end <= len(text) and text[part.start : part.end] == part.text):
         raise InputError(f"the {name} {part.text[:40]!r} is not at {part.start}..{part.end} in the text")
     if part.text.isspace():

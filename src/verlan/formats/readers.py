@@ -1,15 +1,17 @@
 """Any annotated file, as trees or as documents."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from verlan.document import Document, Sentence, Token, Word
+from verlan.document import Document, Sentence, Word
 from verlan.errors import InputError
 from verlan.formats import multilexnorm
 from verlan.formats.brackets import read_trees
 from verlan.formats.conllu import EMPTY, ConlluSentence, read_conllu
 from verlan.formats.detect import detect
 from verlan.formats.files import Source, source_name
+from verlan.formats.iob import read_iob
 from verlan.formats.jsonl import read_jsonl
+from verlan.formats.layout import lay_out
 from verlan.formats.posts import read_posts
 from verlan.formats.tagged import read_tagged
 from verlan.tree import Tree
@@ -45,6 +47,8 @@ def read_documents(
         yield from read_jsonl(path)
     elif format == "posts":
         yield from read_posts(path)
+    elif format == "iob2":
+        yield from read_iob(path)
     elif format == "multilexnorm":
         yield from map(_document_of_pairs, multilexnorm.read(path))
     elif format == "conllu":
@@ -68,14 +72,14 @@ def tree_of(sentence: Sentence) -> Tree | None:
 
 def document_of(tree: Tree) -> Document:
     """A post whose text is the leaves of a tree, with a space between them."""
-    text, tokens = _lay_out((leaf, True) for leaf in tree.leaves)
+    text, tokens = lay_out((leaf, True) for leaf in tree.leaves)
     for token, tag in zip(tokens, tree.tags, strict=True):
         token.tag = category(tag)
     return Document(text, [Sentence(tokens, tree=tree if tree.brackets else None)])
 
 
 def _document_of_pairs(pairs: Sequence[multilexnorm.Pair]) -> Document:
-    text, tokens = _lay_out((typed, True) for typed, _ in pairs)
+    text, tokens = lay_out((typed, True) for typed, _ in pairs)
     for token, (_, standard) in zip(tokens, pairs, strict=True):
         token.norm = standard
     return Document(text, [Sentence(tokens)], " ".join(standard for _, standard in pairs if standard))
@@ -93,7 +97,7 @@ def _document_of_conllu(sentence: ConlluSentence) -> Document:
             ]
         else:
             pieces.append((row.form, row.space_after, indices))
-    text, tokens = _lay_out((form, space) for form, space, _ in pieces)
+    text, tokens = lay_out((form, space) for form, space, _ in pieces)
     tags = [None if tag == EMPTY else tag for tag in sentence.tree().tags]
     words = []
     for position, (_, _, rows) in enumerate(pieces):
@@ -104,14 +108,3 @@ def _document_of_conllu(sentence: ConlluSentence) -> Document:
                 Word(form, range(position, position + 1), tags[index], None if lemma == EMPTY else lemma)
             )
     return Document(text, [Sentence(tokens, words)])
-
-
-def _lay_out(forms: Iterable[tuple[str, bool]]) -> tuple[str, list[Token]]:
-    """The text that some forms spell, given which have a space after them, and their tokens in it."""
-    text = ""
-    tokens = []
-    for given, space_after in forms:
-        form = "_" if given.isspace() else given  # as brackets write it: no token is only white space
-        tokens.append(Token(form, len(text), len(text) + len(form)))
-        text += f"{form} " if space_after else form
-    return text[: tokens[-1].end], tokens

@@ -7,6 +7,7 @@ from verlan.errors import InputError
 from verlan.formats import multilexnorm
 from verlan.formats.conllu_writer import write_conllu
 from verlan.formats.files import one_line
+from verlan.formats.iob import write_iob
 from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.tagged import joined, tagged_line
 
@@ -67,4 +68,5 @@ WRITERS: dict[str, Callable[[Document, Identifier], str]] = {
     "jsonl": _jsonl,
     "conllu": write_conllu,
     "multilexnorm": _multilexnorm,
+    "iob2": lambda document, id: write_iob(document),
 }
