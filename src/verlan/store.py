@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verlan.errors import ModelError, VerlanError
+from verlan.runtime.atomic import atomic_file
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -156,7 +157,8 @@ class Model:
         """Add or replace a part. `data` lists what it learned from, with authors and licences."""
         content = io.BytesIO()
         np.savez_compressed(content, allow_pickle=False, **arrays)
-        _replace(self.folder / f"{part}.npz", content.getvalue())
+        with atomic_file(self.folder / f"{part}.npz") as file:
+            file.write(content.getvalue())
         self.manifest.update(Model.open(self.folder).manifest)
         self.manifest["parts"][part] = {
             "sha256": hashlib.sha256(content.getvalue()).hexdigest(),
@@ -174,7 +176,8 @@ class Model:
 
     def write_manifest(self) -> None:
         text = json.dumps(self.manifest, indent=1, ensure_ascii=False, sort_keys=True)
-        _replace(self.folder / MANIFEST, f"{text}\n".encode())
+        with atomic_file(self.folder / MANIFEST) as file:
+            file.write(f"{text}\n".encode())
 
     def _card(self, part: str) -> dict[str, Any]:
         if part not in self:
@@ -206,9 +209,3 @@ def checked(array: NDArray[Any], kind: type, length: int | None = None) -> NDArr
         expected = f"{'a row of' if length is None else length} {kind.__name__}"
         raise ValueError(f"expected {expected}, found {array.dtype} of shape {array.shape}")
     return array
-
-
-def _replace(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import shutil
 import zlib
 from abc import ABC, abstractmethod
@@ -25,6 +24,7 @@ from verlan.corpus.jobs import Piece, Tally
 from verlan.corpus.output import Encoder
 from verlan.corpus.rows import Chunk
 from verlan.errors import InputError
+from verlan.runtime.atomic import put_in_place
 
 _JOURNAL = "_journal"
 """Arrow, Dask and Spark pass over a file whose name starts with an underscore."""
@@ -167,11 +167,7 @@ class OneFile(Output):
         else:
             self._write(self.encoder.tail())
         self._files.close()
-        with whole.open("ab") as stream:
-            os.fsync(stream.fileno())
-        if self.target.exists():
-            shutil.copymode(self.target, whole)
-        whole.replace(self.target)
+        put_in_place(whole, self.target)
 
 
 class Partitions(Output):

@@ -11,6 +11,7 @@ import numpy as np
 
 from verlan.errors import InputError
 from verlan.languages import Language, built_in_languages
+from verlan.runtime.atomic import atomic_file
 from verlan.store import MANIFEST, Arrays, Model
 
 _CHECKPOINTS = "verlan-checkpoints"
@@ -48,9 +49,8 @@ class Checkpoints:
                 return dict(archive)
         arrays = compute()
         self.folder.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(".partial.npz")
-        np.savez(partial, allow_pickle=False, **arrays)
-        partial.replace(path)
+        with atomic_file(path) as file:
+            np.savez(file, allow_pickle=False, **arrays)
         return arrays
 
 
