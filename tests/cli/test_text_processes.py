@@ -127,7 +127,7 @@ def test_four_first_runs_at_once_with_no_network_and_nowhere_to_write(tmp_path):
             (shutil.copy if entry.is_file() else os.symlink)(entry, install / entry.name)
     (install / "__pycache__").touch()
     (install / "probe.py").write_text(
-        "from numba import njit\n@njit(cache=True)\ndef double(n): return 2 * n"
+        "from verlan.runtime.kernels import njit\n@njit(cache=True)\ndef double(n): return 2 * n"
     )
     environment = {"PYTHONPATH": str(tmp_path), "HOME": os.devnull, "TMPDIR": str(tmp_path)}
 

@@ -12,10 +12,10 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from verlan.clusters.counts import FIRST_WORD, RARE
+from verlan.runtime.kernels import njit
 
 Integers = NDArray[np.int32]
 Floats = NDArray[np.float64]

@@ -9,10 +9,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from verlan.grammar.functions_features import TEMPLATE_WIDTH, WORD_FACTS, Fact
+from verlan.runtime.kernels import njit
 
 Integers = NDArray[np.int32]
 Floats = NDArray[np.float32]

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from verlan.runtime.kernels import njit
 
 Floats = NDArray[np.float32]
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from verlan.languages.lexicon import Lexicon, without_accents
 from verlan.languages.spelling import canonical
+from verlan.runtime.kernels import njit
 
 if TYPE_CHECKING:
     from verlan.clusters import Clusters

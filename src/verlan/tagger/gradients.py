@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from verlan.runtime.kernels import njit
 from verlan.tagger.crf import forward_backward, potentials
 from verlan.tagger.features import SENTENCE_COLUMNS, WORD_COLUMNS
 from verlan.tagger.network import (

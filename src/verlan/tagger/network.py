@@ -9,9 +9,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from verlan.runtime.kernels import njit
 from verlan.store import Arrays, checked
 
 Floats = NDArray[np.float32]

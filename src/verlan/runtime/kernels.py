@@ -1,0 +1,49 @@
+"""Numba's `njit`, with a disk cache that survives damage. Every kernel is declared with it."""
+
+import pickle
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numba
+from numba.core.caching import IndexDataCacheFile
+from numba.core.serialize import dumps
+
+
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """The cache files of one kernel. Whatever is damaged counts as missing, so it is compiled again.
+
+    Numba itself trusts them: a file cut short by a crash or a full disk fails every later run, and changed
+    machine code is executed. So each entry holds a checksum, and the key that it was saved under.
+    """
+
+    def save(self, key: Any, data: Any) -> None:
+        content = dumps((key, data))
+        with suppress(OSError):  # A full disk costs the next run some time, and must not end this one.
+            super().save(key, (zlib.crc32(content), content))
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):  # Unpickling damaged bytes can raise anything.
+            checksum, content = super().load(key)
+            if zlib.crc32(content) == checksum:
+                saved_key, data = pickle.loads(content)
+                return data if saved_key == key else None
+        return None
+
+    def _load_index(self) -> Any:
+        with suppress(Exception):
+            return super()._load_index()
+        return {}
+
+
+def njit(*, cache: bool = False, **options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """A decorator that takes the options of ``numba.njit``."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        kernel = numba.njit(cache=cache, **options)(function)
+        if cache and not numba.config.DISABLE_JIT:
+            kernel._cache._cache_file.__class__ = _CheckedFiles
+        return kernel
+
+    return decorate
