@@ -14,12 +14,12 @@ from recipes.neural_data import RAW, Data
 from recipes.sources import credit
 from verlan.formats.conllu import read_conllu
 from verlan.neural.settings import NeuralSettings, Schedule, Shape
-from verlan.neural.training.learner import Learner
+from verlan.neural.training.model import TorchModel
 from verlan.neural.training.optimise import use_threads
 from verlan.store import Model
 from verlan.training import read_training_trees
 from verlan.training.calibration import calibrate
-from verlan.training.neural import Trainer
+from verlan.training.trainer import Trainer
 from verlan.tree import Tree
 
 ENCODERS = {"fr": "FacebookAI/xlm-roberta-large", "en": "FacebookAI/roberta-large"}
@@ -41,9 +41,9 @@ POLISHING = {"en": Schedule(epochs=3, rate=4e-4, batch=2_500, dropout=0.1)}
 """Distilling leaves the many English function labels underfit. French gains nothing from this."""
 
 
-def teacher_of(trainer: Trainer, encoder: str) -> Learner:
+def teacher_of(trainer: Trainer, encoder: str) -> TorchModel:
     """Twenty layers of twenty-four. The inputs and the lowest three stay as they are, for stability."""
-    teacher = Learner.pretrained(encoder, trainer.labels)
+    teacher = TorchModel.pretrained(encoder, trainer.heads)
     own, layers = teacher.network.encoder, teacher.network.encoder.transformer.encoder
     layers.layer = layers.layer[:20]
     own.requires_grad_(False)
@@ -52,7 +52,7 @@ def teacher_of(trainer: Trainer, encoder: str) -> Learner:
     return trainer.taught(teacher, trainer.examples, trainer.settings.teaching)
 
 
-def polish(trainer: Trainer, student: Learner, schedule: Schedule) -> None:
+def polish(trainer: Trainer, student: TorchModel, schedule: Schedule) -> None:
     """Average a student's weights with those of two fine-tunings on the treebanks.
 
     Either of those alone has better functions and worse brackets; the mean keeps the best of both.

@@ -15,8 +15,8 @@ from verlan.document import Link, Token
 from verlan.engine import Request
 from verlan.formats.files import read_lines
 from verlan.formats.posts import read_posts
-from verlan.neural.labels import Example
-from verlan.neural.readers import WINDOW
+from verlan.neural.heads import Example
+from verlan.neural.settings import WINDOW
 from verlan.training.examples import Typed, raw_requests, read_examples
 from verlan.training.treebanks import token_line
 from verlan.tree import Tree, escape_leaf

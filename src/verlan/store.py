@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from verlan.errors import ModelError, VerlanError
 from verlan.runtime.atomic import atomic_file
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).parent / "models"
 
@@ -70,6 +70,8 @@ class Model:
                     f"{FORMAT_VERSION}; upgrade Verlan"
                 )
             msgspec.convert(manifest, _Manifest)
+            if version == 1:
+                _migrate_from_format_1(manifest)
         except OSError:
             shipped = ", ".join(shipped_languages())
             raise ModelError(
@@ -183,6 +185,15 @@ class Model:
         if part not in self:
             raise ModelError(f"{self.folder}: this model has no {part}")
         return self.manifest["parts"][part]
+
+
+def _migrate_from_format_1(manifest: dict[str, Any]) -> None:
+    """In memory only. A neural part always had tags and trees, and listed their two curves in that order."""
+    manifest["format"] = 2
+    if "neural" in manifest["parts"]:
+        settings, layers = manifest["parts"]["neural"].setdefault("settings", {}), ["tags", "trees"]
+        settings["layers"] = layers
+        settings["calibration"] = dict(zip(layers, settings.get("calibration", ()), strict=False))
 
 
 def shipped_languages() -> list[str]:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from verlan.neural.chart import best_chain, best_spans
-from verlan.neural.labels import Labels
+from verlan.neural.heads.trees import links_of
 
 CHAINS = ["NP", "VP", "S VP", "SBAR S VP", "NP NP", "S NP"]
 
@@ -37,6 +37,6 @@ def test_the_best_chain_has_the_fewest_expected_errors(seed):
     odds, bags = np.exp(logits) * allowed, [Counter(chain.split()) for chain in CHAINS]
     truths = [*zip(bags, phrase * odds / odds.sum(), strict=True), (Counter(), 1 - phrase)]
     errors = [sum(((bag - true) + (true - bag)).total() * chance for true, chance in truths) for bag in bags]
-    chosen, right, true = best_chain(logits, allowed, Labels(inner=CHAINS).links, phrase)
+    chosen, right, true = best_chain(logits, allowed, links_of([chain.split() for chain in CHAINS]), phrase)
     assert chosen == np.where(allowed, errors, np.inf).argmin()
     assert bags[chosen].total() + phrase * (true - 2 * right) == pytest.approx(errors[chosen], abs=1e-5)

@@ -128,6 +128,10 @@ def test_functions_can_be_left_out():
 @pytest.mark.parametrize("name", ["categories", "widths", "graph", "tags"])
 def test_a_part_whose_arrays_do_not_fit_is_refused(fr, tmp_path, name):
     model = Model.open(shutil.copytree(fr.model.folder, tmp_path / "model"))
-    model.write("neural", {**(arrays := model.read("neural")), name: arrays[name][:3]})
+    model.write(
+        "neural",
+        {**(arrays := model.read("neural")), name: arrays[name][:3]},
+        settings=model.settings("neural"),
+    )
     with pytest.raises(verlan.ModelError, match=r"neural\.npz"):
         verlan.load(model.folder)("oui")

@@ -11,18 +11,20 @@ from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 import verlan
 from verlan.adapt import adapt
-from verlan.engine import Request
+from verlan.engine import Analysis, Request
 from verlan.formats.brackets import parse_tree
 from verlan.grammar.settings import TrainingSettings
 from verlan.languages.lexicon import Lexicon
 from verlan.neural.calibration import Curve
-from verlan.neural.chart import phrase_probabilities
-from verlan.neural.labels import Example, Labels
+from verlan.neural.chart import SpanWeights, phrase_probabilities
+from verlan.neural.heads import Example, Heads
+from verlan.neural.heads.trees import phrase_logits
 from verlan.neural.readers import Features
 from verlan.neural.sentences import Sentences
 from verlan.neural.settings import NeuralSettings, Schedule, Shape
 from verlan.neural.training import optimise, variation
-from verlan.neural.training.learner import Learner
+from verlan.neural.training.model import TorchModel
+from verlan.neural.training.supervision import supervision
 from verlan.training import train
 from verlan.training.neural import train_neural
 
@@ -64,13 +66,13 @@ def distilled(toy_trees, toy_language, encoder, tmp_path_factory):
 
 @pytest.fixture
 def examples(toy_trees):
-    return [Example(Request(tree.leaves), tree) for tree in toy_trees[:60]]
+    return [Example(Request(tree.leaves), Analysis(tree)) for tree in toy_trees[:60]]
 
 
 def small(examples):
     torch.manual_seed(0)
-    words = [(word, word, 2) for example in examples for word in example.tree.leaves]
-    return Learner.small(Features.commonest(words, Lexicon(), 999), Labels().extended(examples, 1), SHAPE)
+    words = [(word, word, 2) for example in examples for word in example.request.words]
+    return TorchModel.small(Features.commonest(words, Lexicon(), 999), Heads({}).extended(examples, 1), SHAPE)
 
 
 def test_an_encoder_is_kept_when_there_is_no_raw_text(toy_trees, toy_language, encoder, tmp_path):
@@ -88,7 +90,7 @@ def test_a_distilled_model_parses_with_calibrated_confidence(distilled):
     sentence = parsed(distilled)
     assert str(sentence.tree) == EXPECTED
     assert min(sentence.confidence, *(word.tag_confidence for word in sentence.words)) > 0.9
-    assert Curve(*distilled.settings("neural")["calibration"][0]) != Curve()
+    assert Curve(*distilled.settings("neural")["calibration"]["tags"]) != Curve()
 
 
 def test_a_model_names_none_of_its_trainers_folders(distilled, encoder):
@@ -134,8 +136,8 @@ def test_an_interrupted_run_resumes_to_the_same_weights(examples, tmp_path, monk
         if line.startswith("Saved at step 5 "):
             raise KeyboardInterrupt
 
-    def learn(learner, run):
-        optimise.optimise(learner.network, [learner.lesson(examples)], run)
+    def learn(model, run):
+        optimise.optimise(model.network, [supervision(model, examples)], run)
 
     monkeypatch.setattr(optimise, "SECONDS_BETWEEN_SAVES", 0)
     lines, straight, resumed = [], small(examples), small(examples)
@@ -150,15 +152,14 @@ def test_an_interrupted_run_resumes_to_the_same_weights(examples, tmp_path, monk
 
 @torch.no_grad()
 def test_the_kernels_score_spans_as_the_network_does_whatever_the_padding(examples):
-    learner = small(examples)
-    heads, corpus = learner.network.heads, learner.read(Sentences.of(one.request for one in examples))
-    heads.widths.normal_()
-    padded = torch.sigmoid(heads.phrases(learner.network(corpus.inputs(np.arange(10))[0])))
+    model = small(examples)
+    layers, corpus = model.network.heads, model.read(Sentences.of(one.request for one in examples))
+    layers.matrices["widths"].normal_()
+    padded = phrase_logits(model.network(corpus.inputs(np.arange(10))[0]) | dict(layers.matrices)).sigmoid()
+    weights = SpanWeights(*(layers.arrays()[name] for name in SpanWeights._fields))
     for number in range(10):
-        alone, length = learner.network(corpus.inputs(np.array([number]))[0]), len(examples[number].tree)
-        found = phrase_probabilities(
-            alone.openings[0].numpy(), alone.closings[0].numpy(), heads.span_weights()
-        )
+        alone, length = model.network(corpus.inputs(np.array([number]))[0]), len(examples[number].gold.tree)
+        found = phrase_probabilities(alone["openings"][0].numpy(), alone["closings"][0].numpy(), weights)
         assert np.allclose(found, padded[number, :length, :length].triu(), atol=1e-5)
 
 

@@ -1,1 +1,1 @@
-"""The ``neural`` engine: an encoder with tag and span heads, run by ONNX Runtime."""
+"""The ``neural`` engine: one encoder with a head for each layer of analysis, run by ONNX Runtime."""

@@ -35,11 +35,6 @@ class Curve(NamedTuple):
         return 1 / (1 + np.exp(-self.slope * _log_odds(probabilities) - self.shift))
 
 
-class Calibration(NamedTuple):
-    tags: Curve = Curve()
-    trees: Curve = Curve()
-
-
 def _log_odds(probabilities: ArrayLike) -> NDArray[np.float64]:
     inside = np.asarray(probabilities, np.float64) * (1 - 2 * _EDGE) + _EDGE
     return np.log(inside / (1 - inside))

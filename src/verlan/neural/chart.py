@@ -10,8 +10,6 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from verlan.neural.labels import Labels
-
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
 Tags = tuple[Integers, Integers, NDArray[np.float64]]
@@ -34,13 +32,6 @@ class SpanWeights(NamedTuple):
     categories: Floats
     functions: Floats
 
-    def suit(self, labels: Labels, longest: int, opening: int, closing: int) -> bool:
-        """Whether the kernels, which check no index, can use these weights and sizes of word vector."""
-        spans, hidden = labels.of_spans, self.widths.shape[-1]
-        rows = 1, len(spans.categories), len(spans.functions)
-        shapes = [(longest, hidden), *((count, hidden + 1) for count in rows)]
-        return [array.shape for array in self] == shapes and hidden <= opening == closing
-
 
 class Grid(NamedTuple):
     """Which classes of span are allowed."""
@@ -50,7 +41,7 @@ class Grid(NamedTuple):
     fits: NDArray[np.bool_]
     """[category, function]"""
     links: Integers
-    """`Labels.links`."""
+    """For each category, which is a chain: how many labels it has, then their numbers."""
 
 
 class Pins(NamedTuple):

@@ -1,104 +1,105 @@
-"""The ``neural`` engine: one pass of an encoder gives tags, a tree, functions and confidences."""
+"""The ``neural`` engine: one pass of an encoder gives every layer that a model has, with confidences."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
-from itertools import chain, islice
+from functools import cache, lru_cache
+from itertools import islice
 from struct import pack
 
 import numpy as np
-import onnxruntime
 
-from verlan.engine import Analysis, Engine, Layer, Request
+from verlan.engine import Analysis, Dependencies, Engine, Layer, Morphology, Request
 from verlan.engine.pieces import join_pieces, split_request
 from verlan.languages.lexicon import Lexicon
-from verlan.neural.calibration import Calibration, Curve
-from verlan.neural.chart import SpanWeights
-from verlan.neural.decoder import Decoder, Scores
-from verlan.neural.labels import Labels
-from verlan.neural.readers import WINDOW, load_reader
+from verlan.neural.calibration import Curve
+from verlan.neural.graph import Graph
+from verlan.neural.heads import Decoder, Heads
+from verlan.neural.readers import load_reader
 from verlan.neural.sentences import Spelling, inputs_of, row_of, spellings_of
-from verlan.neural.settings import PART
+from verlan.neural.settings import PART, WINDOW, Shape
 from verlan.store import Arrays, Model
 from verlan.tree import Tree
 
 _WORDS_IN_RUN = 256
 """More would not fit the processor's cache."""
 _REMEMBERED_SPELLINGS = 1 << 15
-_EMPTY = Analysis(Tree((), ()), 1.0)
+_EMPTY = Analysis(Tree((), ()), morphology=Morphology((), ()), dependencies=Dependencies((), ()), entities=())
 
 
 class NeuralEngine(Engine):
     """Sentences are run with those of their exact length: with no padding, neighbours change nothing."""
 
-    layers = frozenset({"tags", "trees"})
-
     def __init__(self, model: Model, lexicon: Lexicon, *, functions: bool = True) -> None:
-        curves = model.settings(PART).get("calibration", ())
-        model.build(PART, lambda arrays: self._load(arrays, curves, lexicon, functions))
+        self._functions = functions
         self._row = lru_cache(_REMEMBERED_SPELLINGS)(self._pack_row)
+        self._decoder = cache(self._make_decoder)
+        model.build(PART, lambda arrays: self._load(arrays, model, lexicon))
 
-    def _load(
-        self, arrays: Arrays, curves: Sequence[Sequence[float]], lexicon: Lexicon, functions: bool
-    ) -> None:
-        self._labels, self._reader = Labels.from_arrays(arrays), load_reader(arrays, lexicon)
-        weights = SpanWeights(*(arrays[name] for name in SpanWeights._fields))
-        calibration = Calibration(*(Curve(*curve) for curve in curves))
-        self._decode = Decoder(self._labels, weights, calibration, functions=functions)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # Workers are processes, each with its core.
-        try:
-            self._session = onnxruntime.InferenceSession(
-                arrays["graph"].tobytes(), options, providers=["CPUExecutionProvider"]
-            )
-        except Exception as error:  # ONNX Runtime's errors share no other base.
-            raise ValueError(error) from None
-        sizes = [output.shape[-1] for output in self._session.get_outputs()]
-        if sizes[:2] != list(self._labels.of_words.fits.shape) or not weights.suit(
-            self._labels, WINDOW, *sizes[2:]
+    def _load(self, arrays: Arrays, model: Model, lexicon: Lexicon) -> None:
+        settings = model.settings(PART)
+        self._shape, self._heads = Shape(**settings["shape"]), Heads.from_arrays(arrays, settings["layers"])
+        self._curves = {name: Curve(*curve) for name, curve in settings.get("calibration", {}).items()}
+        self._reader, self._graph = load_reader(arrays, lexicon), Graph(arrays["graph"].tobytes())
+        self.layers = frozenset(self._heads.layers)
+        # The kernels check no index, so every size must be the one that the heads declare.
+        outputs, matrices = self._heads.outputs(self._shape), self._heads.matrices(self._shape)
+        self._matrices = {name: arrays[name] for name in matrices}
+        if self._graph.sizes != {name: len(output.rows) for name, output in outputs.items()} or any(
+            arrays[name].shape != (len(matrix.rows), matrix.columns) for name, matrix in matrices.items()
         ):
             raise ValueError("the graph, the heads and the labels differ in size")
 
     def analyse(self, requests: Sequence[Request], layers: Collection[Layer]) -> list[Analysis]:
-        trees = "trees" in layers
         for request in requests:
             request.check()
-        windows = [split_request(one, WINDOW) if len(one.words) > WINDOW else [one] for one in requests]
-        flat = [window for own in windows for window in own]
-        found = dict.fromkeys(range(len(flat)), _EMPTY)
-        numbers = list(self._runs(flat))
-        runs = [[flat[number] for number in own] for own in numbers]
-        scores = map(self._score, list(map(self._inputs, runs)))
-        decoded = self._decode(zip(runs, scores, strict=True), trees=trees)
-        found.update(zip(chain(*numbers), decoded, strict=True))
-        analyses = iter(found.values())
-        top = self._labels.sentence if trees else None
+        split = [split_request(one, WINDOW) if len(one.words) > WINDOW else [one] for one in requests]
+        analyses = iter(self._analyse([piece for pieces in split for piece in pieces], frozenset(layers)))
+        top = self._heads.usual_top if "trees" in layers else None
         return [
-            next(analyses)
-            if len(own) == 1
-            else join_pieces(own, list(islice(analyses, len(own))), top, "pieces")
-            for own in windows
+            join_pieces(pieces, list(islice(analyses, len(pieces))), top, "pieces")
+            if len(pieces) > 1
+            else next(analyses)
+            for pieces in split
         ]
 
+    def _analyse(self, requests: Sequence[Request], layers: frozenset[Layer]) -> list[Analysis]:
+        """Each step is done for the whole batch before the next, which keeps its data in the cache."""
+        decode, outputs = self._decoder(layers)
+        if not outputs:
+            return [Analysis()] * len(requests)
+        positions = list(self._runs(requests))
+        runs = [[requests[at] for at in run] for run in positions]
+        inputs = [self._inputs(run) for run in runs]
+        decoded = [decode(run, self._graph(own, outputs)) for run, own in zip(runs, inputs, strict=True)]
+        analyses = [_EMPTY] * len(requests)
+        for run, found in zip(positions, decoded, strict=True):
+            for at, analysis in zip(run, found, strict=True):
+                analyses[at] = analysis
+        return analyses
+
+    def _make_decoder(self, layers: frozenset[Layer]) -> tuple[Decoder, list[str]]:
+        """The decoder of some layers, and the outputs of the graph that it reads."""
+        heads = self._heads.of_layers(layers)
+        decoder = Decoder(heads, self._matrices, self._curves, functions=self._functions)
+        return decoder, list(heads.outputs(self._shape))
+
     def _runs(self, requests: Sequence[Request]) -> Iterator[list[int]]:
+        """The positions of the requests that go through the network together. Empty ones never do."""
         by_length = defaultdict(list)
-        for number, request in enumerate(requests):
-            by_length[len(request.words)].append(number)
+        for at, request in enumerate(requests):
+            by_length[len(request.words)].append(at)
         by_length.pop(0, None)
-        for length, numbers in by_length.items():
+        for length, positions in by_length.items():
             size = 1 if self._reader.alone else _WORDS_IN_RUN // length
-            yield from (numbers[start : start + size] for start in range(0, len(numbers), size))
+            yield from (positions[start : start + size] for start in range(0, len(positions), size))
 
     def _inputs(self, run: Sequence[Request]) -> Arrays:
         packed = b"".join([row for request in run for row in map(self._row, spellings_of(request))])
         rows = np.frombuffer(packed, np.int32).reshape(len(run), len(run[0].words), -1)
         return inputs_of(rows, np.ones(rows.shape[:2], np.bool_), self._reader)
 
-    def _score(self, inputs: Arrays) -> Scores:
-        return Scores(*self._session.run(None, inputs))
-
     def _pack_row(self, spelling: Spelling) -> bytes:
-        row = row_of(spelling, self._reader, self._labels)
+        row = row_of(spelling, self._reader, self._heads.tags)
         return pack(f"{len(row)}i", *row)

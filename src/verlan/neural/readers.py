@@ -1,7 +1,7 @@
 """From spellings to the integers that an encoder reads.
 
 A reader describes each spelling by one row of numbers, whatever its sentence, so rows can be cached. A small
-encoder reads features of whole words; a pretrained one reads its own pieces.
+encoder reads features of whole words; a pretrained one reads its own subwords.
 """
 
 from __future__ import annotations
@@ -20,9 +20,6 @@ from verlan.languages.spelling import canonical
 from verlan.store import Arrays, pack_strings, unpack_strings
 
 Rows = NDArray[np.int32]
-
-WINDOW = 120
-"""The most words that an encoder reads at once: at four pieces each, they fit a pretrained one's 512."""
 
 _LONGEST_WORD = 40
 _ENTITY = re.compile(r"(@)\w+|(?:https?://|www\.).+")
@@ -51,7 +48,7 @@ class Reader(Protocol):
 def load_reader(arrays: Arrays, lexicon: Lexicon) -> Reader:
     if "features" in arrays:
         return Features(unpack_strings(arrays["features"]), lexicon)
-    return Pieces(arrays["tokenizer"].tobytes().decode())
+    return Subwords(arrays["tokenizer"].tobytes().decode())
 
 
 class Features:
@@ -88,8 +85,8 @@ class Features:
         return {"features": pack_strings(self.numbers)}
 
 
-class Pieces:
-    """Up to four pieces of the word and three of what was typed, if it differs, else -1; then its case."""
+class Subwords:
+    """Up to four subwords of the word and three of what was typed, if it differs, else -1; then its case."""
 
     alone = True
     _OF_WORD, _OF_TYPED = 4, 3
@@ -101,18 +98,18 @@ class Pieces:
         self._tokenizer.no_padding()
         self._opening, unknown, *_, self._closing = self._tokenizer.encode("?").ids
         self._unknown = [unknown]
-        self._pieces = lru_cache(1 << 16)(self._cut)
+        self._subwords = lru_cache(1 << 16)(self._cut)
 
     def row(self, word: str, typed: str) -> list[int]:
         word, typed = _plain(word), _plain(typed)
-        own, other = self._pieces(word), [] if typed == word else self._pieces(typed)[: self._OF_TYPED]
-        case = typed[0].isupper() + typed.isupper()  # The pieces of an uncased encoder do not show it.
+        own, other = self._subwords(word), [] if typed == word else self._subwords(typed)[: self._OF_TYPED]
+        case = typed[0].isupper() + typed.isupper()  # The subwords of an uncased encoder do not show it.
         return [*own, *[-1] * (self._OF_WORD - len(own)), *other, *[-1] * (self._OF_TYPED - len(other)), case]
 
     def _cut(self, word: str) -> list[int]:
         text = " " * word[0].isalnum() + word.replace("_", " ")
-        pieces = self._tokenizer.encode(text, add_special_tokens=False).ids or self._unknown
-        return pieces[:2] + pieces[2:][-2:]
+        subwords = self._tokenizer.encode(text, add_special_tokens=False).ids or self._unknown
+        return subwords[:2] + subwords[2:][-2:]
 
     def sizes(self, rows: Rows) -> NDArray[Any]:
         return (rows[..., : self._OF_WORD] >= 0).sum(axis=-1)
@@ -122,12 +119,12 @@ class Pieces:
         lasts = sizes.cumsum(axis=1)
         totals, places = lasts[:, -1:], np.arange(lasts.max() + 2)
         own = rows[..., : self._OF_WORD]
-        pieces = np.where(places <= totals + 1, self._closing, -1)
-        pieces[:, 0] = self._opening
-        pieces[(places > 0) & (places <= totals)] = own[(own >= 0) & real[..., None]]
+        subwords = np.where(places <= totals + 1, self._closing, -1)
+        subwords[:, 0] = self._opening
+        subwords[(places > 0) & (places <= totals)] = own[(own >= 0) & real[..., None]]
         typed = np.where(real[..., None], rows[..., self._OF_WORD : -1], -1)
         return {
-            "pieces": pieces,
+            "pieces": subwords,  # Exported graphs know this input by that name.
             "firsts": lasts - sizes + 1,
             "lasts": lasts,
             "typed": typed,

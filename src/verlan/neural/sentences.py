@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verlan.engine import Request
-from verlan.neural.labels import Labels
 from verlan.neural.readers import Reader, Rows
 
 Spelling = tuple[str, str, str]
@@ -25,10 +24,10 @@ def spellings_of(request: Request) -> list[Spelling]:
     return list(zip(request.words, request.typed or request.words, tags, strict=True))
 
 
-def row_of(spelling: Spelling, reader: Reader, labels: Labels) -> list[int]:
+def row_of(spelling: Spelling, reader: Reader, tags: Mapping[str, int]) -> list[int]:
     """The number of the given tag, from 1, then what the reader makes of the word."""
     word, typed, tag = spelling
-    return [labels.of_words.categories.get(tag, -1) + 1, *reader.row(word, typed)]
+    return [tags.get(tag, -1) + 1, *reader.row(word, typed)]
 
 
 def inputs_of(rows: Rows, real: NDArray[np.bool_], reader: Reader) -> dict[str, NDArray[Any]]:

@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 
 PART = "neural"
 
+WINDOW = 120
+"""The most words that an encoder reads at once: at four subwords each, they fit a pretrained one's 512."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Shape:
@@ -23,10 +26,12 @@ class Shape:
     """Of the layer that scores and labels a span."""
     pointer: int = 64
     """Of the vectors whose product says that two words are the ends of one phrase."""
+    arc: int = 96
+    """Of the layer that labels a dependency, and of the vectors whose product scores it."""
 
 
-TEACHER_SHAPE = Shape(width=512, hidden=320, pointer=128)
-"""On a pretrained encoder, only these three sizes apply."""
+TEACHER_SHAPE = Shape(width=512, hidden=320, pointer=128, arc=256)
+"""On a pretrained encoder, only these four sizes apply."""
 
 
 @dataclass(frozen=True, kw_only=True)

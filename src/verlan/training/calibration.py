@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from verlan.document import Sentence
 from verlan.evaluate.parseval import Conventions, score_trees
-from verlan.neural.calibration import Calibration, Curve
+from verlan.neural.calibration import Curve
 from verlan.neural.settings import PART
 from verlan.pipeline import Pipeline, load
 from verlan.store import Model
@@ -19,8 +19,8 @@ Outcome = tuple[float, float]
 def calibrate(model: Model, parsed: Sequence[Tree], tagged: Sequence[Tree]) -> None:
     """Fit the curves of a model that has none yet: that of trees to `parsed`, that of tags to `tagged`."""
     pipeline = load(model.folder, engine="neural")
-    outcomes = tag_outcomes(pipeline, tagged), tree_outcomes(pipeline, parsed)
-    model.settings(PART)["calibration"] = Calibration(*(Curve.fit(list(own)) for own in outcomes))
+    outcomes = {"tags": tag_outcomes(pipeline, tagged), "trees": tree_outcomes(pipeline, parsed)}
+    model.settings(PART)["calibration"] = {head: Curve.fit(list(own)) for head, own in outcomes.items()}
     model.write_manifest()
 
 

@@ -5,8 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from verlan.document import Link, Sentence, Word
-from verlan.engine import Request
-from verlan.neural.labels import Example
+from verlan.engine import Analysis, Request
+from verlan.neural.heads import Example
 from verlan.pipeline import Pipeline
 from verlan.projection.meta import whole
 from verlan.projection.onto_words import links_of
@@ -53,7 +53,7 @@ def read_examples(
             agreed = len(read.get(tokens, ())) == len(own)
             words += read[tokens] if agreed else [Word(gold.tree.leaves[at], tokens) for at in own]
         request = whole(Sentence(reading.tokens, words), reader.projection).request
-        examples.append(Example(request, gold.tree, foreign_tags))
+        examples.append(Example(request, Analysis(gold.tree), ["tags"] if foreign_tags else []))
     return examples
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from verlan.neural.labels import Labels
 from verlan.neural.readers import Reader
 from verlan.neural.sentences import Sentences, inputs_of, row_of
 
@@ -37,9 +37,9 @@ def mixed_precision() -> torch.autocast:
 class Corpus:
     """Every distinct spelling is read once, into a table."""
 
-    def __init__(self, sentences: Sentences, reader: Reader, labels: Labels) -> None:
+    def __init__(self, sentences: Sentences, reader: Reader, tags: Mapping[str, int]) -> None:
         self.sentences, self._reader = sentences, reader
-        self._table = np.array([row_of(one, reader, labels) for one in sentences.spellings], np.int32)
+        self._table = np.array([row_of(one, reader, tags) for one in sentences.spellings], np.int32)
         sizes = reader.sizes(self._table[:, 1:])[sentences.numbers]
         self._sizes = np.add.reduceat(sizes, sentences.starts[:-1])
 

@@ -22,9 +22,7 @@ from torch import Tensor, nn
 from torch.export import Dim
 from torch.onnx.ops import symbolic, symbolic_multi_out
 
-from verlan.neural.chart import SpanWeights
-from verlan.neural.decoder import Scores
-from verlan.neural.readers import WINDOW
+from verlan.neural.settings import WINDOW
 from verlan.neural.training.network import Layer, Network, Small
 from verlan.store import Arrays
 
@@ -35,7 +33,6 @@ _FEATURE_LEVELS = 15
 """A word sums many features, so coarse ones lose nothing, and they compress to half a byte."""
 _OUTLIERS = 1e-6
 """The share of a product's inputs that may fall beyond each end of its range."""
-_SPAN_LAYERS = ("phrase", "categories", "functions")
 
 
 class _Rounded(nn.Module):
@@ -102,7 +99,7 @@ def _sliced_bias(layer: Layer, length: int) -> Tensor:
 
 @torch.no_grad()
 def _centre(encoder: Small) -> None:
-    """Give all that is added to the states a mean of nought, so that their norms need only scale them."""
+    """Subtract the mean from everything that is added to the states. Layer norms then become RMS norms."""
     encoder.places.sub_(encoder.places.mean(dim=1, keepdim=True))
     for name, module in list(encoder.named_modules()):
         if name.endswith(("neighbours", "gather", "narrow")):
@@ -113,10 +110,10 @@ def _centre(encoder: Small) -> None:
 
 
 def export(network: Network, samples: list[dict[str, Tensor]]) -> Arrays:
-    """The graph and the span heads. `samples` are batches of the encoder's arguments."""
+    """The graph and the heads' matrices. `samples` are batches of the encoder's arguments."""
     network = copy.deepcopy(network).cpu().eval()
     samples = [{name: tensor.cpu() for name, tensor in sample.items()} for sample in samples]
-    small, spans = isinstance(network.encoder, Small), network.heads.span_weights()
+    small, matrices = isinstance(network.encoder, Small), network.heads.arrays()
     bounds = _bounds(network, samples) if small else {}
     if isinstance(network.encoder, Small):
         _centre(network.encoder)
@@ -130,7 +127,7 @@ def export(network: Network, samples: list[dict[str, Tensor]]) -> Arrays:
             levels = _FEATURE_LEVELS if name == "encoder.features" else 127
             network.set_submodule(name, _Embedding(module.weight, levels))
     graph = _trace(network, samples[0], batched=small)
-    return {"graph": np.frombuffer(graph.SerializeToString(), np.uint8), **spans._asdict()}
+    return {"graph": np.frombuffer(graph.SerializeToString(), np.uint8), **matrices}
 
 
 @torch.no_grad()
@@ -165,7 +162,7 @@ def _trace(network: Network, sample: dict[str, Tensor], *, batched: bool) -> onn
             kwargs={"inputs": inputs},
             dynamic_shapes={"inputs": shapes},
             input_names=list(inputs),
-            output_names=Scores._fields,
+            output_names=network.heads.output_names,
             opset_version=_OPSET,
             optimize=False,  # It would fold and rename the weights, which `weights_of` needs.
             verbose=False,
@@ -182,7 +179,7 @@ def _trace(network: Network, sample: dict[str, Tensor], *, batched: bool) -> onn
     return model
 
 
-def weights_of(arrays: Arrays) -> dict[str, Tensor]:
+def weights_of(arrays: Arrays, matrices: Iterable[str]) -> dict[str, Tensor]:
     """The inverse of `export`, but for rounding: what `Network.load_state_dict` takes."""
     graph = onnx.load_from_string(arrays["graph"].tobytes()).graph
     stored = {one.name: torch.tensor(onnx.numpy_helper.to_array(one)) for one in graph.initializer}
@@ -192,9 +189,4 @@ def weights_of(arrays: Arrays) -> dict[str, Tensor]:
             layer = name.removesuffix(".rounded")
             weight = stored[name] * (scales := stored[f"{layer}.scales"])
             weights[f"{layer}.weight"] = weight.T if scales.dim() == 1 else weight
-    spans = SpanWeights(*(arrays[name] for name in SpanWeights._fields))
-    weights["heads.widths"] = torch.tensor(spans.widths)
-    for name in _SPAN_LAYERS:
-        rows = torch.tensor(getattr(spans, name))
-        weights[f"heads.{name}.weight"], weights[f"heads.{name}.bias"] = rows[:, :-1], rows[:, -1]
-    return weights
+    return weights | {f"heads.matrices.{name}": torch.tensor(arrays[name]) for name in matrices}

@@ -2,86 +2,62 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from verlan.neural.chart import SpanWeights
-from verlan.neural.labels import Labels
-from verlan.neural.readers import WINDOW
-from verlan.neural.settings import Shape
+from verlan.neural.heads import Head, Heads
+from verlan.neural.heads.head import Matrix, take
+from verlan.neural.settings import WINDOW, Shape
+from verlan.store import Arrays
 
 _FURTHEST = 16
 """Attention tells apart the distances up to this one."""
 
 
-class Outputs(NamedTuple):
-    """For each word: the logits of its tag and function, and its vectors as a span's first and last word."""
+class HeadLayers(nn.Module):
+    """The parameters that some heads declare: a linear layer for each output, and the matrices."""
 
-    tags: Tensor
-    functions: Tensor
-    openings: Tensor
-    closings: Tensor
-
-
-class Heads(nn.Module):
-    """`chart` computes the same span scores at run time."""
-
-    def __init__(self, width: int, hidden: int, pointer: int, labels: Labels) -> None:
+    def __init__(self, heads: Heads, shape: Shape) -> None:
         super().__init__()
-        words, spans = labels.of_words, labels.of_spans
-        self.width, self.hidden, self.pointer = width, hidden, pointer
-        self.tags = nn.Linear(width, len(words.categories))
-        self.tag_functions = nn.Linear(width, len(words.functions))
-        self.openings, self.closings = (nn.Linear(width, hidden + pointer) for _ in range(2))
-        self.widths = nn.Parameter(torch.zeros(WINDOW, hidden))
-        self.phrase = nn.Linear(hidden, 1)
-        self.categories = nn.Linear(hidden, len(spans.categories))
-        self.functions = nn.Linear(hidden, len(spans.functions))
-        with torch.no_grad():
-            self.openings.weight.mul_(0.5)
-            self.closings.weight.mul_(0.5)
-            self.phrase.bias.fill_(-2)  # Few spans are phrases.
+        self.heads, self.shape = heads, shape
+        self.matrices = nn.ParameterDict({name: _initial(one) for name, one in heads.matrices(shape).items()})
+        for name, output in heads.outputs(shape).items():
+            self.add_module(name, layer := nn.Linear(shape.width, len(output.rows)))
+            layer.weight.data.mul_(output.gain)
+        self.output_names = list(heads.outputs(shape))
 
-    def forward(self, states: Tensor) -> Outputs:
-        layers = self.tags, self.tag_functions, self.openings, self.closings
-        return Outputs(*(layer(states) for layer in layers))
+    def forward(self, states: Tensor) -> dict[str, Tensor]:
+        return {name: self.get_submodule(name)(states) for name in self.output_names}
 
-    def phrases(self, outputs: Outputs) -> Tensor:
-        """The logit that each span is a phrase, as [sentence, first word, last word]."""
-        openings, closings, hidden = outputs.openings, outputs.closings, self.hidden
-        places = torch.arange(openings.shape[1], device=openings.device)
-        widths = functional.embedding((places - places[:, None]).abs(), self.widths).to(openings.dtype)
-        units = torch.relu(openings[:, :, None, :hidden] + closings[:, None, :, :hidden] + widths)
-        pointed = openings[..., hidden:] @ closings[..., hidden:].transpose(1, 2)
-        return self.phrase(units).squeeze(-1).float() + pointed
+    def of(self, head: Head, states: Tensor) -> dict[str, Tensor]:
+        """What the loss of one head reads: its outputs, and the matrices."""
+        outputs = {name: self.get_submodule(name)(states) for name in head.outputs(self.shape)}
+        return outputs | dict(self.matrices)
 
-    def classes(self, outputs: Outputs, firsts: Tensor, lasts: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits of the categories and functions of some spans, given as [sentence, span]."""
-        openings = _take(outputs.openings[..., : self.hidden], firsts)
-        closings = _take(outputs.closings[..., : self.hidden], lasts)
-        units = torch.relu(openings + closings + functional.embedding((lasts - firsts).abs(), self.widths))
-        return self.categories(units), self.functions(units)
+    def arrays(self) -> Arrays:
+        """The matrices, as kernels take them."""
+        return {name: matrix.detach().float().cpu().numpy() for name, matrix in self.matrices.items()}
 
-    def span_weights(self) -> SpanWeights:
-        rows = [
-            torch.cat([layer.weight, layer.bias[:, None]], dim=1)
-            for layer in (self.phrase, self.categories, self.functions)
-        ]
-        return SpanWeights(*(array.detach().float().cpu().numpy() for array in (self.widths, *rows)))
+
+def _initial(matrix: Matrix) -> nn.Parameter:
+    values = torch.zeros(len(matrix.rows), matrix.columns)
+    if matrix.bias is not None:
+        values.uniform_(-(matrix.columns**-0.5), matrix.columns**-0.5)[:, -1] = matrix.bias
+    return nn.Parameter(values)
 
 
 class Pretrained(nn.Module):
-    """A transformer over pieces. What was typed, its case and a given tag join a word's first piece."""
+    """A transformer over subwords. What was typed, its case and a given tag join a word's first subword."""
 
-    def __init__(self, transformer: Any, width: int, labels: Labels) -> None:
+    def __init__(self, transformer: Any, width: int, tags: int) -> None:
         super().__init__()
         self.transformer = transformer
         size = transformer.get_input_embeddings().requires_grad_(False).embedding_dim
         self.typed = nn.Linear(size, size, bias=False)
-        self.given = nn.Embedding(len(labels.of_words.categories) + 1, size, padding_idx=0)
+        self.given = nn.Embedding(tags + 1, size, padding_idx=0)
         self.cases = nn.Embedding(3, size, padding_idx=0)
         self.join = nn.Sequential(
             nn.Dropout(0.1), nn.Linear(2 * transformer.config.hidden_size, width), nn.GELU(), _norm(width)
@@ -106,16 +82,16 @@ class Pretrained(nn.Module):
         vectors = vectors.scatter_add(1, firsts[..., None].expand_as(added), added)
         mask = None if real is None else pieces >= 0
         states = self.transformer(inputs_embeds=vectors, attention_mask=mask).last_hidden_state
-        return self.join(torch.cat([_take(states, firsts), _take(states, lasts)], dim=-1))
+        return self.join(torch.cat([take(states, firsts), take(states, lasts)], dim=-1))
 
 
 class Small(nn.Module):
     """A transformer with one position for each word, which is the sum of its features."""
 
-    def __init__(self, shape: Shape, features: int, labels: Labels) -> None:
+    def __init__(self, shape: Shape, features: int, tags: int) -> None:
         super().__init__()
         self.features = nn.Embedding(features + 1, shape.embedding, padding_idx=0)
-        self.given = nn.Embedding(len(labels.of_words.categories) + 1, shape.embedding, padding_idx=0)
+        self.given = nn.Embedding(tags + 1, shape.embedding, padding_idx=0)
         self.word_norm, self.norm = _norm(shape.embedding), _norm(shape.width)
         self.neighbours = nn.Linear(3 * shape.embedding, shape.width)
         self.places = nn.Parameter(0.2 * _waves(WINDOW, shape.width))
@@ -178,21 +154,17 @@ class Layer(nn.Module):
 class Network(nn.Module):
     """An encoder with its heads."""
 
-    def __init__(self, encoder: Pretrained | Small, heads: Heads) -> None:
+    def __init__(self, encoder: Pretrained | Small, heads: HeadLayers) -> None:
         super().__init__()
         self.encoder, self.heads = encoder, heads
 
-    def forward(self, inputs: dict[str, Tensor]) -> Outputs:
+    def forward(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
         return self.heads(self.encoder(**inputs))
 
 
 def _norm(width: int) -> nn.LayerNorm:
     """Without a gain, so that all the channels suit one range of quantisation."""
     return nn.LayerNorm(width, elementwise_affine=False)
-
-
-def _take(vectors: Tensor, places: Tensor) -> Tensor:
-    return vectors.gather(1, places[..., None].expand(-1, -1, vectors.shape[-1]))
 
 
 def _waves(length: int, width: int) -> Tensor:

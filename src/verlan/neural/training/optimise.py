@@ -25,16 +25,19 @@ _WEIGHT_DECAY = 0.03
 
 
 @dataclass(frozen=True)
-class Lesson:
-    """Something to learn from."""
+class Objective:
+    """A corpus, and the loss on a batch of its sentences."""
 
     corpus: Corpus
     loss: Callable[[Batch], Tensor]
-    scaffold: nn.Module
-    """A layer that only the loss needs, and that is then thrown away."""
+    auxiliary: nn.Module
+    """Layers that only the loss needs, and that are not kept after training."""
+    passes: float = 1.0
+    """How many times an epoch reads the corpus. A fraction is a new sample each time."""
 
     def batches(self, size: int, random: np.random.Generator) -> list[Batch]:
-        return self.corpus.batches(size, random.permutation(len(self.corpus.sentences)))
+        order = random.permutation(len(self.corpus.sentences))
+        return self.corpus.batches(size, np.resize(order, round(self.passes * len(order))))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,9 +66,11 @@ def save(state: Any, path: Path) -> None:
     partial.replace(path)
 
 
-def optimise(network: Network, lessons: Sequence[Lesson], run: Run, score: Callable[[], str] = str) -> None:
-    """Train on the batches of all the lessons, shuffled together. `score` is reported after each epoch."""
-    module = nn.ModuleList([network, *(lesson.scaffold for lesson in lessons)])
+def optimise(
+    network: Network, objectives: Sequence[Objective], run: Run, score: Callable[[], str] = str
+) -> None:
+    """Train on the batches of all the objectives, shuffled together. `score` is reported after each epoch."""
+    module = nn.ModuleList([network, *(objective.auxiliary for objective in objectives)])
     if isinstance(network.encoder, Small):
         network.encoder.dropout = run.schedule.dropout
     optimiser = torch.optim.AdamW(_groups(module, run.schedule), betas=(0.9, 0.98), fused=True)
@@ -79,7 +84,9 @@ def optimise(network: Network, lessons: Sequence[Lesson], run: Run, score: Calla
     for epoch in range(run.schedule.epochs):
         random = np.random.default_rng([run.seed, epoch])
         size, losses = run.schedule.batch, []
-        own = [(lesson.loss, batch) for lesson in lessons for batch in lesson.batches(size, random)]
+        own = [
+            (objective.loss, batch) for objective in objectives for batch in objective.batches(size, random)
+        ]
         steps = len(own) * run.schedule.epochs
         module.train()
         for step, chosen in enumerate(random.permutation(len(own)), epoch * len(own)):

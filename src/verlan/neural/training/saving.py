@@ -1,4 +1,4 @@
-"""Between a learner and the arrays of a model's neural part."""
+"""Between a model in PyTorch and the arrays of a model's neural part."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,48 +7,48 @@ import torch
 from verlan.engine import Request
 from verlan.errors import InputError
 from verlan.languages.lexicon import Lexicon
-from verlan.neural.labels import Labels
+from verlan.neural.heads import Heads
 from verlan.neural.readers import Features, load_reader
 from verlan.neural.sentences import Sentences
 from verlan.neural.settings import PART, Shape
 from verlan.neural.training.export import export, weights_of
-from verlan.neural.training.learner import Learner
+from verlan.neural.training.model import TorchModel
 from verlan.store import Arrays, Model
 
 _SAMPLED_SENTENCES = 600
 """Enough to find the range of each layer's input."""
 
 
-def arrays_of(learner: Learner, requests: Sequence[Request]) -> Arrays:
+def arrays_of(model: TorchModel, requests: Sequence[Request]) -> Arrays:
     """`requests` are typical input."""
-    corpus = learner.read(Sentences.of(requests[:: -(-len(requests) // _SAMPLED_SENTENCES)]))
+    corpus = model.read(Sentences.of(requests[:: -(-len(requests) // _SAMPLED_SENTENCES)]))
     samples = [corpus.inputs(batch)[0] for batch in corpus.batches(1_000)]
-    return {**export(learner.network, samples), **learner.reader.to_arrays(), **learner.labels.to_arrays()}
+    return {**export(model.network, samples), **model.reader.to_arrays(), **model.heads.to_arrays()}
 
 
-def learner_of(model: Model, extend: Callable[[Labels], Labels]) -> Learner:
-    """A model's small encoder. The labels that `extend` adds start untrained."""
-    arrays = model.read(PART)
-    reader, labels = load_reader(arrays, Lexicon.load(model)), Labels.from_arrays(arrays)
+def restored(model: Model, extend: Callable[[Heads], Heads]) -> TorchModel:
+    """A model's small encoder, to train further. The heads and labels that `extend` adds are untrained."""
+    arrays, settings = model.read(PART), model.settings(PART)
+    reader, heads = load_reader(arrays, Lexicon.load(model)), Heads.from_arrays(arrays, settings["layers"])
     if not isinstance(reader, Features):
         raise InputError.at(model.folder, "only a distilled model can be fine-tuned; train its encoder again")
-    learner = Learner.small(reader, extend(labels), Shape(**model.settings(PART)["shape"]))
-    stored, known, wanted = weights_of(arrays), _rows(labels), _rows(learner.labels)
+    shape = Shape(**settings["shape"])
+    extended = TorchModel.small(reader, extend(heads), shape)
+    stored = weights_of(arrays, heads.matrices(shape))
+    known, wanted = _rows(heads, shape), _rows(extended.heads, shape)
     with torch.no_grad():
-        for name, parameter in learner.network.named_parameters():
-            layer = name.rpartition(".")[0]
-            rows = [wanted[layer].index(row) for row in known[layer]] if layer in known else slice(None)
-            parameter[rows] = stored[name].to(parameter.device)
-    return learner
+        for name, parameter in extended.network.named_parameters():
+            if name in known:
+                rows = [wanted[name].index(row) for row in known[name]]
+                parameter[rows] = stored[name].to(parameter.device)
+            elif name not in wanted:
+                parameter.copy_(stored[name])
+    return extended
 
 
-def _rows(labels: Labels) -> dict[str, list[str]]:
-    """What each row stands for, in the layers that have one for each class."""
-    words, spans = labels.of_words, labels.of_spans
-    return {
-        "encoder.given": ["", *words.categories],
-        "heads.tags": [*words.categories],
-        "heads.tag_functions": [*words.functions],
-        "heads.categories": [*spans.categories],
-        "heads.functions": [*spans.functions],
-    }
+def _rows(heads: Heads, shape: Shape) -> dict[str, Sequence[object]]:
+    """What each row stands for, in the parameters that depend on the heads and their labels."""
+    rows: dict[str, Sequence[object]] = {"encoder.given.weight": ["", *heads.tags]}
+    for name, output in heads.outputs(shape).items():
+        rows[f"heads.{name}.weight"] = rows[f"heads.{name}.bias"] = output.rows
+    return rows | {f"heads.matrices.{name}": matrix.rows for name, matrix in heads.matrices(shape).items()}

@@ -12,16 +12,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from verlan.languages.lexicon import Lexicon
+from verlan.neural.heads import Heads
+from verlan.neural.heads.tags import TagHead
 from verlan.neural.readers import Features
 from verlan.neural.sentences import Sentences
 from verlan.neural.training.corpus import DEVICE, Corpus, mixed_precision
-from verlan.neural.training.learner import INFERENCE_BATCH, Learner
-from verlan.neural.training.losses import Targets, spans_of, total_loss, with_some_tags
-from verlan.neural.training.network import Heads
-from verlan.neural.training.optimise import Batch, Lesson, save
+from verlan.neural.training.model import INFERENCE_BATCH, TorchModel
+from verlan.neural.training.network import HeadLayers
+from verlan.neural.training.optimise import Batch, Objective, save
+from verlan.neural.training.supervision import with_some_tags
 
-_TEMPERATURE = 1.5
-"""A fine-tuned teacher is too sure of itself; softened, it also tells which readings come second."""
 _IMITATION = 1.5
 """The weight of the teacher's word vectors as a target, beside its answers."""
 _BATCHES_IN_FILE = 50
@@ -35,7 +35,7 @@ def commonest_features(sentences: Sentences, lexicon: Lexicon, most: int) -> Fea
 
 @torch.no_grad()
 def word_vectors(
-    teacher: Learner, corpus: Corpus, report: Callable[[str], None], folder: Path | None
+    teacher: TorchModel, corpus: Corpus, report: Callable[[str], None], folder: Path | None
 ) -> Tensor:
     """The teacher's vector for each word, at two bytes a unit. Its heads are cheap to apply again."""
     total = len(corpus.sentences.numbers)
@@ -56,39 +56,36 @@ def word_vectors(
     return vectors
 
 
-def _encode(teacher: Learner, corpus: Corpus, batch: Batch) -> tuple[Tensor, Tensor]:
-    """The teacher is told no tag: it is the student's business to see past those that kinds of token get."""
+def _encode(teacher: TorchModel, corpus: Corpus, batch: Batch) -> tuple[Tensor, Tensor]:
+    """The teacher is told no tag, so that the student learns to doubt those that links and smileys get."""
     inputs, places = corpus.inputs(batch)
     with mixed_precision():
         states = teacher.network.encoder(**inputs | {"given": torch.zeros_like(inputs["given"])})
     return places[inputs["real"]], states[inputs["real"]].bfloat16()
 
 
-def imitation(student: Learner, text: Sentences, teacher_heads: Heads, vectors: Tensor) -> Lesson:
-    """Learning from a teacher, of which only the heads and the `word_vectors` of `text` are needed."""
+def imitation(
+    student: TorchModel, text: Sentences, heads: Heads, teacher: HeadLayers, vectors: Tensor
+) -> Objective:
+    """The loss against a teacher, of which only the last layers and the `word_vectors` of `text` are needed.
+
+    It teaches the given `heads`, whose labels must be the same in both.
+    """
     network, corpus = student.network, student.read(text)
-    imitate = nn.Linear(student.shape.width, teacher_heads.width).to(DEVICE)
+    imitate = nn.Linear(student.shape.width, teacher.shape.width).to(DEVICE)
+    if student.shape.width == teacher.shape.width:  # As when a model rehearses what it knew.
+        nn.init.eye_(imitate.weight)
 
     def loss(batch: Batch) -> Tensor:
         inputs, places = corpus.inputs(batch)
         real, wanted = inputs["real"], vectors[places].float()
-        targets = _targets(teacher_heads, wanted, real)
-        states = network.encoder(**with_some_tags(inputs, targets.tags.argmax(dim=-1)))
+        with torch.no_grad():
+            targets = {head.name: head.soft_targets(teacher.of(head, wanted), real) for head in heads}
+        if TagHead.name in targets:
+            inputs = with_some_tags(inputs, targets[TagHead.name][0].argmax(dim=-1))
+        states = network.encoder(**inputs)
         distances = functional.mse_loss(imitate(states).float(), wanted, reduction="none").mean(dim=-1)
-        answers = total_loss(network.heads, network.heads(states), targets, real)
+        answers = sum(head.loss(network.heads.of(head, states), real, targets[head.name]) for head in heads)
         return answers + _IMITATION * (distances * real).sum()
 
-    return Lesson(corpus, loss, imitate)
-
-
-@torch.no_grad()
-def _targets(heads: Heads, vectors: Tensor, real: Tensor) -> Targets:
-    outputs, spans, length = heads(vectors), spans_of(real), real.shape[1]
-    phrases = torch.sigmoid(heads.phrases(outputs) / _TEMPERATURE) * spans
-    weights, cells = phrases.flatten(1).topk(min(length + 3, length * length))
-    firsts, lasts = cells // length, cells % length
-    tags, tag_functions, categories, functions = (
-        (logits.float() / _TEMPERATURE).softmax(dim=-1)
-        for logits in (outputs.tags, outputs.functions, *heads.classes(outputs, firsts, lasts))
-    )
-    return Targets(tags, tag_functions, phrases, spans, firsts, lasts, weights, categories, functions)
+    return Objective(corpus, loss, imitate)

@@ -1,0 +1,90 @@
+"""The head that gives each word its universal tag and its features.
+
+A word's features are one class (``Gender=Fem|Number=Sing``), so only combinations that were seen are given.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from verlan.engine import Analysis, Morphology, Request
+from verlan.neural import chart
+from verlan.neural.classes import Classes, with_common
+from verlan.neural.heads.head import Decode, Decoding, Head, Output, cross_entropy, softened
+from verlan.neural.settings import Shape
+from verlan.store import Arrays
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from verlan.neural.heads.head import Tensors
+
+
+@dataclass(frozen=True)
+class MorphologyHead(Head):
+    name, layer = "morphology", "dependencies"
+
+    morphologies: Sequence[str] = ()
+    """Each is a universal tag, a space, and any features."""
+
+    @cached_property
+    def classes(self) -> Classes:
+        return Classes(self.morphologies, _split)
+
+    def is_in(self, gold: Analysis) -> bool:
+        return gold.morphology is not None
+
+    def extended(self, golds: Sequence[Analysis], rarest: int) -> MorphologyHead:
+        labels = (label for gold in golds for label in _labels(gold) if label)
+        return MorphologyHead(with_common(self.morphologies, labels))
+
+    def outputs(self, shape: Shape) -> dict[str, Output]:
+        return {"upos": Output([*self.classes.categories]), "feats": Output([*self.classes.functions])}
+
+    def numbers(self, gold: Analysis) -> list[tuple[int, int]]:
+        return [self.classes.numbers(label) if label else (-1, -1) for label in _labels(gold)]
+
+    def soft_targets(self, teacher: Tensors, real: Tensor) -> Sequence[Tensor]:
+        return softened(teacher["upos"]), softened(teacher["feats"])
+
+    def loss(self, own: Tensors, real: Tensor, targets: Sequence[Tensor]) -> Tensor:
+        upos, features = targets
+        return cross_entropy(own["upos"], upos, real) + cross_entropy(own["feats"], features, real)
+
+    def decoder(self, decoding: Decoding) -> Decode:
+        return _Decoder(self.classes)
+
+
+def _labels(gold: Analysis) -> list[str]:
+    """Empty for a word whose gold tag is not known."""
+    return [upos and f"{upos} {features}" for upos, features in zip(*gold.morphology or (), strict=True)]
+
+
+def _split(label: str) -> tuple[str, str]:
+    upos, _, features = label.partition(" ")
+    return upos, features
+
+
+class _Decoder:
+    def __init__(self, classes: Classes) -> None:
+        self._fits = classes.fits
+        self._upos, self._features = (
+            np.array([*classes.categories], object),
+            np.array([*classes.functions], object),
+        )
+
+    def __call__(
+        self, requests: Sequence[Request], outputs: Arrays, analyses: Iterable[Analysis]
+    ) -> Iterator[Analysis]:
+        free = np.full(outputs["upos"].shape[:2], -1)
+        upos, features, _ = chart.tag(outputs["upos"], outputs["feats"], self._fits, free)
+        rows = zip(self._upos[upos].tolist(), self._features[features].tolist(), strict=True)
+        return (
+            analysis._replace(morphology=Morphology(*(own[: len(request.words)] for own in row)))
+            for request, analysis, row in zip(requests, analyses, rows, strict=True)
+        )
