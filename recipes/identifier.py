@@ -16,7 +16,7 @@ from verlan.corpus.identify import PART, pack_frequencies, words_of
 from verlan.formats.files import read_lines
 from verlan.formats.posts import read_posts
 from verlan.languages import load_language
-from verlan.normalize.normalizer import built_in_rules
+from verlan.normalize.rules import built_in_rules
 from verlan.store import Model
 
 # No tweets, since the identifier is measured on them.

@@ -91,7 +91,7 @@ class Data:
             for sentence in post.sentences
             for token in sentence.tokens
         )
-        return NoiseModel(self.lang, self.reader.normalizer.entries.candidates, counts, seed=0)
+        return NoiseModel(self.lang, self.reader.normalizer.speller, counts, seed=0)
 
     def _with_copies(self, sentences: Iterable[Typed], *, foreign: bool = False) -> list[Example]:
         originals, normalised, literal = list(sentences), [], []

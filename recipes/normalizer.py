@@ -13,20 +13,20 @@ import numpy as np
 from recipes.normalizer_dictionaries import Dictionary
 from recipes.normalizer_ngrams import build_ngrams, encode_lines
 from recipes.normalizer_noise import Labelled, NoiseModel
-from recipes.normalizer_ranker import Examples, RankerSettings, train
+from recipes.normalizer_ranker import Examples, RankerSettings, train, training_proposer
 from recipes.normalizer_sources import SOURCES, Corpus, Post, runs
 from recipes.normalizer_words import WordSettings, build_words, cut_line, zipf_table
 from recipes.sources import credit
 from verlan.formats.files import read_lines
 from verlan.languages import load_language
 from verlan.normalize import Normalizer
-from verlan.normalize.candidates import STRETCHED, Candidates
-from verlan.normalize.lattice import ORDERS, NGrams
-from verlan.normalize.normalizer import PART, built_in_rules, tables_digest, untrained_arrays
-from verlan.normalize.orthography import Orthography, bare, lookup_key, squeezed
-from verlan.normalize.rules import Rules
+from verlan.normalize.orthography import STRETCHED, Orthography, bare, lookup_key, squeezed
+from verlan.normalize.part import PART, StoredShortlists, pack_seen_pairs, untrained_arrays
+from verlan.normalize.rules import Rules, built_in_rules
+from verlan.normalize.search import ORDERS, NGrams
+from verlan.normalize.speller import Speller
 from verlan.normalize.vocabulary import STANDARD, Vocabulary
-from verlan.store import SHIPPED, Model, pack_strings
+from verlan.store import SHIPPED, Model
 from verlan.tokenize import Tokenizer
 
 STORED_SPELLINGS = 36_000
@@ -39,11 +39,11 @@ RAW_DOUBT = 0.15
 
 
 class Text(NamedTuple):
-    """A corpus, as lines and as pieces. Its first `corpus.examples` lines are held out."""
+    """A corpus, as lines and as the words of each. Its first `corpus.examples` lines are held out."""
 
     corpus: Corpus
     lines: list[str]
-    pieces: list[list[str]]
+    words: list[list[str]]
 
 
 class Recipe:
@@ -57,7 +57,7 @@ class Recipe:
 
     def build(self) -> dict[str, Any]:
         texts, dictionary = self.read_texts(), self.sources.dictionary(self.data)
-        arrays = self.words(texts, dictionary)
+        arrays = self.vocabulary(texts, dictionary)
         held_out, final = self.ngrams(arrays, texts, dictionary)
         arrays |= self.ranker(arrays | held_out, texts) | final
         return arrays | self.stored(arrays, texts)
@@ -66,12 +66,12 @@ class Recipe:
         texts = []
         for corpus in self.sources.corpora:
             lines = corpus.lines(self.data / self.code / "raw")
-            pieces = [cut_line(line, self.orthography) for line in lines]
-            texts.append(Text(corpus, lines[: corpus.examples], pieces))
+            words = [cut_line(line, self.orthography) for line in lines]
+            texts.append(Text(corpus, lines[: corpus.examples], words))
         return texts
 
-    def words(self, texts: list[Text], dictionary: Dictionary) -> dict[str, Any]:
-        lines = (line for text in texts for line in text.pieces)
+    def vocabulary(self, texts: list[Text], dictionary: Dictionary) -> dict[str, Any]:
+        lines = (line for text in texts for line in text.words)
         return build_words(self.code, self.sources.foreign, dictionary, self.rules, self.orthography, lines)
 
     def ngrams(
@@ -79,14 +79,14 @@ class Recipe:
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         """The models without the lines that the ranker learns from, and with them."""
         vocabulary = Vocabulary(untrained_arrays() | arrays, self.orthography)
-        errors = self._plain_errors(vocabulary, {p for text in texts for line in text.pieces for p in line})
+        errors = self._plain_errors(vocabulary, {p for text in texts for line in text.words for p in line})
 
         def careful(lines: Iterable[list[str]]) -> np.ndarray:
             plain = filter(errors.isdisjoint, lines)
             return encode_lines((line for line in plain if not self._given_away(line)), vocabulary)
 
-        rest = [careful(text.pieces[text.corpus.examples :]) for text in texts]
-        held = [careful(text.pieces[: text.corpus.examples]) for text in texts]
+        rest = [careful(text.words[text.corpus.examples :]) for text in texts]
+        held = [careful(text.words[: text.corpus.examples]) for text in texts]
         posts = self.sources.annotated(self.data, self.tokenizer) + self.sources.edited(
             self.data, self.tokenizer
         )
@@ -135,44 +135,34 @@ class Recipe:
         ]
         for fold in range(FOLDS):
             others = [post for number, post in enumerate(annotated) if number % FOLDS != fold]
-            candidates = Candidates(
+            speller = Speller(
                 self.orthography, self.rules, vocabulary, _pairs(others, vocabulary, self.rules)
             )
             weight = self.sources.annotated_weight
             examples.add(
-                annotated[fold::FOLDS],
-                examples.builder(candidates),
-                candidates,
-                weight,
-                self.sources.annotated_doubt,
+                annotated[fold::FOLDS], training_proposer(speller), weight, self.sources.annotated_doubt
             )
 
         seen = _pairs(annotated, vocabulary, self.rules)
-        candidates = Candidates(self.orthography, self.rules, vocabulary, seen)
-        builder = examples.builder(candidates)
+        speller = Speller(self.orthography, self.rules, vocabulary, seen)
+        proposer = training_proposer(speller)
         edited = [self._trusting_rules(post) for post in self.sources.edited(self.data, self.tokenizer)]
         for seed in range(self.sources.noisy_copies):
-            for corpus, posts in self.noisy_posts(candidates, texts, seed).items():
+            for corpus, posts in self.noisy_posts(speller, texts, seed).items():
                 doubt = 0 if corpus.edited else RAW_DOUBT
-                examples.add(posts, builder, candidates, 1, doubt, apart=self.sources.noise_apart)
-        examples.add(edited, builder, candidates, 1, 0)
-        examples.add(self._foreign_posts(), builder, candidates, 1, 0)
-        pairs = [(f"{typed}\t{text}", count) for typed in sorted(seen) for text, count in seen[typed].items()]
-        return train(examples, count=self.sources.networks) | {
-            "caution": np.array(self.sources.caution),
-            "seen_pairs": pack_strings(pair for pair, _ in pairs),
-            "seen_counts": np.array([count for _, count in pairs], dtype=np.int32),
-        }
+                examples.add(posts, proposer, 1, doubt, apart=self.sources.noise_apart)
+        examples.add(edited, proposer, 1, 0)
+        examples.add(self._foreign_posts(), proposer, 1, 0)
+        networks = train(examples, count=self.sources.networks)
+        return networks | pack_seen_pairs(seen) | {"caution": np.array(self.sources.caution)}
 
-    def noisy_posts(
-        self, candidates: Candidates, texts: list[Text], seed: int = 0
-    ) -> dict[Corpus, list[Post]]:
+    def noisy_posts(self, speller: Speller, texts: list[Text], seed: int = 0) -> dict[Corpus, list[Post]]:
         """The held-out lines, misspelt. In a careless line, dictionary words get no label."""
-        vocabulary = candidates.vocabulary
+        vocabulary = speller.vocabulary
         social = Counter(
-            p.lower() for text in texts if text.corpus.social for line in text.pieces for p in line
+            p.lower() for text in texts if text.corpus.social for line in text.words for p in line
         )
-        noise = NoiseModel(self.code, candidates, social, seed=seed)
+        noise = NoiseModel(self.code, speller, social, seed=seed)
         posts = defaultdict(list)
         for corpus, lines, _ in texts:
             for line in lines:
@@ -183,7 +173,7 @@ class Recipe:
                 unsure = {
                     place
                     for place, key in enumerate(keys)
-                    if not corpus.edited and self._may_be_wrong(key, candidates)
+                    if not corpus.edited and self._may_be_wrong(key, speller)
                 }
                 if unsure:
                     unsure |= {
@@ -192,8 +182,8 @@ class Recipe:
                 posts[corpus].append(noise(tokens, unsure))
         return posts
 
-    def _may_be_wrong(self, key: str, candidates: Candidates) -> bool:
-        vocabulary = candidates.vocabulary
+    def _may_be_wrong(self, key: str, speller: Speller) -> bool:
+        vocabulary = speller.vocabulary
         if self.rules.is_sure((key,)) or (STRETCHED.search(key) and key.isalpha()):
             return True
         if (key,) in self.rules.readings and (len(key) == 1 or key not in vocabulary.numbers):
@@ -202,7 +192,7 @@ class Recipe:
             return False
         # A word cut short or without its accents is an error; other unknown words are mostly names and loans.
         letters = squeezed(bare(key))
-        close = (squeezed(bare(text)) for text in candidates((key,)) if len(text) < len(key) + 3)
+        close = (squeezed(bare(text)) for text in speller((key,)) if len(text) < len(key) + 3)
         return any(text == letters or (text.startswith(letters) and len(key) > 3) for text in close)
 
     def _vetted(self, post: Post, vocabulary: Vocabulary) -> Post:
@@ -249,15 +239,16 @@ class Recipe:
         """The edges of the spellings of wordfreq's list that posts are likeliest to hold."""
         zipf = zipf_table(self.code)
         social = Counter(
-            p.lower() for text in texts if text.corpus.social for line in text.pieces for p in line
+            p.lower() for text in texts if text.corpus.social for line in text.words for p in line
         )
         weights = {word: 10**value + 300 * social[word] for word, value in zipf.items()}
         frequent = sorted(weights, key=lambda word: -weights[word])[:STORED_SPELLINGS]
         normalizer = Normalizer(self.language, self.tokenizer, arrays)
         ruled = [phrase[0] for phrase in self.rules.readings]
         keys = sorted({*frequent, *ruled, *normalizer.vocabulary.words[:3000]})
-        digest = np.frombuffer(tables_digest(self.language), dtype=np.uint8)
-        return normalizer.entries.to_arrays(keys) | {"tables_digest": digest}
+        return StoredShortlists.pack(
+            {key: normalizer.shortlists.of_token(key) for key in keys}, self.language
+        )
 
 
 def _pairs(posts: Sequence[Post], vocabulary: Vocabulary, rules: Rules) -> dict[str, dict[str, int]]:
@@ -280,11 +271,11 @@ def check_noise(recipe: Recipe) -> None:
     """Print how often the marks of noise occur in raw posts, and in those made from edited text."""
     texts = recipe.read_texts()
     model = Model.open(recipe.code)
-    candidates = Normalizer.load(model, recipe.tokenizer).entries.candidates
-    vocabulary, rules = candidates.vocabulary, recipe.rules
-    noisy = recipe.noisy_posts(candidates, texts)
+    speller = Normalizer.load(model, recipe.tokenizer).speller
+    vocabulary, rules = speller.vocabulary, recipe.rules
+    noisy = recipe.noisy_posts(speller, texts)
     samples = (
-        [piece for text in texts if text.corpus.social for line in text.pieces for piece in line],
+        [word for text in texts if text.corpus.social for line in text.words for word in line],
         [token.typed for corpus in noisy if corpus.edited for post in noisy[corpus] for token in post],
     )
     unaccented = {bare(word) for word in vocabulary.words if word.isalpha()} - set(vocabulary.words)

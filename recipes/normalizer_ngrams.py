@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recipes.normalizer_dictionaries import Dictionary
-from verlan.normalize.lattice import MIXER, ORDERS, SKIPPED, STEPS, STREAM_SHIFT
 from verlan.normalize.orthography import Orthography, bare
+from verlan.normalize.search import MIXER, ORDERS, SKIPPED, STEPS, STREAM_SHIFT
 from verlan.normalize.vocabulary import BOUNDARY, PLACEHOLDERS, Vocabulary, pack_table
 
 OWN_CLASS, OWN_COARSE_CLASS = 300, 130
@@ -23,9 +23,9 @@ def encode_lines(lines: Iterable[list[str]], vocabulary: Vocabulary) -> NDArray[
     numbers: dict[str, int] = {}
     words = [BOUNDARY]
     for line in lines:
-        for piece in line:
-            if piece not in numbers:
-                numbers[piece] = vocabulary.number(piece.lower())
+        for word in line:
+            if word not in numbers:
+                numbers[word] = vocabulary.number(word.lower())
         words += map(numbers.__getitem__, line)
         words.append(BOUNDARY)
     return np.array(words, dtype=np.int32)

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from verlan.document import Token
-from verlan.normalize.candidates import Candidates
 from verlan.normalize.orthography import bare, lookup_key
+from verlan.normalize.speller import Speller
 
 
 class Labelled(NamedTuple):
@@ -63,29 +63,29 @@ def draw_writer(rng: random.Random) -> Writer:
 class NoiseModel:
     """The rules read backwards at the rates of raw posts, and the tables of ``normalizer_noise.toml``."""
 
-    def __init__(self, code: str, candidates: Candidates, raw_counts: Counter[str], *, seed: int) -> None:
+    def __init__(self, code: str, speller: Speller, raw_counts: Counter[str], *, seed: int) -> None:
         table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))[code]
         self.rng = random.Random(seed)
-        self._candidates, self._vocabulary = candidates, candidates.vocabulary
+        self._speller, self._vocabulary = speller, speller.vocabulary
         self._homophone_rate = table["homophones"]
         self._elisions = table.get("elisions", {})
         self._rows = table["keyboard"]
         self._endings = [(re.compile(f"{old}$"), new, rate) for old, new, rate in table["endings"]]
         self._respellings = [(re.compile(old), new) for old, new in table["respellings"]]
         self._variants: dict[str, list[tuple[str, float, bool]]] = defaultdict(list)
-        for phrase, texts in candidates.rules.readings.items():
+        for phrase, texts in speller.rules.readings.items():
             typed = " ".join(phrase)
             is_word = all(self._vocabulary.facts(key).status or not key.isalpha() for key in phrase)
             for place, text in enumerate(texts):
-                pieces = candidates.orthography.pieces(text)
+                words = speller.orthography.split(text)
                 rate = table["confusions"].get(f"{text} > {typed}")
                 if rate is not None or is_word:
-                    rate = rate or (0.05 if len(phrase) > 1 and candidates.rules.is_sure(phrase) else 0.008)
-                    self._variants[" ".join(pieces)].append((typed, rate, len(typed) > 1 or typed in "aà"))
+                    rate = rate or (0.05 if len(phrase) > 1 and speller.rules.is_sure(phrase) else 0.008)
+                    self._variants[" ".join(words)].append((typed, rate, len(typed) > 1 or typed in "aà"))
                     continue
                 uses = (raw_counts[typed] + 0.3) / (1 + 2 * place)
-                share = uses / (uses + min(raw_counts[piece] for piece in pieces) + 30)
-                self._variants[" ".join(pieces)].append((typed, 0.4 * share**0.7, False))
+                share = uses / (uses + min(raw_counts[word] for word in words) + 30)
+                self._variants[" ".join(words)].append((typed, 0.4 * share**0.7, False))
 
     def __call__(self, tokens: Sequence[Token], unsure: set[int]) -> list[Labelled]:
         """A noisy copy of a post. The tokens at `unsure` may be misspelt already: they get no label."""
@@ -133,7 +133,7 @@ class NoiseModel:
             if following and rng.random() < writer.glues:
                 return 2, self._respell(word[:-1], writer) + self._respell(following, writer)
             return 1, word[:-1]
-        if keys[1:] and self._candidates.orthography.gap(word, keys[1]) == "" and "'" in keys[1]:
+        if keys[1:] and self._speller.orthography.gap(word, keys[1]) == "" and "'" in keys[1]:
             return (2, word + keys[1].replace("'", "")) if rng.random() < writer.apostrophes else (1, word)
         if following and rng.random() < self._elisions.get(word, 0) * writer.shorthand:
             glued = word[0] + self._respell(following, writer)
@@ -147,7 +147,7 @@ class NoiseModel:
                 if self._vocabulary.facts(other).status or rng.random() < 0.15:
                     return 1, other
         if len(word) > 3 and rng.random() < self._homophone_rate * writer.grammar:
-            return 1, rng.choice(self._candidates.by_sound(word)[:4] or [word])
+            return 1, rng.choice(self._speller.by_sound(word)[:4] or [word])
         if rng.random() < writer.stretching * (4 if not following else 0.6):
             return 1, self._stretch(word)
         if rng.random() < writer.typos * min(len(word) - 2, 6) / 3:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,14 +11,15 @@ from scipy import sparse
 
 from recipes.normalizer_noise import Labelled
 from verlan.document import Document, Sentence, Token
-from verlan.normalize.batch import Lattice, LatticeBuilder
-from verlan.normalize.candidates import Candidates
-from verlan.normalize.entries import Entries, EntrySettings
-from verlan.normalize.lattice import SPAN, STEPS, WEIGHTS, NGrams, costs_in_context
+from verlan.normalize.lattice import Candidate, Lattice
 from verlan.normalize.orthography import lookup_key
-from verlan.normalize.ranker import BUCKETS, Described, Ranker
+from verlan.normalize.propose import Proposer
+from verlan.normalize.ranker import BUCKETS, MEASURES, Features, Ranker
 from verlan.normalize.rules import Rules
-from verlan.normalize.situation import ABROAD, SITUATIONS
+from verlan.normalize.search import STEPS, NGrams, costs_in_context
+from verlan.normalize.shortlists import Shortlists, ShortlistSettings
+from verlan.normalize.situation import SITUATIONS
+from verlan.normalize.speller import Speller
 
 
 @dataclass(frozen=True)
@@ -50,33 +52,38 @@ class Choices(NamedTuple):
     """1 for the right edges; for the others, the chance that the label is the one at fault."""
 
 
+def training_proposer(speller: Speller) -> Proposer:
+    """A proposer that drops no reading, and whose candidates carry their features."""
+    shapes = ((MEASURES, 1), (BUCKETS, 1), (1,), (1, SITUATIONS))
+    indifferent = Ranker(*(np.zeros(shape, dtype=np.float32) for shape in shapes))
+    settings = ShortlistSettings(remembered=1 << 20, hopeless=-np.inf, keep_features=True)
+    return Proposer(Shortlists(speller, indifferent, Rules(), settings=settings))
+
+
 @dataclass
 class Examples:
-    """Turns labelled posts into choices. It stands in for the ranker, to collect what that would see."""
+    """Turns labelled posts into choices."""
 
     ngrams: NGrams
     rng: np.random.Generator
     settings: RankerSettings = field(default_factory=RankerSettings)
-    measures: list[NDArray[np.float32]] = field(default_factory=list)
-    hashed: list[list[int]] = field(default_factory=list)
+    features: list[Features] = field(default_factory=list)
     choices: list[Choices] = field(default_factory=list)
+    _numbers: dict[int, int] = field(default_factory=dict)
+    """The number of each of `features`, from 1, by its `id`: all the uses of a spelling share one object."""
 
-    def __call__(self, described: list[Described]) -> NDArray[np.float64]:
-        numbers = np.zeros((len(described), SITUATIONS))
-        numbers[:, ABROAD] = (len(self.hashed) + 1 + np.arange(len(described))) / STEPS
-        self.measures.append(np.array([reading.measures for reading in described], dtype=np.float32))
-        self.hashed += [reading.hashed for reading in described]
-        return numbers
-
-    def builder(self, candidates: Candidates) -> LatticeBuilder:
-        everything = EntrySettings(remembered=1 << 20, hopeless=-np.inf)
-        return LatticeBuilder(Entries(candidates, self, Rules(), settings=everything))  # type: ignore[arg-type]
+    def _number(self, candidate: Candidate) -> int:
+        if candidate.features is None:
+            return 0
+        if id(candidate.features) not in self._numbers:
+            self.features.append(candidate.features)
+            self._numbers[id(candidate.features)] = len(self.features)
+        return self._numbers[id(candidate.features)]
 
     def add(
         self,
         posts: Sequence[Sequence[Labelled]],
-        builder: LatticeBuilder,
-        candidates: Candidates,
+        proposer: Proposer,
         weight: float,
         doubt: float,
         *,
@@ -87,11 +94,11 @@ class Examples:
         `apart` is the last column of their situations.
         """
         documents = [Document("", [Sentence([Token(t.typed, 0, 0, t.kind) for t in post])]) for post in posts]
-        lattice = builder(documents, pretokenized=True)
+        lattice = proposer(documents, pretokenized=True)
         standards: list[str | None] = [None]
         for post in posts:
             standards += [*(token.standard for token in post), None]
-        path, right = _answers(lattice, standards, candidates)
+        path, right = _answers(lattice, standards, proposer.shortlists.speller)
         first, sizes = lattice.first, np.diff(lattice.first)
         known = np.add.reduceat(right, first[:-1]) > 0
         plain = right[first[:-1]] & (weight <= 1)
@@ -102,42 +109,40 @@ class Examples:
         rows = np.repeat(used, sizes)
         credit = np.maximum(right, np.repeat(right[first[:-1]], sizes) * doubt).astype(np.float32)
         weights = (weight / share[used]).astype(np.float32)
-        readings = lattice.edges[rows, WEIGHTS + ABROAD].astype(np.int64)
+        positions = compress(lattice.positions, used)
+        readings = np.array([self._number(one) for at in positions for one in at.candidates], dtype=np.int64)
         situations = np.insert(lattice.situations[used], SITUATIONS, apart, axis=1)
         self.choices.append(Choices(sizes[used], weights, situations, readings, gains[rows], credit[rows]))
 
 
 def _answers(
-    lattice: Lattice, standards: list[str | None], candidates: Candidates
+    lattice: Lattice, standards: list[str | None], speller: Speller
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
     """The true path, and which edges are right. An unknown word whose reading is missing is best kept."""
-    pieces = candidates.orthography.pieces
-    first, spans = lattice.first.tolist(), lattice.edges[:, SPAN].tolist()
+    split = speller.orthography.split
+    first = lattice.first.tolist()
     path = lattice.first[:-1].copy()
-    right = np.zeros(len(spans), dtype=bool)
+    right = np.zeros(len(lattice.edges), dtype=bool)
     covered = 0
     for place, (position, standard) in enumerate(zip(lattice.positions, standards, strict=True)):
         if place < covered:
             path[place] = -1
             continue
-        if not standard or len(position.labels) == 1:
+        if not standard or len(position.candidates) == 1:
             continue
-        if position.key in candidates.rules.contexts and len(set(position.labels)) < len(position.labels):
+        distinct = {(candidate.kind, candidate.text) for candidate in position.candidates}
+        if position.key in speller.rules.contexts and len(distinct) < len(position.candidates):
             continue  # A rule about its neighbours repeats one of its readings, and settles the matter.
-        for number, label in enumerate(position.labels):
+        for number, candidate in enumerate(position.candidates):
             edge = first[place] + number
-            end = place + spans[edge]
+            end = place + candidate.span
             if standards[end] == "" or None in standards[place:end]:
                 continue
-            text = lookup_key(label.partition("\t")[2]) if number else position.key
+            text = lookup_key(candidate.text) if number else position.key
             wanted = " ".join(filter(None, standards[place:end]))
-            if text == wanted or pieces(text) == pieces(wanted):
+            if text == wanted or split(text) == split(wanted):
                 right[edge], path[place], covered = True, edge, end
-        if (
-            covered <= place
-            and standards[place + 1] != ""
-            and position.key not in candidates.vocabulary.numbers
-        ):
+        if covered <= place and standards[place + 1] != "" and position.key not in speller.vocabulary.numbers:
             right[first[place]] = True
     return path, right
 
@@ -160,8 +165,9 @@ def _train_network(examples: Examples, fixed: NDArray[np.float32] | None) -> lis
     """AdamW on the likelihood of the right edges of each position. `fixed` are given stream weights."""
     settings, rng = examples.settings, examples.rng
     data = Choices(*map(np.concatenate, zip(*examples.choices, strict=True)))
-    measures = np.concatenate([np.zeros_like(examples.measures[0][:1]), *examples.measures])
-    hashed = np.array([[0] * len(examples.hashed[0]), *examples.hashed], dtype=np.int32)
+    rows = [examples.features[0], *examples.features]  # Row 0 is for edges with no features, and is masked.
+    measures = np.array([row.measures for row in rows], dtype=np.float32)
+    hashed = np.array([row.hashed for row in rows], dtype=np.int32)
     starts = np.cumsum(data.sizes) - data.sizes
     shapes = [(measures.shape[1], settings.hidden), (BUCKETS, settings.hidden), (settings.hidden,)]
     shapes += [(settings.hidden, SITUATIONS + 1), (data.costs.shape[1],)]

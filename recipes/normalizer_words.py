@@ -11,9 +11,9 @@ from typing import Any
 import wordfreq
 
 from recipes.normalizer_dictionaries import Dictionary
-from verlan.normalize.candidates import deletions
 from verlan.normalize.orthography import Orthography, bare, squeezed
 from verlan.normalize.rules import Rules
+from verlan.normalize.speller import deletions
 from verlan.normalize.vocabulary import (
     CONSONANT_KEY,
     NAME,
@@ -49,19 +49,19 @@ class WordSettings:
 
 
 def cut_line(line: str, orthography: Orthography) -> list[str]:
-    """A line of raw text as pieces, capitals kept: cruder than the tokenizer, and several times faster."""
+    """A line of raw text as words, capitals kept: cruder than the tokenizer, and several times faster."""
     line = _ENTITY.sub(" <entity> ", line.translate(_TYPOGRAPHY)).replace(" '", "'").replace(" n't", "n't")
-    pieces = []
+    words = []
     for token in _TOKEN.findall(line):
         if token.isalnum():
-            pieces.append(token)
+            words.append(token)
         elif token[0] in ".!?":
-            pieces.append(token[0])
+            words.append(token[0])
         else:
-            for piece in orthography.pieces(token.lower()):
-                pieces.append(token[: len(piece)] or piece)
-                token = token[len(piece) :]
-    return pieces
+            for word in orthography.split(token.lower()):
+                words.append(token[: len(word)] or word)
+                token = token[len(word) :]
+    return words
 
 
 def zipf_table(code: str, wordlist: str = "best") -> dict[str, float]:
@@ -102,9 +102,7 @@ def build_words(
     names = _names(inner, standard, dictionary, zipf, settings.name_share)
     names = {key: name for key, name in names.items() if key not in slang and (key,) not in rules.readings}
     names |= {"i": "I"} if inner["I"] > 100 * inner["i"] ** 0.5 else {}
-    ruled = {
-        piece for texts in rules.readings.values() for text in texts for piece in orthography.pieces(text)
-    }
+    ruled = {word for texts in rules.readings.values() for text in texts for word in orthography.split(text)}
     standard |= {word for word in ruled - slang - set(names) if not rules.is_sure((word,))}
 
     def weight(word: str) -> float:
@@ -113,7 +111,7 @@ def build_words(
     allowed = [
         word
         for word in standard | slang | set(names) | set(_PUNCTUATION)
-        if orthography.pieces(word) == [word]
+        if orthography.split(word) == [word]
     ]
     allowed = [word for word in allowed if word in zipf or word in uses or word in ruled or word in slang]
     words = sorted(allowed, key=lambda word: (-weight(word), word))[: settings.size]

@@ -33,8 +33,9 @@ def test_a_link_keeps_its_parameters(read):
 
 
 @pytest.mark.parametrize(
-    ("text", "first"),
-    [("o Traitement de la douleur", "o"), ("o une baisse de tension", "o"), ("o moins tu es là", "au")],
+    ("text", "is_bullet"),
+    [("o Traitement de la douleur", True), ("o une baisse de tension", True), ("o moins tu es là", False)],
 )
-def test_a_bullet_is_no_word(read, text, first):
-    assert read("fr", text, pretokenized=True).sentences[0].tokens[0].norm == first
+def test_a_bullet_is_no_word(load, text, is_bullet):
+    lattice = load("fr").propose([load("fr").tokenizer.pretokenized(text)], pretokenized=True)
+    assert (len(lattice.positions[1].candidates) == 1) == is_bullet

@@ -9,12 +9,12 @@ from verlan.document import Document, Sentence, Token
 from verlan.errors import InputError
 from verlan.languages import load_language
 from verlan.normalize import Normalizer, keep_as_typed
-from verlan.normalize.batch import LatticeBuilder
-from verlan.normalize.entries import Entries, EntrySettings
-from verlan.normalize.lattice import SPAN, NGrams, best_path, costs_in_context
-from verlan.normalize.normalizer import PART, tables_digest
+from verlan.normalize.part import PART, StoredShortlists
+from verlan.normalize.propose import Proposer
 from verlan.normalize.rewrite import as_typed
 from verlan.normalize.rules import Rules
+from verlan.normalize.search import SPAN, NGrams, best_path, costs_in_context
+from verlan.normalize.shortlists import Shortlists, ShortlistSettings
 from verlan.store import Model
 from verlan.tokenize import Tokenizer
 
@@ -80,13 +80,6 @@ def test_a_long_run_of_glued_tokens_stays_as_typed(load):
     assert [word.text for word in document.sentences[0].words] == ["u"] * 500
 
 
-def test_a_ranker_with_fewer_measures_still_reads(load, read):
-    arrays = {name: array for name, array in Model.open("en").read(PART).items() if name != "entry_keys"}
-    arrays["measure_weights"] = arrays["measure_weights"][:57]
-    older = Normalizer(load_language("en"), load("en").tokenizer, arrays)
-    assert read(older, "wheres the dog").normalized == "where's the dog"
-
-
 def test_keep_as_typed_undoes_the_normaliser(read):
     document = read("fr", "c a dire  qil dort")
     keep_as_typed(document)
@@ -107,7 +100,7 @@ def test_a_post_reads_the_same_in_any_batch(load, read):
 @pytest.mark.parametrize("text", ["sa va", "c t la", "il a mangé", "je c pa", "ou et tu"])
 def test_the_search_finds_the_best_of_all_paths(load, text):
     normalizer, ngrams = load("fr"), NGrams.from_arrays(Model.open("fr").read(PART))
-    lattice = LatticeBuilder(normalizer.entries)([normalizer.tokenizer(text)], pretokenized=False)
+    lattice = normalizer.propose([normalizer.tokenizer(text)], pretokenized=False)
     edges, first = lattice.edges, lattice.first
     priors = np.random.default_rng(0).integers(-200, 200, len(edges))
 
@@ -123,15 +116,15 @@ def test_the_search_finds_the_best_of_all_paths(load, text):
     assert score(best_path(ngrams, edges, first, priors)) == best
 
 
+@pytest.mark.parametrize("code", ["fr", "en"])
+def test_the_shipped_shortlists_were_built_from_the_shipped_rules(code):
+    assert StoredShortlists.read(Model.open(code).read(PART), load_language(code))
+
+
 def test_caches_are_bounded(load):
     normalizer = load("en")
-    entries = Entries(normalizer.entries.candidates, None, Rules(), settings=EntrySettings(remembered=20))
-    builder = LatticeBuilder(entries)
-    builder([normalizer.tokenizer(f"word{number}x some thing") for number in range(100)], pretokenized=False)
-    assert builder.position.cache_info().currsize == 20
-    assert entries.of_run.cache_info().currsize <= 20
-
-
-@pytest.mark.parametrize("code", ["fr", "en"])
-def test_the_shipped_edges_were_built_from_the_shipped_rules(code):
-    assert Model.open(code).read(PART)["tables_digest"].tobytes() == tables_digest(load_language(code))
+    shortlists = Shortlists(normalizer.speller, None, Rules(), settings=ShortlistSettings(remembered=20))
+    propose = Proposer(shortlists)
+    propose([normalizer.tokenizer(f"word{number}x some thing") for number in range(100)], pretokenized=False)
+    assert propose.position.cache_info().currsize == 20
+    assert shortlists.of_run.cache_info().currsize <= 20

@@ -68,7 +68,7 @@ def test_the_lines_about_one_word_are_limited(rule_file, line, place):
     ("table", "cause"),
     [
         ("slurs = 'word'", "slurs"),
-        ("vowel = 'a'", "unknown field `vowel`"),
+        ("vowel = 'a'", "unknown key 'vowel'"),
         ("accents = {e = ''}", "accents"),
         ("ends_word = '('", "a pattern is wrong"),
         ("sounds = [['(a|b)c', 'k']]", "a group in `sounds`"),
@@ -92,7 +92,7 @@ def test_users_rules_and_kept_words_always_win(load, read, rule_file):
     for typed, standard in [
         ("bcp de meuf", "BCP Bank de femme"),
         ("Hier j'ia vu Zoé & Léa.", "Hier j'avais vu Zoé et Léa."),
-        ("c pa paris", "c'est pa paris"),
+        ("jsuis pa paris", "je suis pa paris"),
         ("un :)", "un sourire"),
     ]:
         assert read(normalizer, typed).normalized == standard

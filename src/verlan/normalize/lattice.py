@@ -1,196 +1,107 @@
-"""The best path through the readings of a batch of posts, under back-off n-gram models.
-
-An edge is a row of integers. The edges of position ``p`` are ``edges[first[p]:first[p + 1]]``; the first of
-them keeps the token as typed. Posts are separated by the boundary word, 0. Scores are integers, so a post's
-result does not depend on its batch.
-"""
+"""What the three steps hand to each other: the candidates of every position in a batch of posts."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from struct import Struct
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from verlan.document import Sentence
+from verlan.normalize.search import EDGE_SIZE, LENGTH, MOST_WORDS, SPAN, WEIGHTS, WORDS
 from verlan.normalize.situation import SITUATIONS
-from verlan.normalize.vocabulary import bucket_starts, table_keys
-from verlan.store import Arrays
 
-MOST_WORDS = 6
-SPAN, LENGTH, WORDS = range(3)
-WEIGHTS = WORDS + MOST_WORDS
-EDGE_SIZE = WEIGHTS + SITUATIONS
+if TYPE_CHECKING:
+    from verlan.normalize.ranker import Features
 
-STEPS = 10
-"""Log probabilities, edge weights and the weights of the streams are stored in tenths."""
-ORDERS = (3, 4, 4, 2)
-"""The streams: words; word classes; coarser classes that skip adverbs and clitics, for agreement at a
-distance; and first sounds, for elision."""
-SKIPPED = -1
-MIXER, STREAM_SHIFT = 0x9E3779B1, 24
-"""The hash of an n-gram starts from its stream's number, shifted clear of any symbol."""
-
-_STREAMS = len(ORDERS)
-_HISTORY = max(ORDERS) - 1
-_STATE = 2 * _HISTORY * _STREAMS
-_WINDOW = 5
-_BUCKET_SHIFT = 13
-_BEAM = 5
-_RING = 32
-"""Positions whose states are held at once: more than the longest edge spans."""
-_MARGIN = 6 * STEPS * STEPS
-_HOPELESS = -11 * STEPS * STEPS
-_NO_PATH = -(1 << 60)
+_EDGE = Struct(f"{EDGE_SIZE}i")
+EDGE_BYTES = _EDGE.size
+_PADDING = [(0,) * (MOST_WORDS - length) for length in range(MOST_WORDS + 1)]
 
 
-class NGrams(NamedTuple):
-    """Back-off models over several views of the words, in one hashed table."""
+class Candidate(NamedTuple):
+    """One way to read the typed text that starts at a position."""
 
-    symbols: NDArray[np.int32]
-    """[word, stream, 2]: the word's symbol in the stream, and that symbol's cost out of context."""
-    buckets: NDArray[np.uint32]
-    records: NDArray[np.uint32]
-    """For each n-gram, the low half of its hash, a byte for minus the log of its back-off weight as a
-    context, and one for that of its probability: a look-up waits for memory, so they lie together."""
-    weights: NDArray[np.int32]
+    text: str
+    """The standard spelling. Where a rule links tokens one by one, ``_`` joins the words of one token."""
+    kind: str
+    """The kind of change; empty for the candidate that keeps the token as typed."""
+    span: int
+    """The number of positions that it covers."""
+    words: Sequence[int]
+    """The spelling as word numbers of the n-gram models."""
+    weights: Sequence[int] = (0,) * SITUATIONS
+    """Log odds against keeping the token, in tenths, for each column of the token's situation."""
+    features: Features | None = None
+    """What the ranker read to give the weights. It is kept only to train the ranker."""
+
+
+def as_edges(candidates: Iterable[Candidate]) -> bytes:
+    """Candidates as the rows of integers that the search kernels read."""
+    rows = b""
+    for _, _, span, words, weights, _ in candidates:
+        words = words[:MOST_WORDS]
+        rows += _EDGE.pack(span, len(words), *words, *_PADDING[len(words)], *weights)
+    return rows
+
+
+def from_edge(text: str, kind: str, edges: bytes, index: int) -> Candidate:
+    """The candidate that one of the rows of `as_edges` was made from."""
+    row = _EDGE.unpack_from(edges, index * EDGE_BYTES)
+    return Candidate(text, kind, row[SPAN], row[WORDS : WORDS + row[LENGTH]], row[WEIGHTS:])
+
+
+@dataclass(slots=True)
+class Position:
+    """A token, or the tokens cut from one typed word (``do`` ``nt``), with the candidates that start there.
+
+    One object serves every use of a spelling, so it is never modified.
+    """
+
+    key: str
+    flags: int
+    candidates: Sequence[Candidate]
+    """The first one keeps the token as typed."""
+    edges: bytes
+    """`as_edges` of the candidates, computed once for all the uses of the spelling."""
+    followers: set[str] | None = None
+    """The keys that follow this one in a rule of several words."""
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> NGrams:
-        keys = table_keys(arrays, "ngram")
-        buckets = bucket_starts(keys, _BUCKET_SHIFT)
-        symbols, weights = arrays["symbols"].astype(np.int32), arrays["stream_weights"].astype(np.int32)
-        costs = np.ascontiguousarray(arrays["ngram_values"]).view("<u2").ravel()
-        return cls(symbols, buckets, keys << 16 | costs, weights)
+    def of(cls, key: str, flags: int, candidates: Sequence[Candidate]) -> Position:
+        return cls(key, flags, candidates, as_edges(candidates))
+
+    def extended(self, more: Sequence[Candidate]) -> Position:
+        """A copy with more candidates."""
+        candidates, edges = [*self.candidates, *more], self.edges + as_edges(more)
+        return Position(self.key, self.flags, candidates, edges, self.followers)
 
 
-@njit(nogil=True, _nrt=False, forceinline=True)
-def _advance(ngrams, state, word, costs):  # type: ignore[no-untyped-def]
-    """Add, for each stream, the cost of `word` in its context less its cost out of context.
+class Placed(NamedTuple):
+    """Where a sentence lies in a lattice."""
 
-    For each stream a state holds the last symbols, then the back-off costs of the contexts they make.
-    """
-    symbols, buckets, records, _ = ngrams
-    for stream in range(_STREAMS):
-        symbol = symbols[word, stream, 0]
-        if symbol == SKIPPED:
-            continue
-        history = 2 * _HISTORY * stream
-        key, cost, backoff, found = stream << STREAM_SHIFT, 0, 0, True
-        for size in range(ORDERS[stream]):
-            record = -1
-            if found:
-                key = ((key ^ key >> 15) + symbol + 1 & 0x7FFFFFFF) * MIXER & 0xFFFFFFFF
-                for other in range(buckets[key >> _BUCKET_SHIFT], buckets[(key >> _BUCKET_SHIFT) + 1]):
-                    if records[other] >> 16 == key & 0xFFFF:
-                        record = records[other]
-                found = record >= 0
-            cost = record & 0xFF if found else cost + backoff
-            if size < _HISTORY:
-                place = history + size
-                symbol, state[place] = state[place], symbol if word else 0
-                backoff = state[place + _HISTORY]
-                state[place + _HISTORY] = record >> 8 & 0xFF if found and (word or not size) else 0
-        costs[stream] += cost - symbols[word, stream, 1]
+    sentence: Sentence
+    start: int
+    bounds: Sequence[int]
+    """Position ``start + n`` holds tokens ``bounds[n]`` to ``bounds[n + 1]``."""
+
+    def tokens(self, position: int, span: int = 1) -> range:
+        """The indices in the sentence of the tokens at `span` positions from `position` on."""
+        return range(self.bounds[position - self.start], self.bounds[position - self.start + span])
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def choose(ngrams, edges, first, situations, cautions):  # type: ignore[no-untyped-def]
-    """For each position: which of its edges is taken (negative inside a longer edge), and how surely.
+class Lattice(NamedTuple):
+    """The positions of a batch of posts, with a boundary position before each post and after the last."""
 
-    `cautions` are log odds, in `STEPS`, held against the changes of each position.
-    """
-    priors = np.empty(len(edges), dtype=np.int64)
-    for position in range(len(situations)):
-        for edge in range(first[position], first[position + 1]):
-            odds = 0.0
-            for situation in range(SITUATIONS):
-                odds += edges[edge, WEIGHTS + situation] * np.float64(situations[position, situation])
-            priors[edge] = np.rint((odds - cautions[position] * (edge > first[position])) * STEPS)
-    path = best_path(ngrams, edges, first, priors)
-    choices = path - first[:-1]
-    changed = np.nonzero(choices > 0)[0]
-    costs = costs_in_context(ngrams, edges, first, path, changed)
-    confidences = np.ones(len(path))
-    for place in changed:
-        taken, rivals = path[place], 0.0
-        for edge in range(first[place], first[place + 1]):
-            lead = priors[edge] - priors[taken]
-            for stream in range(_STREAMS):
-                lead -= ngrams.weights[stream] * (costs[edge, stream] - costs[taken, stream])
-            rivals += np.exp(lead / STEPS**2)
-        confidences[place] = 1 / rivals
-    return choices, confidences
-
-
-@njit(cache=True, nogil=True)
-def best_path(ngrams, edges, first, priors):  # type: ignore[no-untyped-def]
-    """Beam search. Gives the edge that leaves each position, or -1 inside a longer edge."""
-    positions = len(first) - 1
-    scores = np.full((positions + 1, _BEAM), _NO_PATH, dtype=np.int64)
-    states = np.zeros((_RING, _BEAM, _STATE), dtype=np.int32)
-    back = np.zeros((positions + 1, _BEAM, 2), dtype=np.int32)
-    state, costs = np.zeros(_STATE, dtype=np.int32), np.zeros(_STREAMS, dtype=np.int64)
-    scores[0, 0] = 0
-    for position in range(positions):
-        floor, here = _NO_PATH, position % _RING
-        for slot in range(_BEAM):
-            floor = max(floor, scores[position, slot] - _MARGIN)
-        for slot in range(_BEAM):
-            if scores[position, slot] <= floor:
-                continue
-            for edge in range(first[position], first[position + 1]):
-                if priors[edge] < _HOPELESS:
-                    continue
-                for field in range(_STATE):
-                    state[field] = states[here, slot, field]
-                costs[:] = 0
-                for word in range(edges[edge, LENGTH]):
-                    _advance(ngrams, state, edges[edge, WORDS + word], costs)
-                score = scores[position, slot] + priors[edge]
-                for stream in range(_STREAMS):
-                    score -= ngrams.weights[stream] * costs[stream]
-                end, rival = position + edges[edge, SPAN], 0
-                for other in range(_BEAM):
-                    if (
-                        states[end % _RING, other, 0] == state[0]
-                        and states[end % _RING, other, 1] == state[1]
-                    ):
-                        rival = other
-                        break
-                    if scores[end, other] < scores[end, rival]:
-                        rival = other
-                if score > scores[end, rival]:
-                    scores[end, rival], back[end, rival, 0], back[end, rival, 1] = score, edge, slot
-                    for field in range(_STATE):
-                        states[end % _RING, rival, field] = state[field]
-        states[here, :, :2] = 0
-    path = np.full(positions, -1, dtype=np.int64)
-    position, slot = positions, 0
-    while position > 0:
-        edge, slot = back[position, slot, 0], back[position, slot, 1]
-        position -= edges[edge, SPAN]
-        path[position] = edge
-    return path
-
-
-@njit(cache=True, nogil=True)
-def costs_in_context(ngrams, edges, first, path, positions):  # type: ignore[no-untyped-def]
-    """[edge, stream]: the cost of the words around each edge of `positions`, the rest following `path`."""
-    costs = np.zeros((len(edges), _STREAMS), dtype=np.int64)
-    state = np.zeros(_STATE, dtype=np.int32)
-    for position in positions:
-        start, end = position, position
-        while start > 0 and (position - start < _WINDOW or path[start] < 0):
-            start -= 1
-        for edge in range(first[position], first[position + 1]):
-            end = max(end, min(position + edges[edge, SPAN] + _WINDOW, len(path)))
-        for edge in range(first[position], first[position + 1]):
-            state[:] = 0
-            place = start
-            while place < end:
-                step = edge if place == position else max(path[place], first[place])
-                for word in range(edges[step, LENGTH]):
-                    _advance(ngrams, state, edges[step, WORDS + word], costs[edge])
-                place += edges[step, SPAN]
-    return costs
+    positions: list[Position]
+    placed: list[Placed]
+    flags: NDArray[np.int32]
+    situations: NDArray[np.float32]
+    """[position, `SITUATIONS`]."""
+    edges: NDArray[np.int32]
+    """[candidate, `EDGE_SIZE`]: the candidates of all positions, in order, as the kernels read them."""
+    first: NDArray[np.int64]
+    """The candidates of position ``p`` are the rows ``first[p]`` to ``first[p + 1]`` of `edges`."""

@@ -5,20 +5,26 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import dataclass
-from itertools import islice, product, starmap
+from functools import lru_cache
+from itertools import islice, product
 from typing import Annotated
 
-from msgspec import Meta, Struct, ValidationError, convert
+from msgspec import Meta
 
-from verlan.errors import InputError
 from verlan.languages import Language
 from verlan.languages.spelling import canonical
+from verlan.languages.tables import Table
+
+STRETCHED = re.compile(r"(.)\1\1")
+"""A character typed three times in a row."""
 
 _NEVER = "(?!)"
 _MARKS = re.compile(r"[\u0300-\u036f'\-_ ]")
 _GAPS = re.compile(r"[ _'\-]")
 _REPEATS = re.compile(r"(.)(?=\1)")
 _MOST_PRONUNCIATIONS = 8
+_RECENT_KEYS = 1 << 12
+"""The speller, the ranker and the shortlists each ask for the keys of the same few readings."""
 _Text = Annotated[str, Meta(min_length=1)]
 
 
@@ -27,17 +33,19 @@ def lookup_key(text: str) -> str:
     return canonical(text).lower()
 
 
+@lru_cache(_RECENT_KEYS)
 def bare(key: str) -> str:
     """Without accents, apostrophes, hyphens and spaces: what a hurried writer leaves out."""
     return key if key.isascii() and key.isalnum() else _MARKS.sub("", unicodedata.normalize("NFD", key))
 
 
+@lru_cache(_RECENT_KEYS)
 def squeezed(key: str) -> str:
     """With each run of one letter written once."""
     return _REPEATS.sub("", key)
 
 
-class _Table(Struct, forbid_unknown_fields=True):
+class _Table(Table):
     """A ``normalize.toml`` as written. Every key is optional; the docs describe them."""
 
     vowels: str = "aeiouy"
@@ -53,6 +61,22 @@ class _Table(Struct, forbid_unknown_fields=True):
     keyboard: tuple[str, ...] = ()
     homophones: bool = False
     sounds: tuple[tuple[str, str], ...] = ()
+
+    def __post_init__(self) -> None:
+        try:
+            for pattern in (self.ends_word, self.starts_word, "|".join(self.slurs)):
+                re.compile(pattern)
+            for old, new in (*self.variants, *self.habits):
+                re.sub(old, new, "")
+            groups = _graphemes(self.sounds).groups
+        except (re.error, IndexError) as error:
+            raise ValueError(f"a pattern is wrong: {error}") from None
+        if groups > len(self.sounds):
+            raise ValueError("a group in `sounds` must be written (?:...)")
+
+
+def _graphemes(sounds: tuple[tuple[str, str], ...]) -> re.Pattern[str]:
+    return re.compile("".join(f"(?:{pattern})()|" for pattern, _ in sounds) + ".")
 
 
 @dataclass(frozen=True)
@@ -72,38 +96,32 @@ class Orthography:
     keyboard: str
     homophones: bool
     graphemes: re.Pattern[str]
-    """An empty group after each pattern tells which one matched. A group around it is twice as slow."""
+    """All the patterns of `sounds` in one. Each is followed by an empty group, whose number tells which
+    pattern matched; a group around each pattern would be twice as slow."""
     sounds: tuple[tuple[str, ...], ...]
 
     @classmethod
     def of(cls, language: Language) -> Orthography:
-        try:
-            table = convert(language.table("normalize"), _Table)
-            graphemes = re.compile("".join(f"(?:{pattern})()|" for pattern, _ in table.sounds) + ".")
-            if graphemes.groups > len(table.sounds):
-                raise re.error("a group in `sounds` must be written (?:...)")
-            return cls(
-                vowels=table.vowels,
-                ends_word=re.compile(table.ends_word),
-                starts_word=re.compile(table.starts_word),
-                slurs=re.compile("|".join(table.slurs) or _NEVER),
-                accents=table.accents,
-                prefixes=table.prefixes,
-                determiners=table.determiners,
-                variants=tuple(starmap(_substitution, table.variants)),
-                habits=tuple(starmap(_substitution, table.habits)),
-                endings=table.endings,
-                keyboard=" ".join(table.keyboard),
-                homophones=table.homophones,
-                graphemes=graphemes,
-                sounds=tuple(tuple(sound.split("|")) for _, sound in table.sounds),
-            )
-        except (ValidationError, re.error, IndexError) as error:
-            cause = str(error) if isinstance(error, ValidationError) else f"a pattern is wrong: {error}"
-            raise InputError.at(language.folder / "normalize.toml", cause) from None
+        table = language.read("normalize", _Table)
+        return cls(
+            vowels=table.vowels,
+            ends_word=re.compile(table.ends_word),
+            starts_word=re.compile(table.starts_word),
+            slurs=re.compile("|".join(table.slurs) or _NEVER),
+            accents=table.accents,
+            prefixes=table.prefixes,
+            determiners=table.determiners,
+            variants=tuple((re.compile(old), new) for old, new in table.variants),
+            habits=tuple((re.compile(old), new) for old, new in table.habits),
+            endings=table.endings,
+            keyboard=" ".join(table.keyboard),
+            homophones=table.homophones,
+            graphemes=_graphemes(table.sounds),
+            sounds=tuple(tuple(sound.split("|")) for _, sound in table.sounds),
+        )
 
-    def pieces(self, text: str) -> list[str]:
-        """The words of the language model in a text: cut at spaces and at clitics, whatever the tokens."""
+    def split(self, text: str) -> list[str]:
+        """A text cut at spaces and at clitics, into the words that the n-gram models count."""
         if text.isalnum():
             return [text]
         spaced = self.ends_word.sub(_then_space, text.replace("_", " "))
@@ -115,7 +133,7 @@ class Orthography:
         return "" if joined or self.starts_word.fullmatch(lookup_key(after)) else " "
 
     def join(self, words: list[str]) -> str:
-        """The inverse of `pieces`."""
+        """The inverse of `split`."""
         return words[0] + "".join(self.gap(*words[n : n + 2]) + word for n, word in enumerate(words[1:]))
 
     def pronunciations(self, key: str) -> list[str]:
@@ -145,13 +163,9 @@ class Orthography:
 
     def has_slur(self, text: str) -> bool:
         """Whether any word of a text is on the language's list of slurs."""
+        if text.isalpha():
+            return self.slurs.fullmatch(bare(text.lower())) is not None
         return any(map(self.slurs.fullmatch, map(bare, _GAPS.split(text.lower()))))
-
-
-def _substitution(old: str, new: str) -> tuple[re.Pattern[str], str]:
-    pattern = re.compile(old)
-    pattern.sub(new, "")  # A replacement is only checked when used.
-    return pattern, new
 
 
 def _then_space(match: re.Match[str]) -> str:

@@ -2,64 +2,64 @@
 
 from __future__ import annotations
 
+from functools import reduce
 from itertools import product
 from math import log1p
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import OSA, LCSseq, Postfix, Prefix
 
-from verlan.normalize.candidates import STRETCHED, Candidates, Readings, Source
-from verlan.normalize.orthography import Orthography, bare, lookup_key, squeezed
+from verlan.normalize.orthography import STRETCHED, Orthography, bare, lookup_key, squeezed
 from verlan.normalize.rules import Phrase
+from verlan.normalize.speller import Readings, Source, Speller
 from verlan.normalize.vocabulary import NAME, SLANG, STANDARD, fingerprint
 from verlan.store import Arrays
 
 BUCKETS = 1 << 13
-"""Rows shared by the hashed features: a few thousand edits and pairs recur, the rest is noise."""
-
-_FIRST_SOURCES = Source.HABIT
-_LATER_SOURCES = range(_FIRST_SOURCES, len(Source))
-_SOURCE_BITS = [bits[::-1] for bits in product((0, 1), repeat=_FIRST_SOURCES)]
+"""Rows shared by the hashed features. Only a few thousand edits and pairs recur, so collisions are rare."""
+MEASURES = 73
+"""The length of `Features.measures`."""
 
 
-class Described(NamedTuple):
-    """One reading as the language model and the network see it."""
+def _bits(width: int) -> list[tuple[float, ...]]:
+    """The bits of each number of `width` bits, the lowest first."""
+    return [bits[::-1] for bits in product((0.0, 1.0), repeat=width)]
+
+
+_STATUSES = _bits((STANDARD | NAME | SLANG).bit_length())
+_EARLY_SOURCES = _bits(Source.HABIT) * (1 << len(Source) - Source.HABIT)
+_LATE_SOURCES = [bits for bits in _bits(len(Source) - Source.HABIT) for _ in range(1 << Source.HABIT)]
+"""The measures of each set of sources. Those from `HABIT` on stand later in the list of measures."""
+
+
+class Features(NamedTuple):
+    """One reading as the n-gram models and the network see it."""
 
     words: list[int]
     measures: list[float]
     hashed: list[int]
+    """The row of `Ranker.hashed_weights` for each feature that is a string, such as the edit made."""
 
 
-def describe(phrase: Phrase, readings: Readings, candidates: Candidates) -> list[Described]:
-    """The features of each reading of a run of tokens."""
-    vocabulary, rules = candidates.vocabulary, candidates.rules
-    typed = " ".join(phrase)
-    letters, facts = bare(typed), vocabulary.facts(typed)
-    seen = candidates.seen.get(typed, {})
+def describe(phrase: Phrase, readings: Readings, speller: Speller) -> list[Features]:
+    """The features of each reading of a run of tokens.
+
+    Measures are scaled to lie near 1. Stored rankers know them by their place, so a new one goes last.
+    """
+    vocabulary, typed = speller.vocabulary, " ".join(phrase)
+    letters, unstretched, facts = bare(typed), squeezed(typed), vocabulary.facts(typed)
+    seen = speller.seen.get(typed, {})
     times_seen = sum(seen.values())
-    listed = rules.readings.get(phrase, ())
+    first_rule = speller.rules.readings.get(phrase, ("",))[0]
     kept = [word for key in phrase for word in vocabulary.encode(key)]
-    kept_cost = sum([vocabulary.costs[word] for word in kept])
-    calm = squeezed(typed)
-    all_sources = 0
-    for sources in readings.values():
-        all_sources |= sources
+    kept_cost, kept_class = vocabulary.cost(kept), vocabulary.class_of(kept[-1])
+    all_sources = reduce(or_, readings.values())
     shared = [
-        *_SOURCE_BITS[all_sources % len(_SOURCE_BITS)],
-        *(bool(facts.status & status) for status in (STANDARD, NAME, SLANG)),
-        facts.frequency / 4,
-        facts.foreign_frequency / 4,
-        max(0.0, facts.foreign_frequency - facts.frequency),
-        typed in vocabulary.numbers,
-        rules.is_sure(phrase),
-        len(phrase) > 1,
-        min(len(typed), 12) / 6,
-        1 / len(typed),
-        typed.isalpha(),
-        typed.isascii(),
-        STRETCHED.search(typed) is not None,
+        *_EARLY_SOURCES[all_sources],
+        *_of_typed(phrase, speller),
         log1p(times_seen),
         seen.get(typed, 0) / (times_seen + 0.5),
         log1p(len(readings)),
@@ -69,47 +69,77 @@ def describe(phrase: Phrase, readings: Readings, candidates: Candidates) -> list
     described = []
     for place, (text, sources) in enumerate(readings.items()):
         key = lookup_key(text).replace("_", " ")
-        words, plain = vocabulary.encode(key), bare(key)
+        words = vocabulary.encode(key)
         rarest = vocabulary.facts(vocabulary.words[max(words)] if words[1:] else key)
+        # The edit is what remains once the common start and the common end are set aside.
         start = Prefix.similarity(typed, key)
         end = Postfix.similarity(typed[start:], key[start:])
         old, new = typed[start : len(typed) - end], key[start : len(key) - end]
-        edit = f"{old}>{new}{end == 0}"
-        common = LCSseq.similarity(letters, plain)
+        before, after = typed[:start][-1:], typed[len(typed) - end :][:1]
         measures = [
             *shared,
-            *_SOURCE_BITS[sources % len(_SOURCE_BITS)],
-            bool(listed) and text == listed[0],
+            *_EARLY_SOURCES[sources],
+            text == first_rule,
             seen.get(text, 0) / (times_seen + 0.5),
             log1p(seen.get(text, 0)),
-            *(bool(rarest.status & status) for status in (STANDARD, NAME, SLANG)),
+            *_STATUSES[rarest.status],
             rarest.frequency / 4,
             (rarest.frequency - facts.frequency) / 2,
             min(len(words) - len(kept), 2),
             min(OSA.distance(typed, key), 6) / 2,
-            min(OSA.distance(letters, plain), 6) / 2,
-            min(len(letters) - common, 4) / 2,
-            min(len(plain) - common, 4) / 2,
-            letters[:1] == plain[:1],
+            *_of_letters(letters, bare(key)),
             start / len(typed),
             end / len(typed),
             1 / (1 + place),
-            (kept_cost - sum([vocabulary.costs[word] for word in words])) / 4,
-            calm == squeezed(key),
-            *(bits >> source & 1 for bits in (sources, all_sources) for source in _LATER_SOURCES),
+            (kept_cost - vocabulary.cost(words)) / 4,
+            unstretched == squeezed(key),
+            *_LATE_SOURCES[sources],
+            *_LATE_SOURCES[all_sources],
             *_among_rivals(distances[place], distances, len(typed)),
-            *_slip(old, new, typed[:start][-1:], typed[len(typed) - end :][:1], candidates.orthography),
+            *_slip(old, new, before, after, speller.orthography),
             min(map(len, key.split())) / 4 if " " in key else 0,
         ]
+        edit = f"{old}>{new}{end == 0}"
         names = (
             edit,
-            f"{typed[start - 1 : start]}:{edit}",
+            f"{before}:{edit}",
             f"{typed}={key}",
             f"{typed[-2:]}~{key[-2:]}",
-            f"{vocabulary.class_of(kept[-1])}/{vocabulary.class_of(words[-1])}",
+            f"{kept_class}/{vocabulary.class_of(words[-1])}",
         )
-        described.append(Described(words, measures, [fingerprint(name) % BUCKETS for name in names]))
+        described.append(Features(words, measures, [fingerprint(name) % BUCKETS for name in names]))
     return described
+
+
+def _of_typed(phrase: Phrase, speller: Speller) -> tuple[float, ...]:
+    """How much the typed form looks like a word in its own right."""
+    typed = " ".join(phrase)
+    facts = speller.vocabulary.facts(typed)
+    return (
+        *_STATUSES[facts.status],
+        facts.frequency / 4,
+        facts.foreign_frequency / 4,
+        max(0.0, facts.foreign_frequency - facts.frequency),
+        typed in speller.vocabulary.numbers,
+        speller.rules.is_sure(phrase),
+        len(phrase) > 1,
+        min(len(typed), 12) / 6,
+        1 / len(typed),
+        typed.isalpha(),
+        typed.isascii(),
+        STRETCHED.search(typed) is not None,
+    )
+
+
+def _of_letters(typed: str, standard: str) -> tuple[float, ...]:
+    """Accents and separators aside: edits, letters dropped, letters added, and a shared first letter."""
+    common = LCSseq.similarity(typed, standard)
+    return (
+        min(OSA.distance(typed, standard), 6) / 2,
+        min(len(typed) - common, 4) / 2,
+        min(len(standard) - common, 4) / 2,
+        typed[:1] == standard[:1],
+    )
 
 
 def _among_rivals(distance: int, distances: list[int], length: int) -> tuple[float, ...]:
@@ -118,7 +148,11 @@ def _among_rivals(distance: int, distances: list[int], length: int) -> tuple[flo
 
 
 def _slip(old: str, new: str, before: str, after: str, orthography: Orthography) -> tuple[bool, ...]:
-    """What kind of slip types `old` for `new` between two letters, whichever the letters are."""
+    """The kind of slip that types `old` for `new` between the letters `before` and `after`.
+
+    In order: two letters swapped, a neighbouring key, a letter doubled or undoubled, vowels only, an
+    omission, an insertion, and a slip at the end of the word.
+    """
     touched = (new,) if new else (before, after)
     return (
         len(old) == 2 and old == new[::-1],
@@ -132,7 +166,7 @@ def _slip(old: str, new: str, before: str, after: str, orthography: Orthography)
 
 
 class Ranker(NamedTuple):
-    """Gives each reading one weight for each number of a token's situation (see ``situation.py``)."""
+    """Gives each reading one weight for each column of a token's situation (see ``situation.py``)."""
 
     measure_weights: NDArray[np.float32]
     hashed_weights: NDArray[np.float32]
@@ -143,11 +177,9 @@ class Ranker(NamedTuple):
     def from_arrays(cls, arrays: Arrays) -> Ranker:
         return cls(*(arrays[name].astype(np.float32) for name in cls._fields))
 
-    def __call__(self, described: list[Described]) -> NDArray[np.float32]:
+    def __call__(self, described: list[Features]) -> NDArray[np.float32]:
         """Log odds against keeping the run as typed: [readings, situation]."""
         measures = np.array([reading.measures for reading in described], dtype=np.float32)
         hashed = np.array([reading.hashed for reading in described], dtype=np.int32)
-        # New measures come last, so an older network reads just those that it was trained on.
-        measures = measures[:, : len(self.measure_weights)]
         hidden = measures @ self.measure_weights + self.hashed_weights[hashed].sum(axis=1) + self.hidden_bias
         return np.maximum(hidden, 0) @ self.output_weights

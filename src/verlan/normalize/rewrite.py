@@ -10,6 +10,7 @@ from verlan.normalize.orthography import Orthography
 from verlan.tokenize.chunks import decoded_spelling
 
 _SINGLES = [range(place, place + 1) for place in range(256)]
+"""Most words stand for one token, and share these ranges instead of making their own."""
 
 
 class Rewrite(NamedTuple):
@@ -43,6 +44,9 @@ def write_words(sentence: Sentence, rewrites: Sequence[Rewrite]) -> None:
         token.norm = typed = as_typed(token) if "&" in token.text else token.text
         token.change = None
         words.append(Word(typed, run))
+    if not rewrites:
+        sentence.words = words
+        return
     sentence.words, end = [], 0
     for run, norm, texts, change in rewrites:
         sentence.words += words[end : run.start] + [Word(text, run) for text in texts]
@@ -96,7 +100,10 @@ def normalized_text(document: Document, orthography: Orthography | None = None) 
 
 
 def _gap(before: Token, after: Token, typed: str, orthography: Orthography) -> str:
-    """Clitics close up, and the parts of one typed word open when they become full words (``going to``)."""
+    """The space between two tokens, one of which was changed.
+
+    There is none next to a clitic. One is added where the parts of a typed word become words (``going to``).
+    """
     left, right = before.norm or "", after.norm or ""
     if before.kind != "word" or after.kind != "word" or typed not in ("", " "):
         return typed

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from verlan.errors import InputError
 from verlan.formats.files import read_lines
+from verlan.languages import Language
 from verlan.normalize.orthography import lookup_key
 
 LONGEST_SIDE = 8
@@ -108,6 +109,16 @@ class Rules:
             if context.fits(before, after):
                 return context.text
         return None
+
+
+def rule_files(language: Language) -> list[Path]:
+    """Every ``rules*.txt`` in a language's folder."""
+    return sorted(language.folder.glob("rules*.txt"))
+
+
+def built_in_rules(language: Language) -> Rules:
+    """The rules that come with a language."""
+    return Rules.read(rule_files(language))
 
 
 def _neighbours(words: str | None) -> frozenset[str]:

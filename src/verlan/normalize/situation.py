@@ -4,14 +4,34 @@ from __future__ import annotations
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
-WORD, CAPITALISED, UPPER, SUSPECT, FOREIGN, SOCIAL, OPENS, EDGE, UNKNOWN = (1 << bit for bit in range(9))
-"""Flags of a position. `SUSPECT`: no word, but close to one. `OPENS`: a capital after it means nothing.
-`EDGE`: the boundary before each post and after the last."""
-LOCKED, LACKS_CAPITAL, CLITIC, ACCENTED = (1 << bit for bit in range(9, 13))
-"""`LOCKED`: never to touch. `CLITIC`: the token holds one, and so several words."""
+# The flags of a position.
+WORD = 1 << 0
+CAPITALISED = 1 << 1
+UPPER = 1 << 2
+SUSPECT = 1 << 3  # It is no word, but is close to one.
+FOREIGN = 1 << 4  # It is much more frequent in another language.
+SOCIAL = 1 << 5  # A mention, a hashtag or a smiley.
+OPENS = 1 << 6  # A capital after it may just open a sentence.
+EDGE = 1 << 7  # The boundary before each post and after the last.
+UNKNOWN = 1 << 8  # It is in no dictionary.
+LOCKED = 1 << 9  # It is never changed.
+LACKS_CAPITAL = 1 << 10  # It is in lower case, and usually has a capital.
+CLITIC = 1 << 11  # It holds a clitic, and so several words.
+ACCENTED = 1 << 12  # A dictionary word with an accent.
 
-ALWAYS, FIRST_CAPITAL, INNER_CAPITAL, ACRONYM, SHOUTED, NOISE, CASUAL, ABROAD, FLAWLESS, ACCENTS = range(10)
+# The columns of a position's situation, each from 0 to 1. A candidate has one weight for each.
+ALWAYS = 0  # Always 1.
+FIRST_CAPITAL = 1  # The token has a capital where a sentence may open.
+INNER_CAPITAL = 2  # It has one anywhere else.
+ACRONYM = 3  # It is in capitals and its neighbours are not.
+SHOUTED = 4  # It is in a run of words in capitals.
+NOISE = 5  # The square root of the share of suspect words in the rest of the post.
+CASUAL = 6  # The post has a smiley or a mention, shouts, or lacks its first capital or its final stop.
+ABROAD = 7  # The share of foreign words in the rest of the post.
+FLAWLESS = 8  # The rest of the post has no suspect word; higher for a longer post.
+ACCENTS = 9  # The rest of the post has accents.
 SITUATIONS = 10
 
 _LONG_POST, _MANY_ACCENTS = 30, 4
@@ -25,6 +45,11 @@ def case_flags(text: str) -> int:
     if text.isupper():
         return UPPER | CAPITALISED if len(text.rstrip("'’")) == 1 else UPPER
     return CAPITALISED
+
+
+def looks_edited(situations: NDArray[np.float32]) -> NDArray[np.float32]:
+    """For each position, from 0 to 1, how far the rest of its post is both formal and free of slips."""
+    return (1 - situations[:, CASUAL]) * (situations[:, NOISE] == 0)
 
 
 @njit(cache=True, nogil=True)
@@ -42,7 +67,7 @@ def situations(flags):  # type: ignore[no-untyped-def]
 
 @njit(nogil=True, _nrt=False)
 def _mark_shouting(flags, result):  # type: ignore[no-untyped-def]
-    """Runs of words in capitals with an ordinary word among them. Punctuation does not end a run.
+    """Mark each run of words in capitals that holds a dictionary word. Punctuation does not end a run.
 
     A run needs two words of several letters or three of any length, which spares ``L'ONU``.
     """
@@ -61,7 +86,11 @@ def _mark_shouting(flags, result):  # type: ignore[no-untyped-def]
 
 @njit(nogil=True, _nrt=False, error_model="numpy")
 def _describe_post(flags, start, end, result):  # type: ignore[no-untyped-def]
-    """Each position first notes what it adds to the post's counts, then gets the counts of the others."""
+    """Fill the rows of one post.
+
+    The first pass leaves in each row what its position adds to the post's totals. The second replaces that
+    with the totals of the other positions, so that a token is no evidence against itself.
+    """
     words, suspects, accents, foreign, casual = 2, 0.0, 0.0, 0.0, 0.0
     for place in range(start, end):
         flag, shouted = flags[place], result[place, SHOUTED] > 0

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from verlan.document import Token
-from verlan.normalize.batch import LONGEST_TOKEN
 from verlan.normalize.normalizer import Normalizer
 from verlan.normalize.orthography import lookup_key
+from verlan.normalize.propose import LONGEST_TOKEN
 from verlan.normalize.rules import Phrase
 
 
@@ -64,14 +64,14 @@ def suggest_rules(
         for phrase, n in uses.items()
         if not phrase[1:]
     }
-    built_in, own = normalizer.entries.candidates.rules, normalizer.entries.own
+    built_in, user = normalizer.speller.rules, normalizer.shortlists.user_rules
     suggestions: list[Suggestion] = []
     for phrase, count in uses.most_common():
         if count < least_uses or len(suggestions) == limit:
             break
         reason = max(reasons.get(key, "") for key in phrase)
         cohesive = count >= settings.cohesion * min(uses[key,] for key in phrase)
-        covered = built_in.is_sure(phrase) or phrase in own.readings or phrase in own.keep
+        covered = built_in.is_sure(phrase) or phrase in user.readings or phrase in user.keep
         if not reason or not cohesive or covered:
             continue
         typed = " ".join(phrase)
@@ -79,14 +79,14 @@ def suggest_rules(
         if proposed in ([], [typed]):
             if phrase[1:] or reason != "unknown":
                 continue
-            proposed = list(normalizer.entries.candidates(phrase))[:3]
+            proposed = list(normalizer.speller(phrase))[:3]
         suggestions.append(Suggestion(typed, count, reason, tuple(proposed)))
     return suggestions
 
 
 def _reason(key: str, uses: int, total: int, normalizer: Normalizer, settings: SuggestionSettings) -> str:
     facts = normalizer.vocabulary.facts(key)
-    if not facts.status and len(normalizer.orthography.pieces(key)) == 1:
+    if not facts.status and len(normalizer.orthography.split(key)) == 1:
         return "unknown"
     expected = total * 10 ** (facts.frequency - 9)
     return "over-frequent" if uses >= max(settings.least_excess_count, settings.excess * expected) else ""

@@ -25,7 +25,7 @@ STANDARD, NAME, SLANG = 1, 2, 4
 SPELLING_KEY, SOUND_KEY, CONSONANT_KEY = "=", "/", "."
 _BUCKET_SHIFT = 15
 _RECENT_FACTS = 1 << 13
-"""Each step of the work on a spelling asks about it again, and about the same common readings."""
+"""Facts are cached, because the speller and the ranker ask for the same ones several times."""
 
 
 def fingerprint(text: str) -> int:
@@ -34,7 +34,11 @@ def fingerprint(text: str) -> int:
 
 
 def pack_table(name: str, keys: NDArray[Any], values: NDArray[Any]) -> dict[str, NDArray[Any]]:
-    """Hashes and their values in key order. Gaps, a byte plane at a time, compress to half."""
+    """The arrays of a table from 32-bit hashes to values, sorted by hash.
+
+    The differences between successive hashes are stored, one byte position after another, which halves the
+    compressed size.
+    """
     order = np.argsort(keys, kind="stable")
     gaps = np.diff(keys[order], prepend=0).astype("<u4")
     return {f"{name}_gaps": gaps.view(np.uint8).reshape(-1, 4).T.copy(), f"{name}_values": values[order]}
@@ -69,7 +73,7 @@ class HashedTable:
         keys, wanted = self._keys, fingerprint(key)
         bucket = wanted >> _BUCKET_SHIFT
         start, end = self._buckets[bucket], self._buckets[bucket + 1]
-        if wanted not in keys[start:end]:
+        if start == end or wanted not in keys[start:end]:
             return []
         return [self._values[row] for row in range(start, end) if keys[row] == wanted]
 
@@ -97,8 +101,7 @@ class Vocabulary:
         """Each word with the capitals it usually has."""
         self.words = "\n".join(self.spellings).lower().split("\n")
         self.numbers = dict(zip(self.words, range(len(self.words)), strict=True))
-        self.costs: list[float] = arrays["word_costs"].tolist()
-        """Minus the log probability of each word, out of context."""
+        self._costs: list[float] = arrays["word_costs"].tolist()
         self._classes: list[int] = arrays["symbols"][:, 2, 0].tolist()
         self.index = HashedTable(arrays, "index")
         self._table = HashedTable(arrays, "facts")
@@ -115,6 +118,10 @@ class Vocabulary:
         """Whether every word of a lower-case text is in the vocabulary."""
         return min(self.encode(text)) >= len(PLACEHOLDERS)
 
+    def cost(self, words: list[int]) -> float:
+        """Minus the log probability of words of the language model, out of context."""
+        return self._costs[words[0]] if len(words) == 1 else sum([self._costs[word] for word in words])
+
     def class_of(self, word: int) -> int:
         """The coarse grammatical class of a word of the language model."""
         return self._classes[word]
@@ -128,15 +135,15 @@ class Vocabulary:
         """A lower-case text as words of the language model."""
         if key in self.numbers:
             return [self.numbers[key]]
-        return [self.number(piece) for piece in self._orthography.pieces(key)]
+        return [self.number(word) for word in self._orthography.split(key)]
 
-    def number(self, piece: str) -> int:
-        """The word, or the placeholder, that the language model sees for a piece."""
-        if piece in self.numbers:
-            return self.numbers[piece]
-        if piece[0].isdigit():
+    def number(self, word: str) -> int:
+        """The number of a word, or of the placeholder that the language model sees in its place."""
+        if word in self.numbers:
+            return self.numbers[word]
+        if word[0].isdigit():
             return NUMBER
-        if not piece[0].isalpha():
-            return self.numbers.get(piece[0], SYMBOL) if piece[0] in ".!?" else SYMBOL
-        onset = "v" if bare(piece[0]) in self._orthography.vowels else "c"
-        return self.numbers[f"<{onset}{piece[-1] if piece[-1] in _ENDINGS else ''}>"]
+        if not word[0].isalpha():
+            return self.numbers.get(word[0], SYMBOL) if word[0] in ".!?" else SYMBOL
+        onset = "v" if bare(word[0]) in self._orthography.vowels else "c"
+        return self.numbers[f"<{onset}{word[-1] if word[-1] in _ENDINGS else ''}>"]

@@ -10,11 +10,10 @@ from itertools import islice
 
 from rapidfuzz.distance import OSA
 
-from verlan.normalize.orthography import Orthography, bare, squeezed
+from verlan.normalize.orthography import STRETCHED, Orthography, bare, squeezed
 from verlan.normalize.rules import Phrase, Rules
 from verlan.normalize.vocabulary import CONSONANT_KEY, SOUND_KEY, SPELLING_KEY, STANDARD, Facts, Vocabulary
 
-STRETCHED = re.compile(r"(.)\1\1")
 _LONG_RUN = re.compile(r"(.)\1\1+")
 _WORD = re.compile(r"[^\W_]+(?:['\-][^\W_]+)*")
 
@@ -42,7 +41,7 @@ Readings = dict[str, int]
 
 
 @dataclass(frozen=True)
-class CandidateSettings:
+class SpellerSettings:
     longest_word: int = 24
     """Letters, once repeats are squeezed. Longer strings are keyboard noise or run-on phrases."""
     common: float = 3.6
@@ -55,8 +54,8 @@ class CandidateSettings:
     """Words run together are frequent ones; rarer halves mostly cut names in two."""
 
 
-class Candidates:
-    """Proposes readings from rules, pairs seen in training, spelling, sound, edits and splits."""
+class Speller:
+    """Finds readings from rules, pairs seen in training, spelling, sound, edits and splits."""
 
     def __init__(
         self,
@@ -64,7 +63,7 @@ class Candidates:
         rules: Rules,
         vocabulary: Vocabulary,
         seen: Mapping[str, Mapping[str, int]],
-        settings: CandidateSettings = CandidateSettings(),
+        settings: SpellerSettings = SpellerSettings(),
     ) -> None:
         self.orthography, self.rules, self.vocabulary = orthography, rules, vocabulary
         self.seen, self.settings = seen, settings
@@ -92,6 +91,7 @@ class Candidates:
         return {text: sources for text, sources in found.items() if not self.orthography.has_slur(text)}
 
     def _guess(self, typed: str, facts: Facts, found: Readings) -> None:
+        """Add the readings that no rule lists. The better known the typed form, the fewer are tried."""
         letters = bare(typed)
         loose = squeezed(letters)
         digits = sum(map(str.isdigit, typed))
@@ -104,25 +104,21 @@ class Candidates:
                 _add(found, [word], Source.ACCENT)
             elif not common and squeezed(bare(word)) == loose:
                 _add(found, [word], Source.REPEAT)
-        calm = squeezed(typed) if STRETCHED.search(typed) else typed
-        if calm != typed:
-            _add(found, list(self.rules.readings.get((calm,), ())), Source.REPEAT)
-            if (
-                len(loose) > 3
-                and not digits
-                and not any(sources >> Source.REPEAT & 1 for sources in found.values())
-            ):
+        unstretched = squeezed(typed) if STRETCHED.search(typed) else typed
+        if unstretched != typed:
+            _add(found, list(self.rules.readings.get((unstretched,), ())), Source.REPEAT)
+            if len(loose) > 3 and not digits and not _has_source(found, Source.REPEAT):
                 _add(found, [_LONG_RUN.sub(r"\1", typed)], Source.REPEAT)
         if self.orthography.homophones or not common:
-            _add(found, self.by_sound(calm)[: self.settings.most_by_sound], Source.SOUND)
+            _add(found, self.by_sound(unstretched)[: self.settings.most_by_sound], Source.SOUND)
         if not common or not facts.status & STANDARD:
             self._by_habit(typed, facts, found)
         if common or digits:
             return
-        _add(found, self._with_prefix(calm), Source.PREFIX)
-        if facts.status or len(self.orthography.pieces(typed)) > 1:
+        _add(found, self._with_prefix(unstretched), Source.PREFIX)
+        if facts.status or len(self.orthography.split(typed)) > 1:
             return
-        if not any(sources >> Source.ACCENT & 1 for sources in found.values()):
+        if not _has_source(found, Source.ACCENT):
             _add(found, self._with_accents(typed), Source.ACCENT)
         _add(found, self._by_edit(loose), Source.EDIT)
         if typed.isalpha():
@@ -132,7 +128,7 @@ class Candidates:
             _add(found, self._words([CONSONANT_KEY + consonants])[:3], Source.CONSONANTS)
 
     def _by_habit(self, typed: str, facts: Facts, found: Readings) -> None:
-        """Undo one habit, or set an ending aside. What is left may be a word or a known shorthand."""
+        """Undo one informal habit (``-in`` for ``-ing``) or remove an ending, and look up what is left."""
         for plain in dict.fromkeys(old.sub(new, typed) for old, new in self.orthography.habits):
             if plain and plain != typed:
                 known = self.vocabulary.facts(plain)
@@ -161,7 +157,10 @@ class Candidates:
         return self._words([SOUND_KEY + sounds for sounds in self.orthography.pronunciations(typed)])
 
     def _by_edit(self, loose: str) -> list[str]:
-        """Words one edit away, or two from a long word: both sides meet by deleting a letter."""
+        """Words one edit away, or two from a long word.
+
+        The index also lists words with each letter deleted, so deleting one from `loose` finds the rest.
+        """
         if len(loose) < 3:
             return []
         reach = 1 if len(loose) < 7 else 2
@@ -171,7 +170,7 @@ class Candidates:
         return close[: self.settings.most_by_edit]
 
     def _with_accents(self, typed: str) -> list[str]:
-        """Dictionary words too rare for the index: with one accent more, or the commonest accent twice."""
+        """Dictionary words too rare for the index, found by adding one accent or the commonest one twice."""
         accents = self.orthography.accents
         places = [place for place, letter in enumerate(typed) if letter in accents]
         spellings = [typed[:at] + letter + typed[at + 1 :] for at in places for letter in accents[typed[at]]]
@@ -209,30 +208,8 @@ def deletions(letters: str) -> list[str]:
     return [letters[:place] + letters[place + 1 :] for place in range(len(letters))]
 
 
-def change_kind(typed: str, text: str, sources: int, facts: Facts) -> str:
-    """The name that `Change.kind` gives to reading `typed` as `text`."""
-    text = text.lower().replace("_", " ")
-    if bare(typed) == bare(text):
-        if text.count("'") != typed.count("'"):
-            return "apostrophe"
-        if text.count(" ") != typed.count(" "):
-            return "split" if text.count(" ") > typed.count(" ") else "join"
-        return "accent"
-    if squeezed(bare(typed)) == squeezed(bare(text)):
-        return "stretching" if len(typed) > len(text) else "typo"
-    if " " in typed:
-        return "phrase"
-    if STRETCHED.search(typed):
-        return "stretching"
-    if facts.status and len(typed) > 1 and len(text) - len(typed) < 3:
-        return "homophone"
-    if " " in text or "'" in text:
-        return "contraction"
-    if sources & (1 << Source.SOUND | 1 << Source.HABIT):
-        return "phonetic"
-    if len(text) - len(typed) > 1 or sources >> Source.CONSONANTS & 1:
-        return "abbreviation"
-    return "typo" if sources >> Source.EDIT & 1 else "phonetic"
+def _has_source(found: Readings, source: Source) -> bool:
+    return any(sources >> source & 1 for sources in found.values())
 
 
 def _add(found: Readings, texts: list[str], source: Source) -> None:

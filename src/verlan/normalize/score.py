@@ -1,0 +1,41 @@
+"""The second step: weighs the candidates of a lattice in context, and chooses a path through them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verlan.normalize.lattice import Lattice
+from verlan.normalize.search import STEPS, NGrams, best_path, prior_scores, probabilities_in_context
+from verlan.normalize.settings import NormalizerSettings
+from verlan.normalize.situation import looks_edited
+from verlan.store import Arrays
+
+
+class Decision(NamedTuple):
+    """The path chosen through a lattice."""
+
+    choices: NDArray[np.int64]
+    """For each position, the index of its chosen candidate; negative inside a longer candidate."""
+    probabilities: NDArray[np.float64]
+    """For each candidate of a changed position, its probability given the choices around it."""
+
+
+class Scorer:
+    """Adds the n-gram models' opinion of each path to the odds that its candidates have on their own."""
+
+    def __init__(self, arrays: Arrays, settings: NormalizerSettings) -> None:
+        self._ngrams = NGrams.from_arrays(arrays)
+        self._caution = float(arrays["caution"]) + settings.caution
+        self._edited_caution = settings.edited_caution
+
+    def __call__(self, lattice: Lattice) -> Decision:
+        edges, first = lattice.edges, lattice.first
+        cautions = STEPS * (self._caution + self._edited_caution * looks_edited(lattice.situations))
+        priors = prior_scores(edges, first, lattice.situations, cautions)
+        path = best_path(self._ngrams, edges, first, priors)
+        choices = path - first[:-1]
+        changed = np.flatnonzero(choices > 0)
+        return Decision(choices, probabilities_in_context(self._ngrams, edges, first, priors, path, changed))

@@ -1,0 +1,209 @@
+"""The best path through the readings of a batch of posts, under back-off n-gram models.
+
+An edge is a candidate as a row of integers: its span, its number of words, the words, and its weights.
+The edges of position ``p`` are ``edges[first[p]:first[p + 1]]``; the first of them keeps the token as typed.
+Posts are separated by the boundary word, 0. Scores are integers, so a post's result
+does not depend on its batch.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from verlan.normalize.situation import SITUATIONS
+from verlan.normalize.vocabulary import bucket_starts, table_keys
+from verlan.store import Arrays
+
+MOST_WORDS = 6
+SPAN, LENGTH, WORDS = range(3)
+WEIGHTS = WORDS + MOST_WORDS
+EDGE_SIZE = WEIGHTS + SITUATIONS
+
+STEPS = 10
+"""Log probabilities, edge weights and the weights of the streams are stored in tenths."""
+ORDERS = (3, 4, 4, 2)
+"""The order of each n-gram model. Each reads its own stream of symbols: words; word classes; coarser classes
+without adverbs and clitics, for agreement at a distance; and first sounds, for elision."""
+SKIPPED = -1
+"""The symbol of a word that a stream leaves out."""
+MIXER, STREAM_SHIFT = 0x9E3779B1, 24
+"""The hash of an n-gram starts from its stream's number, shifted clear of any symbol."""
+
+_STREAMS = len(ORDERS)
+_HISTORY = max(ORDERS) - 1
+_STATE = 2 * _HISTORY * _STREAMS
+_WINDOW = 5
+"""Positions on each side that `costs_in_context` reads."""
+_BUCKET_SHIFT = 13
+_BEAM = 5
+_RING = 32
+"""Positions whose states are held at once: more than the longest edge spans."""
+_MARGIN = 6 * STEPS * STEPS
+"""A path this far behind the best one leaves the beam."""
+_HOPELESS = -11 * STEPS * STEPS
+"""An edge with a lower prior score is not tried."""
+_LARGEST_LEAD = 500.0
+"""Larger log odds would overflow."""
+_NO_PATH = -(1 << 60)
+
+
+class NGrams(NamedTuple):
+    """Back-off models over several views of the words, in one hashed table."""
+
+    symbols: NDArray[np.int32]
+    """[word, stream, 2]: the word's symbol in the stream, and that symbol's cost out of context."""
+    buckets: NDArray[np.uint32]
+    records: NDArray[np.uint32]
+    """For each n-gram: the low 16 bits of its hash, a byte for its back-off cost as a context, and a byte
+    for its own cost. They share one integer so that a look-up makes one access to memory."""
+    weights: NDArray[np.int32]
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> NGrams:
+        keys = table_keys(arrays, "ngram")
+        buckets = bucket_starts(keys, _BUCKET_SHIFT)
+        symbols, weights = arrays["symbols"].astype(np.int32), arrays["stream_weights"].astype(np.int32)
+        costs = np.ascontiguousarray(arrays["ngram_values"]).view("<u2").ravel()
+        return cls(symbols, buckets, keys << 16 | costs, weights)
+
+
+@njit(nogil=True, _nrt=False, forceinline=True)
+def _advance(ngrams, state, word, costs):  # type: ignore[no-untyped-def]
+    """Add, for each stream, the cost of `word` in its context less its cost out of context.
+
+    For each stream a state holds the last symbols, then the back-off costs of the contexts they make.
+    """
+    symbols, buckets, records, _ = ngrams
+    for stream in range(_STREAMS):
+        symbol = symbols[word, stream, 0]
+        if symbol == SKIPPED:
+            continue
+        history = 2 * _HISTORY * stream
+        key, cost, backoff, found = stream << STREAM_SHIFT, 0, 0, True
+        for size in range(ORDERS[stream]):
+            record = -1
+            if found:
+                key = ((key ^ key >> 15) + symbol + 1 & 0x7FFFFFFF) * MIXER & 0xFFFFFFFF
+                for other in range(buckets[key >> _BUCKET_SHIFT], buckets[(key >> _BUCKET_SHIFT) + 1]):
+                    if records[other] >> 16 == key & 0xFFFF:
+                        record = records[other]
+                found = record >= 0
+            cost = record & 0xFF if found else cost + backoff
+            if size < _HISTORY:
+                place = history + size
+                symbol, state[place] = state[place], symbol if word else 0
+                backoff = state[place + _HISTORY]
+                state[place + _HISTORY] = record >> 8 & 0xFF if found and (word or not size) else 0
+        costs[stream] += cost - symbols[word, stream, 1]
+
+
+@njit(cache=True, nogil=True)
+def prior_scores(edges, first, situations, cautions):  # type: ignore[no-untyped-def]
+    """The score of each edge before the n-gram models are asked, in hundredths of log odds.
+
+    `cautions` are log odds, in `STEPS`, held against the changes of each position.
+    """
+    priors = np.empty(len(edges), dtype=np.int64)
+    for position in range(len(situations)):
+        for edge in range(first[position], first[position + 1]):
+            odds = 0.0
+            for situation in range(SITUATIONS):
+                odds += edges[edge, WEIGHTS + situation] * np.float64(situations[position, situation])
+            priors[edge] = np.rint((odds - cautions[position] * (edge > first[position])) * STEPS)
+    return priors
+
+
+@njit(cache=True, nogil=True)
+def best_path(ngrams, edges, first, priors):  # type: ignore[no-untyped-def]
+    """Beam search. Gives the edge that leaves each position, or -1 inside a longer edge."""
+    positions = len(first) - 1
+    scores = np.full((positions + 1, _BEAM), _NO_PATH, dtype=np.int64)
+    states = np.zeros((_RING, _BEAM, _STATE), dtype=np.int32)
+    back = np.zeros((positions + 1, _BEAM, 2), dtype=np.int32)
+    state, costs = np.zeros(_STATE, dtype=np.int32), np.zeros(_STREAMS, dtype=np.int64)
+    scores[0, 0] = 0
+    for position in range(positions):
+        floor, here = _NO_PATH, position % _RING
+        for slot in range(_BEAM):
+            floor = max(floor, scores[position, slot] - _MARGIN)
+        for slot in range(_BEAM):
+            if scores[position, slot] <= floor:
+                continue
+            for edge in range(first[position], first[position + 1]):
+                if priors[edge] < _HOPELESS:
+                    continue
+                for field in range(_STATE):
+                    state[field] = states[here, slot, field]
+                costs[:] = 0
+                for word in range(edges[edge, LENGTH]):
+                    _advance(ngrams, state, edges[edge, WORDS + word], costs)
+                score = scores[position, slot] + priors[edge]
+                for stream in range(_STREAMS):
+                    score -= ngrams.weights[stream] * costs[stream]
+                # The new path competes with one that ends in the same two words, or else with the worst.
+                end, rival = position + edges[edge, SPAN], 0
+                for other in range(_BEAM):
+                    if (
+                        states[end % _RING, other, 0] == state[0]
+                        and states[end % _RING, other, 1] == state[1]
+                    ):
+                        rival = other
+                        break
+                    if scores[end, other] < scores[end, rival]:
+                        rival = other
+                if score > scores[end, rival]:
+                    scores[end, rival], back[end, rival, 0], back[end, rival, 1] = score, edge, slot
+                    for field in range(_STATE):
+                        states[end % _RING, rival, field] = state[field]
+        states[here, :, :2] = 0
+    path = np.full(positions, -1, dtype=np.int64)
+    position, slot = positions, 0
+    while position > 0:
+        edge, slot = back[position, slot, 0], back[position, slot, 1]
+        position -= edges[edge, SPAN]
+        path[position] = edge
+    return path
+
+
+@njit(cache=True, nogil=True)
+def costs_in_context(ngrams, edges, first, path, positions):  # type: ignore[no-untyped-def]
+    """[edge, stream]: the cost of the words around each edge of `positions`, the rest following `path`."""
+    costs = np.zeros((len(edges), _STREAMS), dtype=np.int64)
+    state = np.zeros(_STATE, dtype=np.int32)
+    for position in positions:
+        start, end = position, position
+        while start > 0 and (position - start < _WINDOW or path[start] < 0):
+            start -= 1
+        for edge in range(first[position], first[position + 1]):
+            end = max(end, min(position + edges[edge, SPAN] + _WINDOW, len(path)))
+        for edge in range(first[position], first[position + 1]):
+            state[:] = 0
+            place = start
+            while place < end:
+                step = edge if place == position else max(path[place], first[place])
+                for word in range(edges[step, LENGTH]):
+                    _advance(ngrams, state, edges[step, WORDS + word], costs[edge])
+                place += edges[step, SPAN]
+    return costs
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def probabilities_in_context(ngrams, edges, first, priors, path, positions):  # type: ignore[no-untyped-def]
+    """The probability of each edge of `positions` among its position's, the rest following `path`."""
+    costs = costs_in_context(ngrams, edges, first, path, positions)
+    result = np.zeros(len(edges))
+    for position in positions:
+        taken, total = path[position], 0.0
+        for edge in range(first[position], first[position + 1]):
+            lead = priors[edge] - priors[taken]
+            for stream in range(_STREAMS):
+                lead -= ngrams.weights[stream] * (costs[edge, stream] - costs[taken, stream])
+            result[edge] = np.exp(min(lead / STEPS**2, _LARGEST_LEAD))
+            total += result[edge]
+        for edge in range(first[position], first[position + 1]):
+            result[edge] /= total
+    return result
