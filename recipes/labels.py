@@ -1,0 +1,84 @@
+"""The project's own labels of real posts. They hold no text, so each finds its post again by a hash."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from verlan.errors import InputError
+from verlan.formats.files import read_lines
+
+LABELS = Path(__file__).parents[1] / "labels"
+SKIP = "SKIP"
+"""In place of the labels of a post that is in another language, or cannot be understood."""
+
+
+class Span(NamedTuple):
+    """Some characters of a post, with their standard spelling or their type of entity."""
+
+    start: int
+    end: int
+    label: str
+
+
+class LabelledPost(NamedTuple):
+    text: str
+    genre: str
+    """The name of the raw file that it is in."""
+    edits: list[Span]
+    entities: list[Span]
+
+    @property
+    def standard(self) -> str:
+        """The post with its edits made."""
+        text = self.text
+        for start, end, spelling in reversed(self.edits):
+            text = text[:start] + spelling + text[end:]
+        return text
+
+
+def key_of(post: str) -> str:
+    return hashlib.sha256(post.encode()).hexdigest()[:12]
+
+
+def labelled_posts(raw: Iterable[Path], folder: Path, split: str) -> list[LabelledPost]:
+    """The posts of some raw files that have labels in `folder`. They are in a random but fixed order."""
+    edits, entities = (_rows(folder / f"{split}.{kind}") for kind in ("edits", "entities"))
+    found = {
+        key: (post, path.name.partition(".")[0])
+        for path in raw
+        for post in read_lines(path)
+        if (key := key_of(post)) in edits
+    }
+    return [
+        LabelledPost(
+            *found[key], list(_edits(found[key][0], marks)), list(map(_entity, entities.get(key, ())))
+        )
+        for key, marks in edits.items()
+        if key in found and marks != [SKIP]
+    ]
+
+
+def keys_in(folder: Path, split: str) -> set[str]:
+    """The keys of the posts of a split, for leaving those of the test split out of any raw text."""
+    return set(_rows(folder / f"{split}.edits"))
+
+
+def _rows(path: Path) -> dict[str, list[str]]:
+    return {key: marks for key, *marks in (line.split("\t") for line in read_lines(path))}
+
+
+def _edits(post: str, marks: Iterable[str]) -> Iterator[Span]:
+    """Each ``typed=>standard`` is looked for as whole words, after the one before."""
+    at = 0
+    for typed, _, standard in (mark.partition("=>") for mark in marks):
+        match = re.compile(rf"(?<![^\W_])(?<![@#]){re.escape(typed)}(?![^\W_])").search(post, at)
+        if not match:
+            raise InputError(f"{key_of(post)}: this post has no {typed!r} to edit")
+        yield Span(match.start(), at := match.end(), standard)
+
+
+def _entity(mark: str) -> Span:
+    label, start, end = re.split("[:-]", mark)
+    return Span(int(start), int(end), label)
