@@ -20,7 +20,8 @@ from typer.testing import CliRunner
 import verlan
 from verlan.cli import app
 from verlan.languages import built_in_languages, load_language
-from verlan.languages.shapes import LabelScheme
+from verlan.languages.meanings import meanings_of
+from verlan.languages.shapes import Identity, LabelScheme
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -171,8 +172,15 @@ def test_the_api_reference_has_every_option_and_field():
     assert not names - code_words(DOCS / "api.md")
 
 
-@pytest.mark.parametrize("language", built_in_languages())
-def test_every_label_is_explained(language):
-    scheme = load_language(language).read("scheme", LabelScheme)
-    labels = {*scheme.tags, *scheme.phrases, *scheme.functions}
-    assert not labels - code_words(DOCS / "tags.md")
+@pytest.mark.parametrize("code", built_in_languages())
+def test_every_label_is_explained_and_the_manual_says_what_pages_say(code):
+    language = load_language(code)
+    scheme, meanings = language.read("scheme", LabelScheme), meanings_of(language)
+    assert set(meanings["tags"]) == {*scheme.tags, *scheme.piece_tags}
+    assert set(meanings["phrases"]) == {*scheme.phrases, "ROOT"}
+    assert set(meanings["functions"]) == set(scheme.functions)
+
+    sections = dict(re.findall(r"^## (.+)\n((?:(?!## ).*\n)*)", read(DOCS / "tags.md"), re.MULTILINE))
+    text = sections[language.read("language", Identity).name] + sections["Every language"]
+    rows = re.findall(r"^\| (?:``` |`)(\S+?)(?: ```|`) \| (.+) \| ?(.*) \|$", text, re.MULTILINE)
+    assert set(rows) == {(label, *entry) for kind in meanings.values() for label, entry in kind.items()}

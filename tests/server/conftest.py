@@ -35,6 +35,23 @@ def browser():
 
 
 @pytest.fixture(scope="session")
+def axe():
+    """``assert axe(page) == []``: the faults of accessibility that axe-core finds in the page."""
+    checker = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
+
+    def violations(page):
+        # Without preload, axe does not fetch the style sheets again.
+        found = checker.run(page, options={"resultTypes": ["violations"], "preload": False})
+        return [
+            f"{rule['id']}: {node['html'][:200]}: {node['failureSummary']}"
+            for rule in found.response["violations"]
+            for node in rule["nodes"]
+        ]
+
+    return violations
+
+
+@pytest.fixture(scope="session")
 def serving():
     """``with serving(app) as url``: the application behind its guard, in a thread of this process."""
 
