@@ -6,8 +6,9 @@ In a matrix of [dependent, head], the diagonal says how well each word does as t
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from verlan.runtime.kernels import njit
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]

@@ -7,8 +7,9 @@ labelled brackets, none crossing another, that are likelier than not: the least 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from verlan.runtime.kernels import njit
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]

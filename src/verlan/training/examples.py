@@ -14,6 +14,7 @@ from verlan.training.treebanks import over_words
 from verlan.tree import Tree, escape_leaf
 
 _BATCH = 256
+_LAYER_FIELDS = ("tree", "morphology", "dependencies", "entities")
 
 
 class Typed(NamedTuple):
@@ -70,3 +71,19 @@ def raw_requests(posts: Iterable[str], reader: Pipeline, *, tokenized: bool = Fa
             if (key := hash(tuple(request.typed))) not in seen:
                 seen.add(key)
                 yield request
+
+
+def merged(examples: Iterable[Example]) -> list[Example]:
+    """One example for a sentence whose layers came from several files, so that training reads it once."""
+    kept: list[Example] = []
+    latest: dict[tuple[str, ...], int] = {}
+    for example in examples:
+        key = *example.request.words, *example.request.typed
+        layers = {name: value for name in _LAYER_FIELDS if (value := getattr(example.gold, name)) is not None}
+        if key in latest and all(getattr(kept[latest[key]].gold, name) is None for name in layers):
+            request, gold, foreign = kept[latest[key]]
+            kept[latest[key]] = Example(request, gold._replace(**layers), [*foreign, *example.foreign])
+        else:
+            latest[key] = len(kept)
+            kept.append(example)
+    return kept

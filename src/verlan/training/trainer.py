@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -12,7 +12,7 @@ import numpy as np
 
 from verlan.engine import Request
 from verlan.engine.pieces import split_request
-from verlan.evaluate.parseval import Conventions, score_trees
+from verlan.evaluate.parseval import Conventions
 from verlan.languages import load_language
 from verlan.languages.lexicon import Lexicon
 from verlan.languages.spelling import canonical
@@ -26,6 +26,7 @@ from verlan.neural.training.saving import arrays_of, restored
 from verlan.neural.training.supervision import supervision
 from verlan.neural.training.variation import with_variations
 from verlan.store import Model, pack_strings
+from verlan.training.scores import described, layer_scores
 from verlan.training.workspace import Report, fingerprint, silent
 
 
@@ -121,18 +122,11 @@ class Trainer:
         self._history = fingerprint([self._history], *sources)
         return self.checkpoints and self.checkpoints / self._history
 
+    def scores(self, trainee: TorchModel, examples: Sequence[Example]) -> dict[str, float]:
+        """Over standard words, before any export."""
+        found = trainee.analyse([example.request for example in examples])
+        pairs = [(example.gold, analysis) for example, analysis in zip(examples, found, strict=True)]
+        return layer_scores(pairs, Conventions.of(load_language(self.model.language)))
+
     def _scorer(self, trainee: TorchModel) -> Callable[[], str]:
-        conventions, gold = (
-            Conventions.of(load_language(self.model.language)),
-            [one.gold.tagged for one in self.dev],
-        )
-
-        def score() -> str:
-            analyses = trainee.analyse([example.request for example in self.dev])
-            found = (
-                replace(one.tagged, leaves=tree.leaves) for one, tree in zip(analyses, gold, strict=True)
-            )
-            scores = score_trees(gold, found, conventions)
-            return f", dev F1 {scores.f1:.2f}, tags {scores.tag_accuracy:.2f}"
-
-        return score if self.dev else str
+        return lambda: f", dev {described(self.scores(trainee, self.dev))}" if self.dev else ""

@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from verlan.engine import Analysis, Request
 from verlan.neural.classes import with_common
 from verlan.neural.heads.head import Decode, Decoding, Head, Output, cross_entropy, softened
 from verlan.neural.settings import Shape
+from verlan.runtime.kernels import njit
 from verlan.store import Arrays
 from verlan.tree import Bracket
 

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from verlan.neural.settings import Schedule
 from verlan.neural.training.corpus import Corpus, mixed_precision
 from verlan.neural.training.network import Network, Small
+from verlan.runtime.atomic import atomic_file
 
 Batch = NDArray[np.int64]
 
@@ -62,8 +63,8 @@ def use_threads(count: int) -> None:
 def save(state: Any, path: Path) -> None:
     """Whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    torch.save(state, partial := path.with_suffix(".partial"))
-    partial.replace(path)
+    with atomic_file(path) as file:
+        torch.save(state, file)
 
 
 def optimise(
