@@ -129,7 +129,7 @@ def test_a_split_is_a_stable_partition(verlan):
     whole = verlan("export", "--format", "jsonl").stdout.splitlines()
     assert all(parts) and sorted(line for part in parts for line in part) == sorted(whole)
     assert Path("b-test.jsonl").read_text().splitlines() == parts[2]
-    with pytest.raises(InputError, match="the project itself"):
+    with pytest.raises(InputError, match="would overwrite an input"):
         verlan("export", "-o", "p.db", "--format", "jsonl")
 
 

@@ -7,12 +7,14 @@ import pytest
 
 from verlan.errors import InputError
 from verlan.formats import files
-from verlan.formats.files import atomic_output, content_suffix, read_blocks, read_lines
+from verlan.formats.files import content_suffix, read_blocks, read_lines
+from verlan.formats.output import open_output
+from verlan.runtime.atomic import atomic_file
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.gz", "a.BZ2", "a.xz"])
 def test_compression_goes_by_suffix(tmp_path, name):
-    with atomic_output(tmp_path / name) as output:
+    with open_output(tmp_path / name, inputs=[]) as output:
         output.write("été\n🦊\n")
     assert list(read_lines(tmp_path / name)) == ["été", "🦊"]
     assert ((tmp_path / name).read_bytes() == "été\n🦊\n".encode()) == (name == "a.txt")
@@ -63,14 +65,14 @@ def test_blocks(tmp_path):
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     (tmp_path / "a").write_text("old")
-    with pytest.raises(KeyError), atomic_output(tmp_path / "a") as output:
+    with pytest.raises(KeyError), open_output(tmp_path / "a", inputs=[]) as output:
         output.write("new")
         raise KeyError
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
 def test_an_error_names_the_output_and_not_its_draft(tmp_path):
-    with pytest.raises(FileNotFoundError) as error, atomic_output(tmp_path / "missing" / "a"):
+    with pytest.raises(FileNotFoundError) as error, atomic_file(tmp_path / "missing" / "a"):
         pass
     assert error.value.filename == str(tmp_path / "missing" / "a")
 
@@ -79,7 +81,7 @@ def test_an_error_names_the_output_and_not_its_draft(tmp_path):
 def test_a_pipe_is_written_and_not_replaced(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
-    with atomic_output(tmp_path / "pipe") as output:
+    with open_output(tmp_path / "pipe", inputs=[]) as output:
         output.write("through")
     assert os.read(reader, 99) == b"through"
     os.close(reader)
@@ -91,6 +93,6 @@ def test_content_suffix():
 
 def test_standard_output_is_utf8_in_any_locale(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True))
-    with atomic_output("-") as output:
+    with open_output("-", inputs=[]) as output:
         output.write("été\n")
     assert sys.stdout.buffer.getvalue() == "été\n".encode()

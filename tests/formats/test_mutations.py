@@ -13,7 +13,7 @@ from verlan.evaluate.conventions import Conventions
 from verlan.evaluate.files import EvaluationSettings, score_files
 from verlan.formats import read_documents, read_treebank
 from verlan.formats.convert import ConversionSettings, convert
-from verlan.formats.files import atomic_output
+from verlan.formats.output import open_output
 from verlan.formats.writers import WRITERS
 from verlan.treebank.search import Pattern
 
@@ -187,6 +187,6 @@ def test_limits_of_blocks_and_of_alignment(tmp_path, monkeypatch):
 
 
 def test_half_a_surrogate_pair_is_written_as_its_escape(tmp_path):
-    with atomic_output(tmp_path / "a.txt") as output:
+    with open_output(tmp_path / "a.txt", inputs=[]) as output:
         output.write("a\ud83d")
     assert (tmp_path / "a.txt").read_text() == "a\\ud83d"

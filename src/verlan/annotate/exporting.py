@@ -14,8 +14,9 @@ from verlan.annotate.draft import FUNCTIONS, Draft, Leaf
 from verlan.annotate.project import Project
 from verlan.annotate.versions import read_revision
 from verlan.errors import InputError
-from verlan.formats.files import STANDARD_STREAM, atomic_output, is_compressed
+from verlan.formats.files import STANDARD_STREAM, is_compressed
 from verlan.formats.jsonl import json_line, to_json
+from verlan.formats.output import open_output
 from verlan.formats.writers import render
 from verlan.treebank.clean import TRACE, category
 
@@ -114,13 +115,13 @@ def export(project: Project, output: Path, settings: ExportSettings) -> tuple[Co
         stem = Path(output.stem if is_compressed(output) else output).stem
         suffixes = output.name.removeprefix(stem)
         paths = {part: output.with_name(f"{stem}-{part}{suffixes}") for part in shares if shares[part]}
-    for path in paths.values():
-        if path.exists() and path.samefile(project.path):
-            raise InputError.at(path, "this is the project itself; export to another file")
     projector, counts = Projector(project.language), Counter(dict.fromkeys(paths.values(), 0))
     poorer = 0
     with ExitStack() as stack:
-        streams = {part: stack.enter_context(atomic_output(path)) for part, path in paths.items()}
+        streams = {
+            part: stack.enter_context(open_output(path, inputs=[project.path]))
+            for part, path in paths.items()
+        }
         for post in exported_posts(project, settings):
             part = settings.part(post.draft.text)
             streams[part].write(_written(post, projector, settings))

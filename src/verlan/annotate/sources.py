@@ -12,7 +12,7 @@ from verlan.annotate.importing import Incoming, check_length, pseudonyms_of, raw
 from verlan.annotate.project import Project
 from verlan.annotate.reparse import reparse, with_lemmas
 from verlan.corpus import Corpus, ReadingSettings
-from verlan.corpus.paths import SUFFIXES, files_at, regular_file
+from verlan.corpus.paths import SUFFIXES, files_at
 from verlan.document import Document, Sentence, Word
 from verlan.errors import InputError
 from verlan.formats import read_documents, read_treebank
@@ -27,6 +27,7 @@ from verlan.formats.files import (
     read_lines,
     source_name,
 )
+from verlan.formats.output import regular_file
 from verlan.formats.readers import document_of
 from verlan.pipeline import Pipeline
 from verlan.treebank.clean import clean

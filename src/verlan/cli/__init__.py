@@ -3,10 +3,12 @@
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
 from verlan.cli import annotate, cluster, convert, evaluate, noisiness, search, serve, text, train
+from verlan.cli.command import apply_conventions
 from verlan.cli.options import say
 from verlan.errors import VerlanError
 
@@ -29,6 +31,26 @@ app.command("noisiness")(noisiness.noisiness)
 app.command("cluster")(cluster.cluster)
 app.command("serve")(serve.serve)
 app.add_typer(annotate.app, name="annotate")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"verlan {version('verlan')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+apply_conventions(app)
 
 
 def main() -> None:

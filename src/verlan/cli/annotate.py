@@ -211,12 +211,12 @@ def export(
 ) -> None:
     """Write the final annotations. A split writes a-train.mrg, a-dev.mrg and a-test.mrg for -o a.mrg."""
     from verlan.annotate import exporting
-    from verlan.formats.detect import format_of_suffix
+    from verlan.formats.detect import format_of_suffix, unknown_suffix
     from verlan.formats.files import content_suffix
 
     by_suffix = format_of_suffix(output)
     if content_suffix(output) and not (format or by_suffix):
-        raise InputError.at(output, "the suffix names no format (.mrg, .conllu, .jsonl); give --format")
+        raise unknown_suffix(output, (".mrg", ".conllu", ".jsonl"))
     settings = exporting.ExportSettings(
         format=format.lower() if format else by_suffix if by_suffix and by_suffix != "text" else "brackets",
         dev=dev,

@@ -36,14 +36,13 @@ def cluster(
     """Group words by their contexts into Brown clusters, and write bits, word and count on each line."""
     from verlan.clusters import ClusterSettings, brown_clusters
     from verlan.corpus import read_texts
-    from verlan.corpus.paths import refuse_overwriting
-    from verlan.formats.files import STANDARD_STREAM, atomic_output
+    from verlan.corpus.paths import files_at
+    from verlan.formats.files import STANDARD_STREAM
+    from verlan.formats.output import open_output
 
     settings = ClusterSettings(clusters=clusters, min_count=min_count, max_words=max_words, fold=fold)
     files = files or [Path(STANDARD_STREAM)]
     lines = read_texts(files, column=column, encoding=encoding)
-    if output:
-        refuse_overwriting(files, output)
     if lang and not tokenized:
         from verlan.languages import load_language
         from verlan.store import Model, shipped_languages
@@ -56,5 +55,5 @@ def cluster(
         )
     else:
         sentences = (unescape_leaf(line).split() for line in lines)
-    with atomic_output(output or STANDARD_STREAM) as stream:
+    with open_output(output, inputs=[file for path in files for file in files_at(path)]) as stream:
         stream.writelines(brown_clusters(sentences, settings).lines())

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from verlan.cli.options import UTF_8, Encoding
-from verlan.errors import InputError
 
 
 def convert(
@@ -38,14 +37,16 @@ def convert(
 ) -> None:
     """Convert treebanks and analysed posts from one format to another."""
     from verlan.formats import convert as conversion
-    from verlan.formats.detect import format_of_suffix
-    from verlan.formats.files import STANDARD_STREAM, atomic_output
+    from verlan.formats.detect import OUTPUT_SUFFIXES, format_of_suffix, unknown_suffix
+    from verlan.formats.files import STANDARD_STREAM
+    from verlan.formats.output import is_standard_output, open_output
     from verlan.languages import load_language
 
-    target = output or Path(STANDARD_STREAM)
-    format = format or ("brackets" if str(target) == STANDARD_STREAM else format_of_suffix(target))
-    if format is None:
-        raise InputError.at(target, "the suffix names no format; give --format")
+    files = files or [Path(STANDARD_STREAM)]
+    if output is None or is_standard_output(output):
+        format = format or "brackets"
+    elif not (format := format or format_of_suffix(output)):
+        raise unknown_suffix(output, OUTPUT_SUFFIXES)
     settings = conversion.ConversionSettings(
         source_format=source_format and source_format.lower(),
         language=load_language(lang).name if lang else None,
@@ -53,5 +54,5 @@ def convert(
         functions=functions,
         encoding=encoding,
     )
-    with atomic_output(target) as stream:
-        stream.writelines(conversion.convert(files or [Path(STANDARD_STREAM)], format.lower(), settings))
+    with open_output(output, inputs=files) as stream:
+        stream.writelines(conversion.convert(files, format.lower(), settings))

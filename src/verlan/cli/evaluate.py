@@ -73,6 +73,7 @@ def evaluate(
     import verlan
     from verlan.evaluate.conventions import Conventions
     from verlan.evaluate.files import EvaluationSettings, score_files, training_vocabulary
+    from verlan.formats.output import refuse_overwriting
     from verlan.languages import load_language
 
     if model is None and len(files) < 2:
@@ -81,6 +82,7 @@ def evaluate(
         raise InputError("--engine and --no-normalize need --model")
     if params is None and spmrl is not None:
         raise InputError("--spmrl and --no-spmrl need --params")
+    refuse_overwriting([*files, *(train or ())], None)
     predicted: Path | Analyser
     if model is None:
         *files, predicted = files

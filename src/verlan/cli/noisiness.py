@@ -32,14 +32,17 @@ def noisiness(
     """Say how far each file, or each line, is from edited text: 0 is edited, and above 1 is noisy."""
     from verlan.corpus.trees import texts_in
     from verlan.formats.files import STANDARD_STREAM, source_name
+    from verlan.formats.output import refuse_overwriting
     from verlan.noisiness import Reference, count_trigrams
     from verlan.store import Model, shipped_languages
 
+    files = files or [Path(STANDARD_STREAM)]
+    refuse_overwriting([*files, reference] if reference else files, STANDARD_STREAM)
     if reference:
         references = [Reference.of(texts_in(reference, encoding=encoding))]
     else:
         references = [Reference.load(Model.open(name)) for name in ([lang] if lang else shipped_languages())]
-    for file in files or [Path(STANDARD_STREAM)]:
+    for file in files:
         if lines:
             for text in texts_in(file, column=column, encoding=encoding):
                 print(f"{min(edited.score(text) for edited in references):.3f}\t{text}")

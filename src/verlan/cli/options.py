@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
+from verlan.runtime.terminal import escaped
+
 UTF_8 = "utf-8-sig"
 """With or without a byte-order mark."""
 LOOPBACK = "127.0.0.1"
@@ -30,5 +32,5 @@ AllowedHosts = Annotated[
 
 
 def say(message: str) -> None:
-    """Standard output is for results."""
-    print(message, file=sys.stderr, flush=True)
+    """Standard output is for results. Messages quote users' text, and a log is later shown on a terminal."""
+    print(escaped(message, keep_layout=True), file=sys.stderr, flush=True)

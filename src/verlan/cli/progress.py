@@ -13,6 +13,7 @@ from verlan.corpus.jobs import Tally
 from verlan.corpus.running import Watcher
 from verlan.errors import InputError
 from verlan.runtime.kernel_cache import on_first_compilation
+from verlan.runtime.terminal import with_colours
 
 _QUICK = 2
 """Seconds. A run that is over by then needs no progress bar."""
@@ -91,7 +92,10 @@ class Reporter(Watcher):
 
             columns = BarColumn(bar_width=24), TaskProgressColumn(), "{task.description}"
             self._bar = Progress(
-                *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+                *columns,
+                console=Console(file=with_colours(sys.stderr)),
+                transient=True,
+                redirect_stdout=False,
             )
             self._task = self._bar.add_task(status, total=None if share_read is None else 1.0)
             self._bar.start()

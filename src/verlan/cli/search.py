@@ -37,6 +37,7 @@ def search(
 
     from verlan.corpus.trees import tree_files, trees_in
     from verlan.formats.files import STANDARD_STREAM, source_name
+    from verlan.formats.output import refuse_overwriting
     from verlan.languages import load_language
     from verlan.treebank.search import Pattern
 
@@ -47,7 +48,9 @@ def search(
     language = load_language(lang).name if lang else None
     total = 0
     results: Counter[str] = Counter()
-    for file in tree_files(files or [Path(STANDARD_STREAM)]):
+    files = tree_files(files or [Path(STANDARD_STREAM)])
+    refuse_overwriting(files, STANDARD_STREAM)
+    for file in files:
         for number, tree in enumerate(trees_in(file, encoding=encoding), 1):
             for match in compiled.matches(replace(tree, language=language) if language else tree):
                 total += 1

@@ -20,7 +20,7 @@ def print_table(title: str, rows: Mapping[str, "Figures"], headings: Mapping[str
     for label, figures in rows.items():
         table.add_row(plain(label), *(_number(figures.get(name)) for name in names))
     # Wider than any table: a narrow terminal wraps the lines, where Rich would cut digits off.
-    Console(width=10_000, highlight=False).print(table)
+    Console(width=10_000, highlight=False, color_system=None).print(table)
 
 
 def _number(value: float | None) -> str:

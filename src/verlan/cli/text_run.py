@@ -1,10 +1,11 @@
 """From the options of a text command to a run."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from functools import partial
 from importlib import import_module
 from itertools import chain, islice
@@ -15,23 +16,27 @@ from verlan.cli.progress import Reporter, announce_compilation
 from verlan.cli.text_options import TextOptions
 from verlan.corpus.analyser import AUTO, Analyser
 from verlan.corpus.output import COMPRESSORS, TABLES, Encoder, format_of_output
-from verlan.corpus.paths import files_at, refuse_overwriting
+from verlan.corpus.paths import files_at
 from verlan.corpus.readers.table import ReadingSettings
 from verlan.corpus.reading import Columns, Corpus
 from verlan.corpus.rows import Row
 from verlan.corpus.running import RunSettings, run
 from verlan.errors import InputError
-from verlan.formats.files import STANDARD_STREAM, atomic_output, read_lines
+from verlan.formats.detect import OUTPUT_SUFFIXES, unknown_suffix
+from verlan.formats.files import STANDARD_STREAM, read_lines
+from verlan.formats.output import is_standard_output, open_output, refuse_overwriting
 from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
 from verlan.pipeline import LONGEST_POST, Stage
 from verlan.pipeline.garbage import collect_seldom
-from verlan.store import Model
+from verlan.runtime.terminal import with_colours
+from verlan.store import MANIFEST, Model
 
 _IN_A_PIPE = {"parse": "brackets", "tag": "tagged", "normalize": "text", "tokenize": "text"}
 _PARTITION_ROWS = 10_000
 """Some ten seconds of parsing: long beside the cost of a task, and little to lose with a worker."""
 _POSTS_TO_CHOOSE_BY = 1000
+_MODEL_FILES = (MANIFEST, "*.npz", "*.toml", "rules.txt", "language/*")
 _INTERRUPTED = 130
 _BLAS = "scipy.linalg.cython_blas"
 
@@ -39,11 +44,9 @@ _BLAS = "scipy.linalg.cython_blas"
 def run_command(stage: Stage, options: TextOptions) -> None:
     """Run one of the four commands."""
     collect_seldom()
-    target = None if options.output in (None, STANDARD_STREAM, "/dev/stdout") else Path(str(options.output))
-    lists = [path for path in map(Path, options.keep or ()) if _is_file(path)]
-    files = [file for path in options.files or () for file in files_at(path, options.input_format)]
-    inputs = [*files, *(options.rules or ()), *(options.tokenizer_data or ()), *lists]
-    refuse_overwriting(inputs, target)  # Now, or an earlier output in an input folder is read first.
+    target = None if is_standard_output(options.output) else Path(str(options.output))
+    # Checked now, or an earlier output that lies in an input folder would be read first.
+    refuse_overwriting(_inputs(options), target)
     try:
         with Reporter(quiet=options.quiet, shares_terminal=_is_terminal(target)) as reporter:
             (_suggest_rules if options.suggest_rules else _analyse)(stage, options, target, reporter)
@@ -56,6 +59,29 @@ def run_command(stage: Stage, options: TextOptions) -> None:
     except OSError as error:
         error.strerror = error.strerror and error.strerror + _resumable(target)
         raise
+
+
+def _inputs(options: TextOptions) -> list[Path]:
+    """Every file that the run reads."""
+    files = options.files or ([] if options.text else [Path(STANDARD_STREAM)])
+    for path in files:
+        if options.text is None and _is_like_a_post(str(path)):
+            raise InputError.at(path, f"no such file; to analyse this as a post, give --text {str(path)!r}")
+    folders = [Path(name) for name in (options.model, options.lang) if name and Path(name).is_dir()]
+    return [
+        *(file for path in files for file in files_at(path, options.input_format)),
+        *(options.rules or ()),
+        *(options.tokenizer_data or ()),
+        *filter(_is_file, map(Path, options.keep or ())),
+        *(file for folder in folders for name in _MODEL_FILES for file in folder.glob(name)),
+    ]
+
+
+def _is_like_a_post(argument: str) -> bool:
+    """As opposed to the name of a file, which has a suffix, or a folder and no space."""
+    if argument == STANDARD_STREAM or os.path.lexists(argument):
+        return False
+    return not re.search(r"\.[A-Za-z]\w{0,7}$", argument) and (" " in argument or os.sep not in argument)
 
 
 def _analyse(stage: Stage, options: TextOptions, target: Path | None, reporter: Reporter) -> None:
@@ -83,7 +109,9 @@ def _analyse(stage: Stage, options: TextOptions, target: Path | None, reporter: 
         partition_rows=partition_rows,
         prepare=None if stage == "tokenize" else partial(_prepare_kernels, quiet=options.quiet),
     )
-    reporter.sum_up(run(rows, analyser, encoder, target, settings, reporter))
+    # The pretty format escapes posts itself, before it colours them.
+    with redirect_stdout(with_colours(sys.stdout) if format == "pretty" else sys.stdout):
+        reporter.sum_up(run(rows, analyser, encoder, target, settings, reporter))
 
 
 def _suggest_rules(stage: Stage, options: TextOptions, target: Path | None, reporter: Reporter) -> None:
@@ -100,7 +128,7 @@ def _suggest_rules(stage: Stage, options: TextOptions, target: Path | None, repo
     if analyser.language == AUTO:
         reporter.say(f"suggesting rules for the posts in {name}; see --lang")
     texts = (text for language, text in chain(first, posts) if language == name)
-    with atomic_output(target or STANDARD_STREAM) as stream:
+    with open_output(target, inputs=_inputs(options)) as stream:
         stream.writelines(f"{rule}\n" for rule in suggest_rules(texts, analyser.pipeline(name).normalizer))
         stream.flush()
 
@@ -206,7 +234,7 @@ def _format(stage: str, options: TextOptions, target: Path | None, *, partitione
     if partitioned:
         return "parquet"
     if target and Path(target.name.lower().removesuffix(".gz")).suffix:
-        raise InputError.at(target, "the suffix names no format; give --format")
+        raise unknown_suffix(target, [*OUTPUT_SUFFIXES, ".html", *(f".{name}" for name in TABLES)])
     if options.rows.lower() != "post":
         return "csv"
     return "pretty" if on_terminal else _IN_A_PIPE[stage]

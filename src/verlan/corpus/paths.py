@@ -1,15 +1,10 @@
-"""What a path stands for: a table, a pipe or a folder of files, and whether it may be written over."""
+"""What a path stands for: a table, a pipe or a folder of files."""
 
-import io
-import os
-import stat
-import sys
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import IO, Any
 
 from verlan.errors import InputError
-from verlan.formats.files import STANDARD_STREAM, Source, content_suffix, source_name
+from verlan.formats.files import STANDARD_STREAM, Source, content_suffix
 
 INPUT_FORMATS = ("text", "csv", "tsv", "jsonl", "parquet")
 
@@ -25,16 +20,6 @@ SUFFIXES = {f".{name}": name for name in INPUT_FORMATS} | {
 def is_table(path: Source) -> bool:
     """Whether a file's name says that it has columns."""
     return SUFFIXES.get(content_suffix(path), "text") != "text"
-
-
-def regular_file(source: Path | IO[Any]) -> os.stat_result | None:
-    """What the system knows of a path, ``-`` or an open stream; ``None`` if that is a pipe or a device."""
-    source = sys.stdin if str(source) == STANDARD_STREAM else source
-    try:
-        status = source.stat() if isinstance(source, Path) else os.fstat(source.fileno())
-    except io.UnsupportedOperation:
-        return None
-    return status if stat.S_ISREG(status.st_mode) else None
 
 
 def files_at(
@@ -60,16 +45,3 @@ def files_at(
     if others := sorted(set(visible) - set(files)):
         say(f"{path}: passing over {len(others):,} files of other kinds, such as {others[0].name}")
     return files
-
-
-def refuse_overwriting(inputs: Iterable[Path], target: Path | None) -> None:
-    """Links and redirections included: ``>> posts.txt`` would feed a run its own output for ever."""
-    if target is not None and not target.exists():
-        return
-    written = regular_file(target or sys.stdout)
-    for path in (file for given in inputs for file in files_at(given)):
-        if target and target.is_dir() and path.resolve().is_relative_to(target.resolve()):
-            raise InputError.at(target, f"the output would replace the folder of the input {path}")
-        if written and (read := regular_file(path)) and os.path.samestat(written, read):
-            cause = f"the output would overwrite an input, {source_name(path)}"
-            raise InputError.at(target or "<stdout>", cause)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from verlan.corpus.paths import INPUT_FORMATS, SUFFIXES, files_at, is_table, regular_file
+from verlan.corpus.paths import INPUT_FORMATS, SUFFIXES, files_at, is_table
 from verlan.corpus.readers.columns import FieldPath, id_column, named_column, text_column, value_at
 from verlan.corpus.readers.delimited import looks_like_header, read_delimited
 from verlan.corpus.readers.json_lines import read_json_lines
@@ -17,6 +17,7 @@ from verlan.corpus.readers.table import STRING, ReadingSettings, Record, Table
 from verlan.corpus.rows import Row, post_in
 from verlan.errors import InputError
 from verlan.formats.files import Source, content_suffix, source_name
+from verlan.formats.output import regular_file
 
 _UNREADABLE = dict.fromkeys(
     (".xlsx", ".xls", ".ods", ".numbers"), "save this spreadsheet as CSV in UTF-8"

@@ -13,12 +13,13 @@ from pathlib import Path
 from verlan.corpus.analyser import Analyser
 from verlan.corpus.jobs import CHUNK_ROWS, Piece, Tally, Work, rescue
 from verlan.corpus.output import Encoder
-from verlan.corpus.paths import refuse_overwriting
 from verlan.corpus.reading import Corpus
 from verlan.corpus.rows import Chunk, Row, in_chunks, with_pauses
 from verlan.errors import InputError
+from verlan.formats.output import refuse_overwriting
 from verlan.pipeline import BATCH_CHARACTERS
 from verlan.pipeline.workers import Pool, ProcessPool, WorkerDiedError, submit_ahead
+from verlan.runtime.terminal import escaping
 
 _WORTH_WORKERS = {"tokenize": 2_000_000, "normalize": 600_000, "tag": 400_000, "parse": 200_000}
 """The characters that take about as long as starting a worker, twice over."""
@@ -114,7 +115,7 @@ def _to_stream(
         device.open("wb") if device else nullcontext(sys.stdout.buffer) as stream,
         closing(_pieces(_chunks(rows, settings, promptly=True), work, settings, watcher)) as pieces,
     ):
-        work.encoder.assemble(contents(pieces), stream)
+        work.encoder.assemble(contents(pieces), escaping(stream) if device else stream)
         stream.flush()
     return tally
 

@@ -1,6 +1,7 @@
 """Which format a file is in: by its suffix, or else by its first lines."""
 
 import re
+from collections.abc import Iterable
 from itertools import chain, islice
 
 from verlan.errors import InputError
@@ -21,6 +22,8 @@ SUFFIXES = dict.fromkeys([".mrg", ".ptb", ".penn", ".tree", ".trees", ".brackets
     ".iob": "iob2",
     ".bio": "iob2",
 }
+OUTPUT_SUFFIXES = (".mrg", ".tagged", ".conllu", ".jsonl", ".norm", ".txt")
+"""The usual suffix of each format that documents can be written in."""
 
 _LOOK_AHEAD = 1000
 """In lines: past any header of comments."""
@@ -31,6 +34,12 @@ _TREE = re.compile(r"([^\t]*\t)?\s*\((?!/|\t)")
 def format_of_suffix(path: Source) -> str | None:
     """The format that a file's name stands for, compressed or not. ``.txt`` is ``text``, for outputs."""
     return (SUFFIXES | {".txt": "text"}).get(content_suffix(path))
+
+
+def unknown_suffix(output: Source, known: Iterable[str]) -> InputError:
+    """The error for an output whose name does not tell its format."""
+    cause = f"the suffix names no format; end the name in one of {', '.join(known)}, or give --format"
+    return InputError.at(output, cause)
 
 
 def detect(path: Source, *, format: str | None = None, encoding: str = "utf-8-sig") -> tuple[str, Source]:

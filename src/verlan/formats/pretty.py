@@ -1,6 +1,5 @@
 """A post for a terminal: changes and tags under the tokens as typed, then an indented tree."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -9,10 +8,9 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from verlan.document import Document, Sentence, Token
+from verlan.runtime.terminal import escaped
 from verlan.tree import Tree, split_label
 
-# Control characters drive a terminal, and direction marks reorder what is printed after them.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _GAP = 2
 _DEEPEST_INDENT = 20
 """Deeper phrases are indented no further, so that output stays linear in the size of the tree."""
@@ -39,7 +37,7 @@ class Pretty:
 
 def plain(text: str, style: str = "") -> Text:
     """Text that a terminal shows and does not obey: a control character appears as its escape."""
-    return Text(_UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text), style, overflow="fold")
+    return Text(escaped(text), style, overflow="fold")
 
 
 def _aligned(sentence: Sentence, width: int) -> Iterator[Text]:

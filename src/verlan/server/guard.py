@@ -106,6 +106,7 @@ def server_for(app: ASGIApp, guard: Guard, *, public: Collection[str] = ()) -> u
         protect(app, guard, public=public),
         log_level="warning",
         access_log=False,
+        use_colors=False,
         server_header=False,
         ws="none",
         timeout_graceful_shutdown=10,
