@@ -53,8 +53,8 @@ def _outcomes(gold: Analysis, found: Analysis) -> Iterator[tuple[str, bool]]:
                 yield "features", features == found_features
     yield from (("LAS", right) for _, right in arc_outcomes(gold, found))
     if gold.entities is not None and found.entities is not None:
-        for one, other in (gold.entities, found.entities), (found.entities, gold.entities):
-            yield from (("entities", entity in other) for entity in one)
+        yield from (("entities", entity in found.entities) for entity in gold.entities)
+        yield from (("entities", entity in gold.entities) for entity in found.entities)
 
 
 def described(scores: dict[str, float]) -> str:
