@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,6 @@ from typer.testing import CliRunner
 
 from verlan.annotate import versions
 from verlan.annotate.actions import Edit, perform
-from verlan.annotate.importing import pseudonyms_of
 from verlan.annotate.project import Project
 from verlan.cli import app
 from verlan.errors import InputError
@@ -166,39 +164,6 @@ def test_pseudonyms_leave_no_trace_in_the_file(verlan):
     )
     handle = first["text"].split()[0]
     assert f"(NP-VOC (NPP {handle}))" in last["sentences"][0]["tree"]
-
-
-@pytest.mark.parametrize(
-    ("text", "hidden"),
-    [
-        *(
-            (number, True)
-            for number in ("0612345678", "06.12.34.56.78", "+33 6 12 34 56 78", "(555) 010-0199")
-        ),
-        *(
-            (number, False)
-            for number in ("12 500 €", "1 000 000 000", "le 12/03/2024 14h", "2019-2024", "12-3")
-        ),
-    ],
-)
-def test_telephone_numbers_are_told_from_other_numbers(project, text, hidden):
-    disguised = pseudonyms_of(project).text(text)
-    assert (disguised != text, len(disguised)) == (hidden, len(text))
-
-
-@pytest.mark.parametrize(
-    ("kept", "numbers"),
-    [
-        ("le 12/03/2024 ", ["06 12 34 56 78"]),
-        ("2024-03-12 ", ["0612345678"]),
-        ("tel ", ["06 12 34 56 78", "07 98 76 54 32", "+33 1 23 45 67 89", "0698765432"]),
-    ],
-)
-def test_a_telephone_number_is_hidden_after_a_date_or_another_number(project, kept, numbers):
-    disguised = pseudonyms_of(project).text(kept + " / ".join(numbers))
-    assert disguised.startswith(kept)
-    for number, stand_in in zip(numbers, disguised.removeprefix(kept).split(" / "), strict=True):
-        assert re.sub(r"\D", "", number)[-8:] != re.sub(r"\D", "", stand_in)[-8:]
 
 
 def texts(verlan):

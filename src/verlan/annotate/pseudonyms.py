@@ -1,77 +1,82 @@
 """Stand-ins for handles, e-mail and web addresses, and telephone numbers. Plain names are not found."""
 
+import hashlib
 import hmac
-import re
 from dataclasses import replace
-from itertools import chain, cycle
 
+from verlan.annotate.contacts import ContactFinder, telephone_digits
 from verlan.annotate.documents import run_of
 from verlan.annotate.draft import Draft, Run
 from verlan.tokenize import Tokenizer
+from verlan.tokenize.characters import read_plainly
 
 _STAND_INS = {"mention": "@user_{}", "email": "user_{}@example.org", "url": "https://example.org/{}"}
-_AMOUNT = re.compile(
-    r"[1-9]\d{0,2}([ \u00a0\u202f.])\d00(?:\1[0]{3})+|[1-9]\d{0,2}([ \u00a0\u202f.])\d{3}(?:\2[0]{3})+"
-)
-_DATE = (
-    r"\d\d?(?P<sign>[./-])\d\d?(?P=sign)(?:19|20)\d\d\b(?!(?P=sign))"
-    r"|(?:19|20)\d\d-\d\d-\d\d\b|(?:19|20)\d\d ?- ?(?:19|20)\d\d\b"
-)
-_TELEPHONE = re.compile(
-    rf"(?<![\d+])(?:(?P<date>{_DATE})|(?:\+ ?|\( ?)?\d(?:[ \u00a0\u202f._()/-]{{0,3}}\d){{8,}})"
-)
-"""From 9 digits, the shortest national numbers, with no end, since two numbers may follow one another.
-
-A date is matched too, so that a number after it starts afresh.
-"""
+_FILLER = "_"
+"""Where a treebank cuts an address into several tokens, the first gets the stand-in and the others this."""
+_ROUNDS = 8
+_KEYCAP, _INVISIBLE = "\u20e3", "\u200b"
 
 
 class Pseudonyms:
-    """With one key, the same person always gets the same stand-in, so that conversations can be followed."""
+    """With one key, a person always gets the same stand-in, and no one else does.
+
+    A stand-in has a hexadecimal digit for every two bytes of the key, so it lasts as long as the project.
+    With the 16 of a new project, the odds that two people in a million share one are 3 in 100 million.
+    """
 
     def __init__(self, tokenizer: Tokenizer, key: bytes) -> None:
-        self._tokenizer, self._key = tokenizer, key
+        self._find_contacts, self._key = ContactFinder(tokenizer), key
 
     def name(self, name: str) -> str:
         """A post's id would lead back to its author."""
         return self._digest(name).hex()[:12]
 
     def text(self, text: str) -> str:
-        return _TELEPHONE.sub(self._telephone, self._entities(text))
+        return "".join(self._disguised(text))
 
     def draft(self, draft: Draft) -> Draft:
         """The same annotation over the disguised text, token for token."""
-        masked = _TELEPHONE.sub(self._telephone, draft.text)  # of the same length, so that offsets hold
+        disguised = self._disguised(draft.text)
         text, done, runs = "", 0, []
         for run in draft.runs:
             tokens = []
             for token in run.tokens:
-                typed = draft.text[token.start : token.end]
-                new = self._entities(typed)
-                new = masked[token.start : token.end] if new == typed else new
-                text += self.text(draft.text[done : token.start]) + new
+                new = "".join(disguised[token.start : token.end]).strip() or _FILLER
+                text += "".join(disguised[done : token.start]) + new
                 tokens.append(token._replace(start=len(text) - len(new), end=len(text)))
                 done = token.end
             same = text[tokens[0].start :] == draft.text[run.start : run.end]
             moved = run._replace(tokens=tuple(tokens))
             runs.append(moved if same else _respelled(text, moved))
-        return replace(draft, text=text + self.text(draft.text[done:]), runs=tuple(runs))
+        return replace(draft, text=text + "".join(disguised[done:]), runs=tuple(runs))
 
-    def _entities(self, text: str) -> str:
-        for sentence in reversed(self._tokenizer(text).sentences):
-            for token in reversed(sentence.tokens):
-                if token.kind in _STAND_INS:
-                    stand_in = _STAND_INS[token.kind].format(self._digest(token.text.casefold()).hex()[:8])
-                    text = text[: token.start] + stand_in + text[token.end :]
-        return text
+    def _disguised(self, text: str) -> list[str]:
+        """What takes the place of each character: itself, another digit, a whole stand-in, or nothing."""
+        plain, starts = read_plainly(text.replace(_KEYCAP, _INVISIBLE))  # A digit on a keycap is a digit.
+        characters, origins = list(text), [*starts, len(text)]
 
-    def _telephone(self, match: re.Match[str]) -> str:
-        """Other digits in the same layout, after the first two, which tell only a country or a network."""
-        if match["date"] or _AMOUNT.fullmatch(match[0]):
-            return match[0]
-        digits = re.findall(r"\d", match[0])
-        others = chain(digits[:2], (str(byte % 10) for byte in cycle(self._digest("".join(digits)))))
-        return re.sub(r"\d", lambda _: next(others), match[0])
+        def put(start: int, end: int, new: str) -> None:
+            start, end = origins[start], origins[end]
+            characters[start:end] = [new, *[""] * (end - start - 1)]
+
+        for places in telephone_digits(plain):
+            for at, digit in zip(places, self._other_digits([int(plain[at]) for at in places]), strict=True):
+                put(at, at + 1, str(digit))
+        for start, end, kind, identity in self._find_contacts(plain):
+            put(start, end, _STAND_INS[kind].format(self._digest(identity).hex()[: len(self._key) // 2]))
+        return characters
+
+    def _other_digits(self, digits: list[int]) -> list[int]:
+        """A number of the same length. Its first digit stays, so that a French number still starts with 0.
+
+        The others go through a Feistel network, which is a permutation: two numbers never give the same one.
+        """
+        middle = len(digits) // 2
+        left, right = digits[1:middle], digits[middle:]
+        for round in range(_ROUNDS):
+            noise = hashlib.shake_256(self._digest(f"{round} {digits[0]} {right}")).digest(len(left))
+            left, right = right, [(digit + byte) % 10 for digit, byte in zip(left, noise, strict=True)]
+        return [digits[0], *left, *right]
 
     def _digest(self, text: str) -> bytes:
         return hmac.digest(self._key, text.encode(errors="replace"), "sha256")

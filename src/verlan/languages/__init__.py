@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from verlan.errors import InputError
 from verlan.languages.shapes import Identity
-from verlan.languages.tables import Shape, _read_toml, read_table
+from verlan.languages.tables import Shape, read_table
 
 _BUILT_IN = Path(__file__).parent
 _IDENTITY = "language.toml"
@@ -29,11 +28,6 @@ class Language:
         """The table ``<name>.toml``; the defaults of its shape if the language has no such file."""
         path = self.folder / f"{name}.toml"
         return read_table(path, shape) if path.is_file() else shape()
-
-    def table(self, name: str) -> dict[str, Any]:
-        """The unchecked content of ``<name>.toml``; empty if the language has no such file."""
-        path = self.folder / f"{name}.toml"
-        return _read_toml(path) if path.is_file() else {}
 
 
 def built_in_languages() -> list[str]:
