@@ -45,7 +45,41 @@ def test_answers_are_as_openapi_describes_them(client, stage):
     post = Results.model_validate_json(response.content).documents[0]
     assert post.noisiness > 0 and post.sentences[0].svg.startswith("<svg")
     assert (post.sentences[0].normalized_svg is not None) == (stage == "parse")
-    assert set(client.get("/openapi.json").json()["paths"]) == {"/api/{stage}", "/api/models", "/health"}
+    paths = {"/api/{stage}", "/api/models", "/api/meanings/{lang}", "/health"}
+    assert set(client.get("/openapi.json").json()["paths"]) == paths
+
+
+FRENCH, ENGLISH = "je sais pas si tu vien demain", "i dont kno why ppl r so mad"
+GERMAN = "ich habe heute leider keine Zeit für dich"
+
+
+@pytest.mark.parametrize("named", [{}, {"lang": "auto"}])
+def test_each_post_is_read_in_its_own_language_unless_one_is_named(client, pipelines, named):
+    texts = [FRENCH, GERMAN, ENGLISH, " ", f"{FRENCH} soir"]
+    response = client.post("/api/tag", json={"texts": texts, **named})
+    Results.model_validate_json(response.content)
+    answers = response.json()["documents"]
+    assert [answer.pop("language") for answer in answers] == ["fr", "de", "en", None, "fr"]
+    assert answers.pop(1) == {"text": GERMAN, "sentences": []}
+    read = zip(["fr", "en", "en", "fr"], texts[:1] + texts[2:], strict=True)
+    assert answers == [to_json(pipelines[lang](text, until="tag")) for lang, text in read]
+
+
+def test_a_single_model_reads_every_post_unless_asked_to_tell_languages_apart(pipelines):
+    alone = TestClient(create_app({"mine": pipelines["fr"]}))
+
+    def read(**named):
+        answer = alone.post("/api/tokenize", json={"texts": [FRENCH, GERMAN], **named}).json()
+        return [(post.get("language"), bool(post["sentences"])) for post in answer["documents"]]
+
+    assert read() == [(None, True), (None, True)]
+    assert read(lang="auto") == [("fr", True), ("de", False)]
+
+
+def test_the_labels_of_a_model_are_explained(client):
+    meanings = client.get("/api/meanings/fr").json()
+    assert (meanings["tags"]["NC"], meanings["entities"]["PER"][0]) == (["common noun", "chat"], "person")
+    assert client.get("/api/meanings/de").json() == {"detail": "lang: choose among en, fr."}
 
 
 def test_given_tokens_are_kept_and_one_model_needs_no_name(pipelines):
@@ -63,7 +97,6 @@ def test_half_an_emoji_comes_back_as_it_was_sent(client):
 @pytest.mark.parametrize(
     ("body", "status", "cause"),
     [
-        ({"texts": ["a"]}, 422, "lang: choose among en, fr"),
         ({"texts": ["a"], "lang": "de"}, 422, "lang: choose among en, fr"),
         ({"texts": "a", "lang": "fr"}, 422, "texts: Input should be a valid list"),
         ({"texts": ["a", None], "lang": "fr"}, 422, "texts[1]: Input should be a valid string"),

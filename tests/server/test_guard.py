@@ -107,6 +107,14 @@ def test_a_link_with_the_token_signs_a_browser_in_and_leaves_the_address_bar():
     assert browser.post("/api").status_code == 200
 
 
+def test_a_browser_is_refused_with_a_page_in_which_what_it_sent_stays_text():
+    guarded, browser = client(token=TOKEN), {"Accept": "text/html,application/xhtml+xml"}
+    page = guarded.get("/", headers={**browser, "Host": "<b>"})
+    assert page.status_code == 400 and "&lt;b&gt;" in page.text and "<b>" not in page.text
+    assert "<form" in guarded.get("/", headers=browser).text
+    assert "Bearer" in guarded.get("/", headers={"Accept": "text/html, */*"}).json()["detail"]
+
+
 def test_a_body_over_the_limit_is_refused_whether_or_not_it_declares_its_size():
     guarded = client(largest_body=10)
     assert guarded.post("/", content=b"x" * 10).json()["size"] == 10

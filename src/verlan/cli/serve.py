@@ -28,7 +28,7 @@ def serve(
     from verlan.server.guard import Guard, run
 
     def announce(url: str) -> None:
-        hint = " (in a browser, add ?token= and your token)" if token else ""
+        hint = " (it will ask for your token)" if token else ""
         say(f"Playground: {url}/{hint}\nAPI reference: {url}/docs\nCtrl-C stops.")
 
     guard = Guard(host=host, port=port, token=token, allowed_hosts=tuple(allowed_hosts or ()))

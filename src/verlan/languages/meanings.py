@@ -22,6 +22,7 @@ class Meanings(Table):
     upos: Glossary = {}
     relations: Glossary = {}
     entities: Glossary = {}
+    changes: Glossary = {}
 
 
 def meanings_of(language: Language) -> dict[str, Glossary]:

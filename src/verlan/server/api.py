@@ -1,6 +1,7 @@
 """The application behind ``verlan serve``: a JSON API, and the playground and reference that use it."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
@@ -14,10 +15,12 @@ from verlan.document import Document
 from verlan.errors import InputError
 from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.svg import draw
+from verlan.languages.meanings import Glossary, meanings_of
 from verlan.languages.shapes import Identity
 from verlan.pipeline import Pipeline, Stage, load
 from verlan.server import STATIC
 from verlan.server.batcher import Batcher
+from verlan.server.choice import Choice, Chooser
 from verlan.server.guard import Guard
 from verlan.server.schema import (
     MOST_CHARACTERS,
@@ -35,7 +38,7 @@ PUBLIC = ("/health",)
 """What needs no token, since a supervisor's probe has none."""
 
 _DESCRIPTION = (
-    "Standard words, tags and phrase-structure trees for posts as people really type them. "
+    "Standard words, tags, trees, dependencies and named entities for posts as people really type them. "
     f"A request holds up to {MOST_POSTS:,} posts and {MOST_CHARACTERS:,} characters, "
     f"or {MOST_DRAWN_CHARACTERS:,} characters with `svg`. "
     "If the server has a token, send it as `Authorization: Bearer TOKEN`."
@@ -43,9 +46,12 @@ _DESCRIPTION = (
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": Refusal, "description": description}
     for status, description in {
+        400: "`Host` is not a name of this server.",
         401: "The token is missing or wrong.",
+        403: "`Origin` is another site.",
+        408: f"The body did not arrive within {Guard.body_seconds:g} seconds.",
         413: f"Too many posts or characters, or a body over {Guard.largest_body:,} bytes.",
-        422: "The body is not a batch, or names a model that is not served.",
+        422: "The request is malformed, or names a model that is not served.",
         503: f"{Guard.most_requests} requests are already in progress. Try again.",
     }.items()
 }
@@ -68,15 +74,18 @@ def create_app(pipelines: Mapping[str, Pipeline]) -> FastAPI:
     app = FastAPI(
         title="Verlan", version=version("verlan"), description=_DESCRIPTION, docs_url=None, redoc_url=None
     )
-    batcher = Batcher()
+    batcher, chooser = Batcher(), Chooser(pipelines)
 
     @app.post("/api/{stage}", response_model=Results, responses=_REFUSALS, operation_id="analyse")
     async def analyse(stage: Stage, batch: Batch) -> Response:
         """Analyse a batch of posts, up to and including `stage`."""
-        pipeline = _pipeline_for(batch, pipelines)
         _check_size(batch)
-        job = batcher.submit(pipeline, batch.texts, until=stage, tokenized=batch.tokenized)
-        answer = await asyncio.to_thread(_answer, pipeline, batch, await asyncio.wrap_future(job))
+        if automatic := chooser.is_automatic(batch.lang):
+            choices = await asyncio.to_thread(chooser, batch.texts)
+        else:
+            choices = [Choice(None, _named(batch.lang, pipelines))] * len(batch.texts)
+        documents = await _documents(batch, stage, choices, batcher)
+        answer = await asyncio.to_thread(_answer, batch, documents, choices, with_language=automatic)
         return Response(answer, media_type="application/json")
 
     @app.get("/api/models", operation_id="models")
@@ -86,6 +95,11 @@ def create_app(pipelines: Mapping[str, Pipeline]) -> FastAPI:
             Model(name=name, language=pipeline.language.code, title=_title(name, pipeline))
             for name, pipeline in pipelines.items()
         ]
+
+    @app.get("/api/meanings/{lang}", responses={422: _REFUSALS[422]}, operation_id="meanings")
+    async def meanings(lang: str) -> dict[str, Glossary]:
+        """Explain the labels of a served model. For each kind of label, each has a meaning and an example."""
+        return meanings_of(_named(lang, pipelines).language)
 
     @app.get("/health", operation_id="health")
     async def health() -> Health:
@@ -111,12 +125,12 @@ def _title(name: str, pipeline: Pipeline) -> str:
     return pipeline.language.read("language", Identity).name or name
 
 
-def _pipeline_for(batch: Batch, pipelines: Mapping[str, Pipeline]) -> Pipeline:
-    if batch.lang is None and len(pipelines) == 1:
+def _named(name: str | None, pipelines: Mapping[str, Pipeline]) -> Pipeline:
+    if name is None:
         return next(iter(pipelines.values()))
-    if batch.lang is None or batch.lang not in pipelines:
+    if name not in pipelines:
         raise HTTPException(422, f"lang: choose among {', '.join(pipelines)}.")
-    return pipelines[batch.lang]
+    return pipelines[name]
 
 
 def _check_size(batch: Batch) -> None:
@@ -126,11 +140,32 @@ def _check_size(batch: Batch) -> None:
         raise HTTPException(413, f"The text has {size:,} characters; the limit{drawn} is {limit:,}.")
 
 
-def _answer(pipeline: Pipeline, batch: Batch, documents: Sequence[Document]) -> bytes:
+async def _documents(
+    batch: Batch, stage: Stage, choices: Sequence[Choice], batcher: Batcher
+) -> list[Document]:
+    """A document for each post, in order. Those that no pipeline reads are left with no sentences."""
+    texts: dict[Pipeline, list[str]] = defaultdict(list)
+    for text, (_, pipeline) in zip(batch.texts, choices, strict=True):
+        if pipeline:
+            texts[pipeline].append(text)
+    jobs = [batcher.submit(one, own, until=stage, tokenized=batch.tokenized) for one, own in texts.items()]
+    results = await asyncio.gather(*map(asyncio.wrap_future, jobs))
+    analysed = {pipeline: iter(documents) for pipeline, documents in zip(texts, results, strict=True)}
+    return [
+        next(analysed[pipeline]) if pipeline else Document(text)
+        for text, (_, pipeline) in zip(batch.texts, choices, strict=True)
+    ]
+
+
+def _answer(
+    batch: Batch, documents: Sequence[Document], choices: Sequence[Choice], *, with_language: bool
+) -> bytes:
     lines = []
-    for document in documents:
+    for document, (language, pipeline) in zip(documents, choices, strict=True):
         post = to_json(document)
-        if batch.noisiness and "noisiness" in pipeline.model:
+        if with_language:
+            post["language"] = language
+        if batch.noisiness and pipeline and "noisiness" in pipeline.model:
             post["noisiness"] = round(pipeline.noisiness.score(document.text), 3)
         if batch.svg:
             for item, sentence in zip(post["sentences"], document.sentences, strict=True):

@@ -18,13 +18,14 @@ _ENOUGH_CHARACTERS = 10_000
 
 
 class _Job(NamedTuple):
-    way: tuple[Pipeline, Stage, bool]
+    settings: tuple[Pipeline, Stage, bool]
+    """Jobs can run as one batch when these are equal."""
     texts: Sequence[str]
     future: Future[list[Document]]
 
 
 class Batcher:
-    """Never waits for company: a request that finds the thread free starts at once."""
+    """A request that finds the thread free starts at once: none is held back to fill a batch."""
 
     def __init__(self) -> None:
         self._waiting: deque[_Job] = deque()
@@ -42,7 +43,9 @@ class Batcher:
         jobs: list[_Job] = []
         size = 0
         while (
-            self._waiting and size < _ENOUGH_CHARACTERS and (not jobs or self._waiting[0].way == jobs[0].way)
+            self._waiting
+            and size < _ENOUGH_CHARACTERS
+            and (not jobs or self._waiting[0].settings == jobs[0].settings)
         ):
             if (job := self._waiting.popleft()).future.set_running_or_notify_cancel():
                 jobs.append(job)
@@ -52,7 +55,7 @@ class Batcher:
 
 
 def _run(jobs: Sequence[_Job]) -> None:
-    pipeline, until, tokenized = jobs[0].way
+    pipeline, until, tokenized = jobs[0].settings
     try:
         texts = chain.from_iterable(job.texts for job in jobs)
         documents = iter(list(pipeline.pipe(texts, until=until, tokenized=tokenized)))

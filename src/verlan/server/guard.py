@@ -1,7 +1,7 @@
 """What stands between the network and each application: who may ask, from where, and for how much.
 
 ``run(app, Guard(...))`` serves an application; ``protect(app, guard)`` is the same thing with no socket.
-Every refusal is JSON, ``{"detail": "one sentence"}``, like those of FastAPI.
+A refusal is JSON, ``{"detail": "one sentence"}``, like those of FastAPI; a browser gets it as a page.
 """
 
 import asyncio
@@ -18,10 +18,11 @@ from urllib.parse import urlsplit
 import uvicorn
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from verlan.errors import InputError
+from verlan.server.refusals import STYLE_SHEET, refusal, token_refusal
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -130,7 +131,7 @@ def run(
 
 class _Protected:
     def __init__(self, app: ASGIApp, guard: Guard, public: Collection[str]) -> None:
-        self.app, self.guard, self.public = app, guard, frozenset(public)
+        self.app, self.guard, self.public = app, guard, frozenset({*public, STYLE_SHEET})
         self.public_folders = tuple(path for path in public if path.endswith("/") and path != "/")
         self.in_progress = 0
 
@@ -144,8 +145,8 @@ class _Protected:
             await send(message)
 
         request = Request(scope, receive)
-        if refusal := self._check_place(request) or self._check_token(request) or self._check_load():
-            return await refusal(scope, receive, send_with_headers)
+        if answer := self._check_place(request) or self._check_token(request) or self._check_load(request):
+            return await answer(scope, receive, send_with_headers)
         self.in_progress += 1
         try:
             body = await self._read_body(request)
@@ -164,9 +165,9 @@ class _Protected:
         host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
         named = re.fullmatch(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", host)
         if not named or not self.guard.answers_to(named[1] or named[2]):
-            return _refusal(400, f"This server does not answer to {host!r}; see --allow-host.")
+            return refusal(request, 400, f"This server does not answer to {host!r}; see --allow-host.")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
-            return _refusal(403, f"Requests from pages of another origin ({origin}) are refused.")
+            return refusal(request, 403, f"Requests from pages of another origin ({origin}) are refused.")
         return None
 
     def _check_token(self, request: Request) -> Response | None:
@@ -179,7 +180,7 @@ class _Protected:
 
         # Cookies ignore ports, and two servers may run on one machine.
         cookie = f"verlan-token-{request.headers['host'].rpartition(':')[2].strip(']')}"
-        if request.method == "GET" and is_token(request.query_params.get("token", "")):
+        if request.method == "GET" and is_token(request.query_params.get("token", "").strip()):
             query = urlsplit(str(request.url.remove_query_params("token"))).query
             response = RedirectResponse(f"/{path.lstrip('/')}{'?' * bool(query)}{query}", 303)
             response.set_cookie(cookie, token, httponly=True, secure=request.url.scheme == "https")
@@ -189,14 +190,13 @@ class _Protected:
             return None
         if path in self.public or path.startswith(self.public_folders):
             return None
-        detail = "Send the server's token as 'Authorization: Bearer TOKEN', or add ?token=TOKEN in a browser."
-        return _refusal(401, detail, {"WWW-Authenticate": "Bearer"})
+        return token_refusal(request)
 
-    def _check_load(self) -> Response | None:
+    def _check_load(self, request: Request) -> Response | None:
         if self.in_progress < self.guard.most_requests:
             return None
         detail = f"The server is at its limit of {self.guard.most_requests} requests at once; try again."
-        return _refusal(503, detail, {"Retry-After": "1"})
+        return refusal(request, 503, detail, {"Retry-After": "1"})
 
     async def _read_body(self, request: Request) -> bytes | Response:
         body, limit = bytearray(), self.guard.largest_body
@@ -205,14 +205,11 @@ class _Protected:
                 async for chunk in request.stream():
                     body += chunk
                     if len(body) > limit:
-                        return _refusal(413, f"The request is over the limit of {limit:,} bytes.")
+                        return refusal(request, 413, f"The request is over the limit of {limit:,} bytes.")
         except (TimeoutError, ClientDisconnect):
-            return _refusal(408, f"The request did not arrive within {self.guard.body_seconds:g} seconds.")
+            detail = f"The request did not arrive within {self.guard.body_seconds:g} seconds."
+            return refusal(request, 408, detail)
         return bytes(body)
-
-
-def _refusal(status: int, detail: str, headers: dict[str, str] | None = None) -> Response:
-    return JSONResponse({"detail": detail}, status, headers)
 
 
 def _address(name: str) -> IPv4Address | IPv6Address | None:

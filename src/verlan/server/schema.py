@@ -5,8 +5,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from verlan.document import Document, Sentence
-from verlan.document.fields import fields_of
+from verlan.document.fields import Step, fields_of
 from verlan.formats.json_objects import json_type
+from verlan.pipeline.options import STAGES, steps_until
 
 MOST_POSTS = 1000
 MOST_CHARACTERS = 200_000
@@ -23,13 +24,14 @@ class Batch(_Exact):
     """Posts to analyse."""
 
     model_config = ConfigDict(
-        json_schema_extra={"examples": [{"texts": ["jadore ce film :)", "tu vien demain ?"], "lang": "fr"}]}
+        json_schema_extra={"examples": [{"texts": ["jadore ce film :)", "cant wait 2 see u"]}]}
     )
 
     texts: list[str] = Field(max_length=MOST_POSTS)
     """The posts."""
     lang: str | None = None
-    """The name of a served model. Required when there are several."""
+    """The name of a served model, or `auto` to find the language of each post. Without it, a server of
+    one model uses that model, and a server of several acts as for `auto`."""
     tokenized: bool = False
     """Each post is one sentence of tokens between spaces."""
     noisiness: bool = False
@@ -40,7 +42,12 @@ class Batch(_Exact):
 
 _ON_REQUEST: dict[type, dict[str, tuple[type, str]]] = {
     Document: {
-        "noisiness": (float, "On request, if the model has a reference: 0 is edited text, above 1 is noisy.")
+        "language": (
+            str,
+            "When the server chose it: an ISO 639 code, `und` if it is unknown, or null for a blank post. "
+            "A post in a language that is not served has no sentences.",
+        ),
+        "noisiness": (float, "On request, if the model has a reference: 0 is edited text, above 1 is noisy."),
     },
     Sentence: {
         "svg": (str, "On request: a drawing over the tokens as typed."),
@@ -55,13 +62,20 @@ def _schema_of(described: type, name: str) -> Any:
     keys: dict[str, Any] = {}
     for field in fields_of(described):
         kind = json_type(field, lambda items: _schema_of(items, items.__name__))
-        if field.always_written:
-            keys[field.name] = (kind, Field(description=field.key.about))
-        else:
-            keys[field.name] = (kind | None, Field(None, description=field.key.about))
+        notes: dict[str, Any] = {
+            "description": field.key.about,
+            "json_schema_extra": {"x-stage": _first_stage_with(field.key.step)},
+        }
+        keys[field.name] = (
+            (kind, Field(**notes)) if field.always_written else (kind | None, Field(None, **notes))
+        )
     for key, (kind, about) in _ON_REQUEST.get(described, {}).items():
         keys[key] = (kind | None, Field(None, description=about))
     return create_model(name, __base__=_Exact, __doc__=described.__doc__, **keys)
+
+
+def _first_stage_with(step: Step) -> str:
+    return next((stage for stage in STAGES if step in steps_until(stage)), STAGES[-1])
 
 
 Post = _schema_of(Document, "Post")

@@ -26,7 +26,7 @@ function table(headings, rows) {
 
 function trial(path, { parameters = [], requestBody }) {
   const choices = parameters.map(({ name, schema }) => {
-    const options = schema.enum.toReversed().map((value) => element("option", {}, value));
+    const options = (schema.enum?.toReversed() ?? models.map((model) => model.name)).map((value) => element("option", {}, value));
     return element("select", { name, ariaLabel: name }, ...options);
   });
   let body;
