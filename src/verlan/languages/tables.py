@@ -6,6 +6,7 @@ A table's shape is a `Table` subclass whose fields are the keys. What types cann
 
 import re
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,14 +36,24 @@ Shape = TypeVar("Shape", bound=Table)
 
 def read_table(path: Path, shape: type[Shape]) -> Shape:
     """The content of a TOML file, checked against its shape. Top-level keys may be in any case."""
-    content = {key.lower(): value for key, value in _read_toml(path).items()}
+    return check_table({key.lower(): value for key, value in read_toml(path).items()}, shape, path)
+
+
+def check_table(
+    content: dict[str, Any],
+    shape: type[Shape],
+    place: str | Path,
+    convert: Callable[[type, Any], Any] | None = None,
+) -> Shape:
+    """A table in its shape. Errors name its `place`. `convert` makes the values that are of our own types."""
     try:
-        return msgspec.convert(content, shape)
+        return msgspec.convert(content, shape, dec_hook=convert)
     except msgspec.ValidationError as error:
-        raise InputError.at(path, _explain(error, shape)) from None
+        raise InputError.at(place, _explain(error, shape)) from None
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
+    """The unchecked content of a TOML file."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             content = file.read(MAX_TABLE_LENGTH + 1)
