@@ -107,7 +107,7 @@ def test_failures_and_other_languages_are_counted(tmp_path):
         ("parse --engine steam", "not an engine"),
         ("parse --model fr --lang en", "this model is for fr"),
         ("parse --format yaml", "not an output format"),
-        ("parse -o out.xlsx", "give --format"),
+        ("parse -o out.docx", "give --format"),
         ("parse -o nowhere/out.csv", "cannot be written"),
         ("parse --rows token --format jsonl", "--rows is for tables"),
         ("tag --rows phrase", "need trees"),

@@ -2,7 +2,7 @@ import importlib
 
 import pytest
 
-from verlan.corpus import Analyser, Corpus
+from verlan.corpus import Analyser, Corpus, ReadingSettings
 from verlan.corpus.output import Encoder, format_of_output
 from verlan.corpus.running import RunSettings, Watcher, run
 
@@ -13,13 +13,13 @@ from verlan.corpus.output import Encoder
 class Fragile(Encoder):
     """Kills its process on one post, as a crash in compiled code or a lack of memory would."""
 
-    def piece(self, rows, outcomes):
+    def encode(self, rows, outcomes):
         texts = [outcome.document.text for outcome in outcomes if outcome.document]
         if "POISON" in texts:
             os._exit(9)
         if "UNWRITABLE" in texts:
             raise KeyError("no such tag")
-        return super().piece(rows, outcomes)
+        return super().encode(rows, outcomes)
 '''
 
 
@@ -37,6 +37,29 @@ class Log(Watcher):
         self.reused.append(reused)
         if self.then and self.reused.count(False) == 3:
             self.then()
+
+
+@pytest.fixture
+def notes():
+    """What `read` was told."""
+    return []
+
+
+@pytest.fixture
+def read(tmp_path, notes):
+    """The rows of a file, which is first written if `content` is given."""
+
+    def rows(name, content=None, **options):
+        path = tmp_path / name
+        if content is not None:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        corpus = Corpus([path], ReadingSettings(**options), say=notes.append)
+        found = list(corpus)
+        corpus.sum_up()
+        notes[:] = [note.replace(f"{tmp_path}/", "") for note in notes]
+        return found
+
+    return rows
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verlan.corpus import Corpus, ReadingSettings, read_texts
+from verlan.corpus.readers.quoting import Dialect, split_rows
 from verlan.errors import InputError
 
 POSTS = ["salut, ça va ?", 'he said "no"; twice', "two\nlines", "", "the last one"]
@@ -28,16 +29,6 @@ def as_csv(rows, **dialect):
 
 def export(header=("id", "author", "text"), **dialect):
     return as_csv([header, *([number, "zoé", post] for number, post in enumerate(POSTS, 7))], **dialect)
-
-
-@pytest.fixture
-def read(tmp_path):
-    def rows(name, content, **options):
-        path = tmp_path / name
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(Corpus([path], ReadingSettings(**options)))
-
-    return rows
 
 
 EXPORTS = {
@@ -59,6 +50,14 @@ EXPORTS = {
     "HEADER.CSV": export(header=("ID", "Author", " Text ")),
     "unnamed.csv": "A title\n" + export(header=("id", "who", "what they wrote")),
     "a.csv.gz": gzip.compress(export().encode()),
+    "twenty-titles.csv": "A title\n" * 20 + export(),
+    "padded.csv": "id,author,text\r\n" + export().partition("\n")[2].replace("\r\n", ",\r\n"),
+    "pandas.tsv": as_csv(
+        [("", "id", "text"), *((at, at + 7, one) for at, one in enumerate(POSTS))], delimiter="\t"
+    ),
+    "windows.csv": export(delimiter=";").encode("cp1252"),
+    "unicode-text.txt": export(delimiter="\t").encode("utf-16"),
+    "no-mark.csv": export().encode("utf-16-le"),
     "a.csv.bz2": bz2.compress(export().encode()),
     "a.csv.xz": lzma.compress(export().encode()),
     "nested.jsonl": "".join(
@@ -105,7 +104,25 @@ def test_any_cell_survives_csv(tmp_path_factory, posts, separator):
         ("a.csv", "1,a,b\n2,c,d\n", {"header": False, "column": "3"}, ["b", "d"]),
         ("a.csv", ",Full Text\n0,a\n1,b\n", {"column": "full_text"}, ["a", "b"]),
         ("a.csv", "text,text\na,b\n", {"column": "text_2"}, ["b"]),
-        ("a.csv", "id,text,n\n1,a\n,,\n2,b,3,,\n", {}, ["a", "", "b"]),
+        ("a.csv", "id,text,n\n1,a\n,,\n2,b,,,\n", {}, ["a", "", "b"]),
+        ("a.csv", "id,text,n\n1,a,3,\n2,b,4,\n", {}, ["a", "b"]),
+        ("a.csv", "id,text,note\n2,il pleut, ce soir je reste,\n", {}, [None]),
+        ("a.tsv", "\ttext\n0\tle chat dort\n1\til pleut\n", {}, ["le chat dort", "il pleut"]),
+        ("a.tsv", "\ttext\n0\tle chat dort\n", {"column": "text"}, ["le chat dort"]),
+        ("a.csv", ",,text\na,0,oui\na,1,non\n", {}, ["oui", "non"]),
+        ("a.tsv", "\tsaid\n0\tle chat dort\n", {}, ["le chat dort"]),
+        ("a.tsv", '"text"\n"1"\t"le chat dort"\n"2"\t"il pleut"\n', {}, ["le chat dort", "il pleut"]),
+        ("a.csv", "salut toi\nça va\n", {}, ["salut toi", "ça va"]),
+        ("a.csv", "mdr\nça va, toi ?\n", {}, ["mdr", "ça va, toi ?"]),
+        ("a.csv", "salut, toi\noui, ça va\n", {}, ["salut, toi", "oui, ça va"]),
+        ("a.csv", '"salut, toi"\nok\n', {}, ["salut, toi", "ok"]),
+        ("a.csv", "Tweets\nça va\n", {}, ["ça va"]),
+        ("a.csv", "clean_str\nça va\n", {}, ["ça va"]),
+        ("a.csv", "dit\nça va\n", {"column": "dit"}, ["ça va"]),
+        ("a.csv", 'id,text\n1,"prix:\n2,50 euros"\n2,ok\n', {}, ["prix:\n2,50 euros", "ok"]),
+        ("a.txt", "Ã©tÃ©\n", {"encoding": "utf-8"}, ["Ã©tÃ©"]),
+        ("a.txt", "été\n", {"encoding": "cp1252"}, ["Ã©tÃ©"]),
+        ("a.txt", "5 € c’est l’œuvre\n".encode("cp1252"), {}, ["5 € c’est l’œuvre"]),
         ("a.csv", "post,said\n17,it is me again\n", {}, ["it is me again"]),
         ("a.csv", "Réponse\noui, ça va\nnon, pas du tout\n", {}, ["oui, ça va", "non, pas du tout"]),
         (
@@ -136,6 +153,7 @@ def test_texts(read, name, content, options, texts):
     ("name", "bad", "cause"),
     [
         ("a.csv", "2,no quotes, a comma,5", "4 cells under 3"),
+        ("a.csv", "2,no quotes,a comma,", "4 cells under 3"),
         ("a.csv", '2,"never closed', "quote left open"),
         ("a.csv", "a stray line", "one cell under 3"),
         ("a.jsonl", '{"text": "cut', "not a JSON object"),
@@ -159,26 +177,85 @@ def test_a_bad_row_spoils_no_other(read, name, bad, cause):
 @pytest.mark.parametrize(
     ("name", "content", "options", "message"),
     [
-        ("a.txt", b"ok\nd\xe9j\xe0\n", {}, r"a.txt:2:2: .*UTF-8 .*--encoding"),
-        ("a.csv", "text\nhi".encode("utf-16"), {}, r"a.csv:1:1: .*--encoding utf-16"),
+        ("a.txt", b"ok\nd\xe9j\xe0\n", {"encoding": "utf-8"}, r"a.txt:2:2: .*UTF-8 .*--encoding"),
+        ("a.csv", "text\nhi".encode("utf-16"), {"encoding": "utf-8"}, r"a.csv:1: .*--encoding utf-16"),
+        ("a.csv", "A title\n" * 21 + "id,text\n1,a\n", {}, "a.csv:22: .*21 title rows"),
         ("a.csv", "q1,q2\nit is so good,it is so bad\n", {}, r"--column; it may be 'q1', 'q2'"),
         ("a.csv", "id,text\n1,a\n", {"column": "body"}, r"no column is named 'body'; there are 'id', 'text'"),
         ("a.csv", "1,hello you there\n2,bye for now\n", {}, r"a.csv:1: .*--no-header"),
         ("a.csv", "id,text\n", {"paragraphs": True}, "plain text"),
         ("a.csv", "2024-05-01 10:00,hello you there\n2024-05-02 11:00,bye for now\n", {}, "--no-header"),
-        ("a.txt", "salut\n".encode("utf-16-le"), {}, "a.txt:1: .*--encoding utf-16-le"),
         ("a.txt", gzip.compress(b"salut"), {}, "gzip -dc"),
-        ("a.json", '[{"text": "a"}]', {}, "one JSON array"),
-        ("a.json", '[\n{"text": "a"},\n{"text": "b"}\n]', {}, "one JSON array"),
+        ("a.json", '[\n{"text": "a"},\n{"text": "b"}\n', {}, "a.json:4: .*cut short"),
+        ("a.json", '[\n{"text": "a"}\n{"text": "b"}]', {}, "a.json:3: .*found '{'"),
+        (
+            "a.json",
+            '{"data": [{"text": "a"}]}',
+            {"column": "body"},
+            "no column is named 'body'; there are 'text'",
+        ),
+        ("a.json", "[" * 100_000, {}, "nested more than 100"),
+        ("a.json", "salut", {}, "not readable as JSON"),
+        ("a.zip", "PK", {}, "not a readable ZIP"),
+        ("a.zst", "plain", {}, "damaged"),
+        ("a.xls", "", {}, "as .xlsx or CSV"),
         ("a.parquet", "not really", {}, "not a readable Parquet"),
         ("a.csv.gz", gzip.compress(b"text\n" * 999)[:-20], {}, "damaged"),
-        ("a.xlsx", "PK", {}, "as CSV"),
+        ("a.xlsx", "PK", {}, "not a readable workbook"),
         ("a.txt", "a", {"encoding": "klingon"}, "not a text encoding"),
     ],
 )
 def test_refusals_name_the_cause(read, name, content, options, message):
     with pytest.raises(InputError, match=message):
         read(name, content, **options)
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [range(1, 6), [f"p{at}" for at in range(8, 13)], [170_000_000 + at * at for at in range(5, 0, -1)]],
+)
+@pytest.mark.parametrize("id_is_last", [False, True])
+def test_two_stray_quotes_join_no_rows(read, notes, ids, id_is_last):
+    posts = ["a", '"il a dit bonjour', "il pleut", 'un écran de 27"', "fin"]
+    rows = [
+        row[::-1] if id_is_last else row for row in [("id", "text"), *zip(map(str, ids), posts, strict=True)]
+    ]
+    assert [row.text for row in read("a.csv", "\n".join(map(",".join, rows)))] == posts
+    assert notes[-1].endswith("read as text: 1, from a.csv:3")
+
+
+def test_quotes_that_may_have_joined_rows_are_reported_with_their_line(read, notes):
+    read("a.csv", 'who,text\nann,"so\nyes, it is"\nbob,"il a dit\nzoé,écran de 27"\n')
+    assert notes[-1].endswith("a quote is unpaired: 1, from a.csv:4")
+
+
+def test_each_line_is_read_a_few_times_however_many_quotes_are_open():
+    class Counted(str):
+        reads = 0
+
+        def __len__(self):
+            Counted.reads += 1
+            return super().__len__()
+
+    rows = list(split_rows([Counted('7,il a dit","le chat dort\n')] * 1000, Dialect(","), 2))
+    assert len(rows) == 1000 <= Counted.reads < 10_000
+
+
+def test_the_encoding_is_said_unless_it_is_utf_8_or_given(read, notes):
+    late_accent = "ok\n" * 50_000 + "déjà\n"
+    assert read("a.txt", late_accent.encode("cp1252"))[-1].text == "déjà"
+    read("b.txt", "déjà".encode("utf-16"))
+    read("c.txt", "déjà")
+    read("d.txt", "déjà".encode("cp1252"), encoding="cp1252")
+    assert notes == [
+        "a.txt: reading as Windows-1252; see --encoding",
+        "b.txt: reading as UTF-16; see --encoding",
+    ]
+
+
+def test_empty_posts_and_rows_without_the_field_are_counted(read, notes):
+    read("a.jsonl", '{"text": "a"}\n{"id": 2}\n{"text": " "}\n' * 4, column="text")
+    assert notes == ["rows that have no 'text': 4, from a.jsonl:2", "empty posts: 4, from a.jsonl:3"]
 
 
 def test_a_folder_is_read_in_order_with_the_columns_of_all_its_files(tmp_path):

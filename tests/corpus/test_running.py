@@ -31,6 +31,7 @@ def interrupted(convert, posts, tmp_path):
     [
         ("out.csv", {}),
         ("out.parquet", {}),
+        ("out.xlsx", {}),
         ("out.jsonl.gz", {"output": {"compression": ".gz"}}),
         ("out", {"partition_rows": 110}),
     ],
@@ -43,7 +44,7 @@ def test_a_resumed_run_gives_the_bytes_of_a_whole_one(convert, interrupted, post
     assert log.tally.rows == 750
     convert(posts, tmp_path / f"whole-{name}", **settings)
     assert content(target) == content(tmp_path / f"whole-{name}")
-    assert not list(tmp_path.glob(".*"))
+    assert not list(tmp_path.glob(".*.partial"))
     if name.endswith(".gz"):
         assert gzip.decompress(target.read_bytes()).count(b"\n") == 750
 
@@ -53,7 +54,7 @@ def test_a_resumed_run_gives_the_bytes_of_a_whole_one(convert, interrupted, post
     [
         ("data", lambda content: content[:-9], 2),
         ("data", lambda content: b"\0" + content[1:], 0),
-        ("data", lambda content: content + b"half a piece", 3),
+        ("data", lambda content: content + b"half a chunk", 3),
         ("_journal", lambda content: content[:-1], 2),
         ("_journal", lambda content: content + b'{"rows": "ab', 3),
     ],
@@ -113,6 +114,9 @@ def test_partitions_are_idempotent_and_leave_nothing_stale(convert, posts, tmp_p
     posts.write_text("id,text\n1,only one\n")
     convert(posts, target, partition_rows=100)
     assert pq.read_table(target)["text"].to_pylist() == ["only one"]
+    (target / "part-notes.docx").touch()
+    with pytest.raises(InputError, match=r"it holds part-notes\.docx"):
+        convert(posts, target, partition_rows=100)
 
 
 def test_an_output_replaces_neither_an_input_nor_a_folder_of_other_files(convert, posts, tmp_path):

@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option, Typer
 
 from verlan.cli import train
-from verlan.cli.options import LOOPBACK, UTF_8, AllowedHosts, Column, Encoding, Engine, Host, Port, Token, say
+from verlan.cli.options import (
+    AUTO_ENCODING,
+    LOOPBACK,
+    AllowedHosts,
+    Column,
+    Engine,
+    Host,
+    Port,
+    PostEncoding,
+    Token,
+    say,
+)
 from verlan.errors import InputError
 from verlan.grammar.settings import TrainingSettings
 
@@ -60,7 +71,7 @@ def import_(
     no_header: Annotated[
         bool, Option("--no-header", help="The table's columns are named 1, 2, 3...")
     ] = False,
-    encoding: Encoding = UTF_8,
+    encoding: PostEncoding = AUTO_ENCODING,
     pseudonymize: Annotated[
         bool, Option("--pseudonymize", "--pseudonymise", help="Replace handles, addresses and phone numbers.")
     ] = False,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from verlan.cli.options import UTF_8, Column, Encoding
+from verlan.cli.options import AUTO_ENCODING, Column, PostEncoding, say
 from verlan.tree import unescape_leaf
 
 
@@ -31,18 +31,18 @@ def cluster(
         bool, typer.Option(help="Count together words that differ by case, digits, handle or link.")
     ] = False,
     column: Column = None,
-    encoding: Encoding = UTF_8,
+    encoding: PostEncoding = AUTO_ENCODING,
 ) -> None:
     """Group words by their contexts into Brown clusters, and write bits, word and count on each line."""
     from verlan.clusters import ClusterSettings, brown_clusters
-    from verlan.corpus import read_texts
     from verlan.corpus.paths import files_at
+    from verlan.corpus.reading import read_clean_texts
     from verlan.formats.files import STANDARD_STREAM
     from verlan.formats.output import open_output
 
     settings = ClusterSettings(clusters=clusters, min_count=min_count, max_words=max_words, fold=fold)
     files = files or [Path(STANDARD_STREAM)]
-    lines = read_texts(files, column=column, encoding=encoding)
+    lines = read_clean_texts(files, column=column, encoding=encoding, say=say)
     if lang and not tokenized:
         from verlan.languages import load_language
         from verlan.store import Model, shipped_languages

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from verlan.cli.options import UTF_8, Column, Encoding
+from verlan.cli.options import AUTO_ENCODING, Column, PostEncoding, say
 from verlan.errors import InputError
 
 
@@ -27,7 +27,7 @@ def noisiness(
         Path | None, typer.Option(help="Edited text or a treebank to compare with, in place of the model's.")
     ] = None,
     column: Column = None,
-    encoding: Encoding = UTF_8,
+    encoding: PostEncoding = AUTO_ENCODING,
 ) -> None:
     """Say how far each file, or each line, is from edited text: 0 is edited, and above 1 is noisy."""
     from verlan.corpus.trees import texts_in
@@ -39,14 +39,14 @@ def noisiness(
     files = files or [Path(STANDARD_STREAM)]
     refuse_overwriting([*files, reference] if reference else files, STANDARD_STREAM)
     if reference:
-        references = [Reference.of(texts_in(reference, encoding=encoding))]
+        references = [Reference.of(texts_in(reference, encoding=encoding, say=say))]
     else:
         references = [Reference.load(Model.open(name)) for name in ([lang] if lang else shipped_languages())]
     for file in files:
         if lines:
-            for text in texts_in(file, column=column, encoding=encoding):
+            for text in texts_in(file, column=column, encoding=encoding, say=say):
                 print(f"{min(edited.score(text) for edited in references):.3f}\t{text}")
-        elif trigrams := count_trigrams(texts_in(file, column=column, encoding=encoding)):
+        elif trigrams := count_trigrams(texts_in(file, column=column, encoding=encoding, say=say)):
             print(f"{min(edited.score_trigrams(trigrams) for edited in references):.3f}\t{source_name(file)}")
         else:
             raise InputError.at(source_name(file), "no text to score")

@@ -9,9 +9,14 @@ from verlan.runtime.terminal import escaped
 
 UTF_8 = "utf-8-sig"
 """With or without a byte-order mark."""
+AUTO_ENCODING = "auto"
+"""The encoding of posts: UTF-8, UTF-16 or Windows-1252, whichever each file is in."""
 LOOPBACK = "127.0.0.1"
 
 Encoding = Annotated[str, Option(help="Of the input.", show_default="UTF-8")]
+PostEncoding = Annotated[
+    str, Option(help="Of the input. auto is UTF-8, UTF-16 or Windows-1252.", metavar="NAME")
+]
 Column = Annotated[
     str | None, Option(help="The text column of a table, or a path such as data.text.", metavar="NAME")
 ]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from verlan.cli.options import UTF_8
+from verlan.cli.options import AUTO_ENCODING
 
 _INPUT, _ANALYSIS, _OUTPUT, _RUNNING = "Input", "Analysis", "Output", "Running"
 
@@ -23,7 +23,7 @@ class TextOptions:
         list[Path] | None,
         Argument(
             metavar="[FILE]...",
-            help="One post a line, CSV, TSV, JSON Lines, Parquet or folders. With none, standard input.",
+            help="One post a line, tables, platforms' exports, or folders. With none, standard input.",
         ),
     ] = None
     text: Annotated[list[str] | None, _option(_INPUT, "A post, in place of files.", "--text")] = None
@@ -36,9 +36,15 @@ class TextOptions:
     ] = None
     input_format: Annotated[
         str | None,
-        _option(_INPUT, "text, csv, tsv, jsonl or parquet. Default: by the suffix.", metavar="NAME"),
+        _option(
+            _INPUT,
+            "text, csv, tsv, xlsx, json, jsonl, parquet or whatsapp. Default: by the suffix.",
+            metavar="NAME",
+        ),
     ] = None
-    encoding: Annotated[str, _option(_INPUT, "Of the input.", show_default="UTF-8")] = UTF_8
+    encoding: Annotated[str, _option(_INPUT, "auto is UTF-8, UTF-16 or Windows-1252.", metavar="NAME")] = (
+        AUTO_ENCODING
+    )
     no_header: Annotated[bool, _option(_INPUT, "The table's columns are named 1, 2, 3...", "--no-header")] = (
         False
     )
@@ -96,7 +102,7 @@ class TextOptions:
         str | None,
         _option(
             _OUTPUT,
-            "brackets, tagged, text, pretty, html, jsonl, conllu, multilexnorm, csv, tsv or parquet. "
+            "brackets, tagged, text, pretty, html, jsonl, conllu, multilexnorm, csv, tsv, xlsx or parquet. "
             "Default: by the suffix of -o; pretty on a terminal.",
             metavar="NAME",
         ),

@@ -111,7 +111,10 @@ def _analyse(stage: Stage, options: TextOptions, target: Path | None, reporter: 
     )
     # The pretty format escapes posts itself, before it colours them.
     with redirect_stdout(with_colours(sys.stdout) if format == "pretty" else sys.stdout):
-        reporter.sum_up(run(rows, analyser, encoder, target, settings, reporter))
+        tally = run(rows, analyser, encoder, target, settings, reporter)
+    if isinstance(rows, Corpus):
+        rows.sum_up()
+    reporter.sum_up(tally)
 
 
 def _suggest_rules(stage: Stage, options: TextOptions, target: Path | None, reporter: Reporter) -> None:
@@ -226,8 +229,8 @@ def _partition_rows(options: TextOptions, target: Path | None) -> int | None:
 def _format(stage: str, options: TextOptions, target: Path | None, *, partitioned: bool) -> str:
     on_terminal = _is_terminal(target)
     if options.format:
-        if options.format.lower() == "parquet" and on_terminal:
-            raise InputError("Parquet is not for a terminal; give -o FILE.parquet")
+        if options.format.lower() in ("parquet", "xlsx") and on_terminal:
+            raise InputError(f"{options.format} is not for a terminal; give -o FILE.{options.format.lower()}")
         return options.format.lower()
     if target and (format := format_of_output(target)):
         return format

@@ -11,6 +11,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from verlan.cli.options import AUTO_ENCODING, PostEncoding, say
 from verlan.errors import InputError
 from verlan.grammar.settings import MOST_CYCLES, TrainingSettings
 
@@ -58,6 +59,7 @@ def train(
         list[Path] | None, _neural(help="Posts on which to distil the encoder into a small, fast one.")
     ] = None,
     column: Annotated[str | None, _neural(help="The text column of a table of posts.")] = None,
+    encoding: Annotated[str, _neural(help="Of the posts.", metavar="NAME")] = AUTO_ENCODING,
     epochs: Annotated[int | None, _neural(min=1, help="Passes over the treebank.")] = None,
     raw_epochs: Annotated[int | None, _neural(min=1, help="Passes over the posts.")] = None,
     threads: Threads = None,
@@ -83,11 +85,11 @@ def train(
             raise InputError(f"--{name} is for --engine {other}")
     run: Callable[..., object]
     if engine == "neural":
-        from verlan.corpus import read_texts
+        from verlan.corpus.reading import read_clean_texts
         from verlan.neural.settings import NeuralSettings
         from verlan.training.neural import train_neural
 
-        texts = read_texts(raw, column=column) if raw else None
+        texts = read_clean_texts(raw, column=column, encoding=encoding, say=say) if raw else None
         run = partial(
             train_neural, encoder=encoder, raw=texts, settings=NeuralSettings().lasting(epochs, raw_epochs)
         )
@@ -134,20 +136,20 @@ def adapt(
     ] = False,
     sentences: Annotated[int | None, Option(min=0, help="For self-training. Default: 70,000.")] = None,
     column: Annotated[str | None, Option(help="The text column of a table.")] = None,
-    encoding: Annotated[str, Option(help="The encoding of RAW.")] = "utf-8-sig",
+    encoding: PostEncoding = AUTO_ENCODING,
     seed: Seed = 0,
     threads: Threads = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Adapt a model to a domain from unlabelled text. After an interruption, the same command resumes."""
     from verlan import adapt
-    from verlan.corpus import read_texts
+    from verlan.corpus.reading import read_clean_texts
     from verlan.training import read_training_trees
 
     report = _reporter()
     adapt.adapt(
         model,
-        read_texts(raw, column=column, encoding=encoding),
+        read_clean_texts(raw, column=column, encoding=encoding, say=say),
         output,
         engine=engine and engine.lower(),
         source=read_training_trees(source or ()),

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from verlan.corpus.identify import Identifier
 from verlan.document import Document
+from verlan.document.cleaning import clean
 from verlan.errors import InputError, ModelError
 from verlan.formats.files import one_line
 from verlan.languages import load_language
@@ -126,7 +127,7 @@ class Analyser:
                 yield text, Outcome(None, error=error)
             elif not text.strip():
                 yield text, Outcome(Document(text, [], None if self.until == "tokenize" else text))
-            elif (name := self.identify(text)) in self.names:
+            elif (name := self.identify(clean(text).text)) in self.names:
                 by_name[name].append(text)
             else:
                 yield text, Outcome(None, name)

@@ -1,10 +1,7 @@
-"""The input's own columns in an output, and cells that stay text in a spreadsheet."""
+"""The input's own columns in an output."""
 
-import csv
-import io
 import math
-import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection
 from typing import Any
 
 from verlan.corpus.readers.table import STRING
@@ -13,8 +10,6 @@ from verlan.corpus.rows import Row
 from verlan.formats.jsonl import json_line
 
 _OTHER_FIELDS = "other_fields"
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"[-+]\d+([.,]\d+)?([eE][-+]?\d+)?")
 _LARGEST_EXACT = {"int64": 2**63 - 1, "double": 2**53}
 
 
@@ -38,13 +33,15 @@ class Carrier:
         self.schema: dict[str, Any] = first | {names[name]: kind for name, kind in self._types.items()} | last
 
     def cells(self, row: Row, *, typed: bool) -> list[Any]:
-        """The cells before the results. If `typed`, a value that its column cannot hold is set aside."""
+        """The cells before the results. If `typed`, a value of the wrong type goes to ``other_fields``."""
         fields = row.fields
         cells: list[Any] = [row.number, str(row.id)] if self._with_id else [row.number]
         others = {}
         for name, kind in self._types.items():
             value = fields.get(name)
-            if not typed or (isinstance(kind, str) and kind == STRING):
+            if not typed and type(value) in (int, float):
+                value = json_value(value)
+            elif not typed or (isinstance(kind, str) and kind == STRING):
                 value = _as_text(value)
             elif value is not None and isinstance(kind, str) and not _fits(value, kind):
                 others[name], value = value, None
@@ -57,12 +54,17 @@ class Carrier:
         return cells
 
 
-def free_names(names: Collection[str], ours: Collection[str]) -> dict[str, str]:
-    """What each of the input's columns is called beside ours."""
+def free_names(names: Collection[str], ours: Collection[str], *, any_case: bool = True) -> dict[str, str]:
+    """What each of the input's columns is called beside ours.
+
+    With `any_case`, ``Tags`` clashes with ``tags``, as it does in DuckDB, Spark and other SQL engines.
+    """
+    key = str.casefold if any_case else str
+    our_keys, their_keys = set(map(key, ours)), set(map(key, names))
     renamed = {}
     for name in names:
         free = name
-        while free in ours or (free != name and free in names):
+        while key(free) in our_keys or (free != name and key(free) in their_keys):
             free = f"input_{free}"
         renamed[name] = free
     return renamed
@@ -79,19 +81,6 @@ def json_value(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [json_value(inner) for inner in value]
     return value.hex() if isinstance(value, bytes) else str(value)
-
-
-def csv_text(rows: Iterable[Sequence[Any]], format: str) -> str:
-    """Rows as RFC 4180 has them. A cell that a spreadsheet would run as a formula starts with ``'``."""
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t" if format == "tsv" else ",").writerows(
-        [f"'{cell}" if isinstance(cell, str) and _is_formula(cell) else cell for cell in row] for row in rows
-    )
-    return text.getvalue()
-
-
-def _is_formula(cell: str) -> bool:
-    return bool(_FORMULA.match(cell)) and not _NUMBER.fullmatch(cell)
 
 
 def _as_text(value: Any) -> str | None:

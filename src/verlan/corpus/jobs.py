@@ -32,8 +32,8 @@ class Tally:
         self.other_languages = dict(Counter(self.other_languages) + Counter(other.other_languages))
 
 
-class Piece(NamedTuple):
-    """A chunk as it stands in the output."""
+class Encoded(NamedTuple):
+    """The bytes of a chunk in the output, and what became of its rows."""
 
     content: bytes
     tally: Tally
@@ -41,28 +41,28 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Work:
-    """Turns a chunk into a piece, which is a whole file if `standalone`."""
+    """Analyses and encodes a chunk. If `standalone`, the result is a whole file."""
 
     analyser: Analyser
     encoder: Encoder
     standalone: bool = False
 
-    def __call__(self, chunk: Chunk) -> Piece:
+    def __call__(self, chunk: Chunk) -> Encoded:
         tally = Tally()
         if not self.standalone:
-            return Piece(self._encode(chunk.rows, tally), tally)
+            return Encoded(self._encode(chunk.rows, tally), tally)
         smaller = in_chunks(chunk.rows, weight=BATCH_CHARACTERS, most_rows=CHUNK_ROWS)
         file = io.BytesIO()
         self.encoder.assemble((self._encode(one.rows, tally) for one in smaller if one), file)
-        return Piece(file.getvalue(), tally)
+        return Encoded(file.getvalue(), tally)
 
     def _encode(self, rows: list[Row], tally: Tally) -> bytes:
         outcomes = analyse_rows(self.analyser, rows)
         try:
-            content = self.encoder.piece(rows, outcomes)
+            content = self.encoder.encode(rows, outcomes)
         except Exception:
             outcomes = list(map(self._writable, rows, outcomes))
-            content = self.encoder.piece(rows, outcomes)
+            content = self.encoder.encode(rows, outcomes)
         tally.rows += len(rows)
         for row, (document, language, error) in zip(rows, outcomes, strict=True):
             if error:
@@ -74,7 +74,7 @@ class Work:
 
     def _writable(self, row: Row, outcome: Outcome) -> Outcome:
         try:
-            self.encoder.piece([row], [outcome])
+            self.encoder.encode([row], [outcome])
         except Exception as error:
             return Outcome(None, outcome.language, described(error))
         return outcome
@@ -86,9 +86,9 @@ def analyse_rows(analyser: Analyser, rows: list[Row]) -> list[Outcome]:
     return [Outcome(None, error=row.error) if row.error else next(analysed) for row in rows]
 
 
-def rescue(pool: Pool, work: Work, chunk: Chunk) -> Piece:
-    """The piece of a chunk that kills workers. The posts that do so are found by halving, and marked."""
-    # If this kills one too, the posts are not at fault, and the run stops where it can be resumed.
+def rescue(pool: Pool, work: Work, chunk: Chunk) -> Encoded:
+    """Encode a chunk that kills workers. The posts that do so are found by halving, and marked."""
+    # If a harmless post kills a worker too, the chunk is not at fault: the run stops, and can be resumed.
     pool.submit(work, Chunk([Row(0, 0, HARMLESS, {})], 0)).result()
 
     def cleared(rows: list[Row]) -> list[Row]:

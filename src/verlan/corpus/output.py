@@ -1,4 +1,4 @@
-"""Analysed rows as the bytes of an output, one piece for each chunk."""
+"""Analysed rows as the bytes of an output, a chunk at a time."""
 
 from __future__ import annotations
 
@@ -9,10 +9,12 @@ import lzma
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from typing import IO, Any
 
 from verlan.corpus.analyser import Outcome
-from verlan.corpus.carried import Carrier, csv_text, free_names, json_value
+from verlan.corpus.carried import Carrier, free_names, json_value
+from verlan.corpus.csv_output import csv_text
 from verlan.corpus.reading import Columns
 from verlan.corpus.rows import Row
 from verlan.corpus.tables import result_columns, result_rows
@@ -20,20 +22,21 @@ from verlan.document import Document, Sentence, Token
 from verlan.errors import InputError
 from verlan.formats import html
 from verlan.formats.detect import format_of_suffix
-from verlan.formats.files import Source, content_suffix, one_line
+from verlan.formats.files import Source, content_suffix, one_line, zstd
 from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.writers import WRITERS, render
 from verlan.pipeline import Stage
 from verlan.tree import Bracket, Tree
 
-TABLES = ("csv", "tsv", "parquet")
+TABLES = ("csv", "tsv", "xlsx", "parquet")
 FORMATS = (*WRITERS, "pretty", "html", *TABLES)
 
-# Each of these formats reads streams set end to end as one, so workers compress their own pieces.
+# Each of these formats reads streams set end to end as one, so workers compress their own chunks.
 COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     ".gz": partial(gzip.compress, compresslevel=6, mtime=0),
     ".bz2": bz2.compress,
     ".xz": partial(lzma.compress, preset=1),
+    ".zst": zstd.compress,
 }
 _NEEDED: dict[str, tuple[Stage, ...]] = {"brackets": ("parse",), "tagged": ("tag", "parse")}
 _JSON_KEYS = ("text", "normalized", "sentences", "language", "error")
@@ -70,11 +73,16 @@ class Encoder:
         result_columns(self.rows, self.until)
         if self.rows != "post" and self.format not in TABLES:
             raise InputError(f"--rows is for tables ({', '.join(TABLES)}), not for {self.format}")
-        if self.compression and self.format == "parquet":
-            raise InputError(f"Parquet is compressed already; leave {self.compression} out of its name")
+        if self.compression and self.is_assembled:
+            raise InputError(f"{self.format} is compressed already; leave {self.compression} out of its name")
+
+    @property
+    def is_assembled(self) -> bool:
+        """Whether the file is built from its chunks at the end. Other formats just set them end to end."""
+        return self.format in ("parquet", "xlsx")
 
     def head(self) -> bytes:
-        """What comes before the first piece."""
+        """What comes before the first chunk."""
         if self.format in ("csv", "tsv"):
             return self._bytes(csv_text([list(self._carrier().schema)], self.format))
         return self._bytes(html.header() if self.format == "html" else "")
@@ -83,32 +91,32 @@ class Encoder:
         """What comes after the last."""
         return self._bytes(html.footer()) if self.format == "html" else b""
 
-    def piece(self, rows: Sequence[Row], outcomes: Sequence[Outcome]) -> bytes:
-        """Some posts."""
+    def encode(self, rows: Sequence[Row], outcomes: Sequence[Outcome]) -> bytes:
+        """The bytes of one chunk."""
         if self.format not in TABLES:
             writers = {"jsonl": self._jsonl, "pretty": self._pretty, "html": self._html}
             return self._bytes("".join(map(writers.get(self.format, self._lines), rows, outcomes)))
         carrier = self._carrier()
         carried = [carrier.cells(row, typed=self.format == "parquet") for row in rows]
         table = [carried[index] + cells for index, cells in result_rows(outcomes, self.rows, self.until)]
-        if self.format != "parquet":
+        if not self.is_assembled:
             return self._bytes(csv_text(table, self.format))
-        from verlan.corpus.parquet_output import to_piece
+        return self._assembler().encode(table, carrier.schema)
 
-        return to_piece(table, carrier.schema)
-
-    def assemble(self, pieces: Iterable[bytes], stream: IO[bytes]) -> None:
-        """Write a whole output. Every format but Parquet is its head, pieces and tail set end to end."""
-        if self.format == "parquet":
-            from verlan.corpus.parquet_output import write_pieces
-
-            write_pieces(pieces, self._carrier().schema, stream)
+    def assemble(self, chunks: Iterable[bytes], stream: IO[bytes]) -> None:
+        """Write a whole output from its encoded chunks."""
+        if self.is_assembled:
+            self._assembler().assemble(chunks, self._carrier().schema, stream)
             return
         stream.write(self.head())
-        for piece in pieces:
-            stream.write(piece)
+        for content in chunks:
+            stream.write(content)
             stream.flush()
         stream.write(self.tail())
+
+    def _assembler(self) -> Any:
+        """`parquet_output` or `xlsx_output`, whose libraries are slow to import."""
+        return import_module(f"verlan.corpus.{self.format}_output")
 
     def _carrier(self) -> Carrier:
         results = result_columns(self.rows, self.until)
@@ -120,7 +128,7 @@ class Encoder:
 
     def _jsonl(self, row: Row, outcome: Outcome) -> str:
         post: dict[str, Any] = {"id": row.id} if self.ids else {}
-        names = free_names(row.fields, [*post, *_JSON_KEYS])
+        names = free_names(row.fields, [*post, *_JSON_KEYS], any_case=False)
         for name, value in row.fields.items():
             if not (
                 (name == "text" and name in self.columns.texts)
@@ -162,7 +170,7 @@ class Encoder:
 
 
 def _unanalysed(row: Row, outcome: Outcome) -> Document:
-    """What holds a post's place in formats with no field for a remark: its words under one phrase."""
+    """A stand-in for a foreign or failed post: its words under one phrase, whose label gives the reason."""
     text = (row.text or "") if not outcome.error else f"[error: {outcome.error}]"
     tokens, end = [], 0
     for word in text.split():

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from verlan.corpus.archives import exported_posts, is_export
 from verlan.errors import InputError
 from verlan.formats.files import STANDARD_STREAM, Source, content_suffix
 
-INPUT_FORMATS = ("text", "csv", "tsv", "jsonl", "parquet")
+INPUT_FORMATS = ("text", "csv", "tsv", "xlsx", "json", "jsonl", "parquet", "whatsapp")
 
-SUFFIXES = {f".{name}": name for name in INPUT_FORMATS} | {
+SUFFIXES = {f".{name}": name for name in INPUT_FORMATS if name != "whatsapp"} | {
     ".txt": "text",
     ".tab": "tsv",
     ".ndjson": "jsonl",
-    ".json": "jsonl",
+    ".xlsm": "xlsx",
     ".pq": "parquet",
 }
 
@@ -35,9 +36,11 @@ def files_at(
     visible = [
         file
         for file in sorted(path.rglob("*"))
-        if file.is_file() and not any(part.startswith((".", "_")) for part in file.relative_to(path).parts)
+        if file.is_file() and not any(map(_is_hidden, file.relative_to(path).parts))
     ]
-    files = [file for file in visible if format or content_suffix(file) in suffixes]
+    files = list(map(Path, exported_posts([file.as_posix() for file in visible]))) or [
+        file for file in visible if format or content_suffix(file) in suffixes or is_export(file.name)
+    ]
     if not files:
         raise InputError.at(
             path, f"no file here ends in {', '.join(suffixes)}; name the files, or their format"
@@ -45,3 +48,8 @@ def files_at(
     if others := sorted(set(visible) - set(files)):
         say(f"{path}: passing over {len(others):,} files of other kinds, such as {others[0].name}")
     return files
+
+
+def _is_hidden(name: str) -> bool:
+    """Spark's marks start with ``_``, and the locks of Excel with ``~$``."""
+    return name.startswith((".", "_", "~$")) and not is_export(name)

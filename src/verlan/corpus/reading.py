@@ -2,33 +2,25 @@
 
 from __future__ import annotations
 
-import re
+import codecs
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from verlan.corpus.paths import INPUT_FORMATS, SUFFIXES, files_at, is_table
-from verlan.corpus.readers.columns import FieldPath, id_column, named_column, text_column, value_at
-from verlan.corpus.readers.delimited import looks_like_header, read_delimited
-from verlan.corpus.readers.json_lines import read_json_lines
-from verlan.corpus.readers.plain import Lines, read_plain
-from verlan.corpus.readers.table import STRING, ReadingSettings, Record, Table
+from verlan.corpus.archives import zip_members
+from verlan.corpus.opening import Input, OpenInput, open_input
+from verlan.corpus.paths import INPUT_FORMATS, SUFFIXES, files_at
+from verlan.corpus.readers.columns import value_at
+from verlan.corpus.readers.table import STRING, FieldPath, ReadingSettings, Record, Remarks
 from verlan.corpus.rows import Row, post_in
+from verlan.document.cleaning import clean
 from verlan.errors import InputError
-from verlan.formats.files import Source, content_suffix, source_name
+from verlan.formats.files import AUTO_ENCODING, Lines, Source
 from verlan.formats.output import regular_file
 
-_UNREADABLE = dict.fromkeys(
-    (".xlsx", ".xls", ".ods", ".numbers"), "save this spreadsheet as CSV in UTF-8"
-) | {
-    ".zip": "unpack this archive, or pipe it in with `unzip -p`",
-    ".zst": "pipe this file in with `zstd -dc --long=31`",
-    **dict.fromkeys((".tar", ".tgz", ".7z", ".rar"), "unpack this archive and give its folder"),
-    **dict.fromkeys((".docx", ".doc", ".odt", ".pdf"), "save this document as plain text"),
-}
-_JSON_OBJECT = re.compile(r'\s*\{\s*"[^"]*"\s*:')
 _EXACT_FLOATS = 2**53
+_TEXT_SUFFIXES = [suffix for suffix, format in SUFFIXES.items() if format not in ("parquet", "xlsx")]
 
 
 @dataclass(frozen=True)
@@ -44,17 +36,11 @@ class Columns:
     open_ended: bool = False
 
 
-@dataclass
-class _File:
-    path: Path
-    table: Table
-    plain: bool
-    text: FieldPath
-    id: FieldPath | None
-
-
 class Corpus:
-    """The posts of several inputs. Every header is checked at once, and rows are then read as needed."""
+    """The posts of several inputs. Every header is checked at once, and rows are then read as needed.
+
+    `say` is told of each guess about a file, and by `sum_up` of what was empty or skipped.
+    """
 
     def __init__(
         self,
@@ -63,140 +49,141 @@ class Corpus:
         *,
         say: Callable[[str], None] = lambda note: None,
     ) -> None:
-        self.settings = settings or ReadingSettings()
+        self.settings, self._say = settings or ReadingSettings(), say
         if self.settings.format not in (None, *INPUT_FORMATS):
             raise InputError(f"{self.settings.format}: not an input format ({', '.join(INPUT_FORMATS)})")
+        paths = list(paths)
+        self._opened = {Path(path): path for path in paths if isinstance(path, Lines)}
         self.paths = [file for path in paths for file in files_at(Path(path), self.settings.format, say)]
-        self._sizes = [status and status.st_size for status in map(regular_file, self.paths)]
-        self.is_stream = None in self._sizes
+        self._sizes = {
+            path: status and status.st_size for path in self.paths for status in [regular_file(path)]
+        }
+        self.is_stream = None in self._sizes.values()
         """Whether an input is a terminal or a pipe, whose size and pace are unknown."""
-        self._has_tables = any(map(is_table, self.paths))
-        self._open: dict[int, _File] = {}
-        self._current: tuple[int, Table] | None = None
-        self._bytes_done, self._total_bytes = 0, sum(size or 0 for size in self._sizes)
-        self.columns = self._survey(say)
+        self._inputs = [source for path in self.paths for source in self._inputs_in(path)]
+        self._has_tables = any(SUFFIXES.get(source.suffix, "text") != "text" for source in self._inputs)
+        self._kept_open: dict[int, OpenInput] = {}
+        self._current: tuple[Path, OpenInput] | None = None
+        self._bytes_done, self._total_bytes = 0, sum(self._sizes[path] or 0 for path in self.paths)
+        self._remarks = Remarks()
+        self.columns = self._survey()
 
     def share_read(self) -> float | None:
         """From 0 to 1; ``None`` for a stream."""
         if self.is_stream or self._current is None:
             return None
-        size, table = self._current
-        return min(1.0, (self._bytes_done + size * table.share_read()) / (self._total_bytes or 1))
+        path, file = self._current
+        done = self._bytes_done + (self._sizes[path] or 0) * file.table.share_read()
+        return min(1.0, done / (self._total_bytes or 1))
 
     def __iter__(self) -> Iterator[Row]:
-        number = 0
-        for index, path in enumerate(self.paths):
-            file = self._open.pop(index, None) or self._open_file(path)
-            self._bytes_done += self._current[0] if self._current else 0
-            self._current = self._sizes[index] or 0, file.table
+        number, self._remarks = 0, Remarks()
+        for index, source in enumerate(self._inputs):
+            file = self._kept_open.pop(index, None) or self._open(source)
+            if self._current and self._current[0] != source.path:
+                self._bytes_done += self._sizes[self._current[0]] or 0
+            self._current = source.path, file
             for rank, record in enumerate(file.table.records, 1):
                 number += 1
                 yield self._row(file, record, number, rank)
+            self._remarks.update(file.table.remarks)
+
+    def sum_up(self) -> None:
+        """After the last row, say how many were empty, and what was skipped."""
+        for line in self._remarks.lines():
+            self._say(line)
 
     def sound_rows(self) -> Iterator[Row]:
-        """The rows, for a caller that stops at a malformed one."""
+        """The rows, for a caller that stops at a malformed one. It sums up after the last."""
         for row in self:
             if row.error:
                 raise InputError(row.error)
             yield row
+        self.sum_up()
 
-    def _row(self, file: _File, record: Record, number: int, rank: int) -> Row:
+    def _inputs_in(self, path: Path) -> list[Input]:
+        if path.suffix.lower() != ".zip":
+            return [Input(path, lines=self._opened.get(path))]
+        return [Input(path, member) for member in zip_members(path, _TEXT_SUFFIXES, self._say)]
+
+    def _open(self, source: Input) -> OpenInput:
+        return open_input(source, self.settings, beside_tables=self._has_tables)
+
+    def _row(self, file: OpenInput, record: Record, number: int, rank: int) -> Row:
         cell = value_at(record.fields, file.text)
         text, fault = post_in(cell)
-        name = source_name(file.path)
-        place = record.line if file.plain else rank
+        place = record.line if file.is_plain else rank
         id = _id_in(value_at(record.fields, file.id)) if file.id else None
-        fields = {} if file.plain else record.fields
+        fields = {} if file.is_plain else record.fields
         if isinstance(cell, bytes) and text is not None and len(file.text) == 1:
             fields = {**fields, file.text[0]: text}  # Other bytes are written in hexadecimal.
-        if len(self.paths) > 1:
-            fields = {self._file_column: name, **fields}
+        if len(self._inputs) > 1:
+            fields = {self._file_column: file.name, **fields}
         if id is None or id == "":
-            id = f"{name}:{place}" if len(self.paths) > 1 else place
+            id = f"{file.name}:{place}" if len(self._inputs) > 1 else place
         if error := record.error or fault:
-            return Row(number, str(id), None, fields, f"{name}:{record.line}: {error}")
+            return Row(number, str(id), None, fields, f"{file.name}:{record.line}: {error}")
+        if not text or text.isspace():
+            what = f"rows that have no {'.'.join(file.text)!r}" if text is None else "empty posts"
+            self._remarks.add(what, f"{file.name}:{record.line}")
         return Row(number, id, text, fields)
 
-    def _survey(self, say: Callable[[str], None]) -> Columns:
+    def _survey(self) -> Columns:
+        """Open each input to learn its columns. The first stays open, as do pipes, which open only once."""
         types: dict[str, Any] = {}
         texts: set[FieldPath] = set()
-        notes: set[str] = set()
+        said: set[str] = set()
         apart = open_ended = False
-        for index, path in enumerate(self.paths):
-            file = self._open_file(path)
-            if index == 0 or self._sizes[index] is None:
-                self._open[index] = file
-            if file.table.note and file.table.note not in notes:
-                notes.add(file.table.note)
-                say(f"{source_name(path)}: {file.table.note}")
+        for index, source in enumerate(self._inputs):
+            file = self._open(source)
+            if index == 0 or self._sizes[source.path] is None:
+                self._kept_open[index] = file
+            for guess in self._guesses(file):
+                if guess not in said:
+                    said.add(guess)
+                    self._say(f"{file.name}: {guess}")
             for name, kind in file.table.columns.items():
                 types[name] = kind if types.get(name, kind) == kind else STRING
-            if len(file.table.columns) > 1 and not self.settings.column and file.text not in texts:
-                column = ".".join(file.text)
-                doubt = ", or --no-header if that is a post" * (len(column.split()) > 2)
-                say(f"{source_name(path)}: reading the column {column!r}; see --column{doubt}")
             texts |= {file.text} if file.table.columns else set()
-            apart |= file.plain or len(file.text) > 1
+            apart |= file.is_plain or len(file.text) > 1
             open_ended |= file.table.open_ended
-        self._file_column = "source_file" if "file" in types else "file"
-        if len(self.paths) > 1:
+        self._file_column = "source_file" if "file" in map(str.casefold, types) else "file"
+        if len(self._inputs) > 1:
             types = {self._file_column: STRING, **types}
         return Columns(types, tuple(sorted(path[0] for path in texts if len(path) == 1)), apart, open_ended)
 
-    def _open_file(self, path: Path) -> _File:
-        settings, name = self.settings, source_name(path)
-        lines = Lines(path, settings.encoding)
-        format = _format_of(path, lines, settings, beside_tables=self._has_tables)
-        if format == "text":
-            table = read_plain(lines, settings)
-            if not settings.format and looks_like_header(lines.first):
-                table.note = "reading one post a line; if this is a table, name its text with --column"
-            elif settings.column:
-                table.note = f"its first line names no column {settings.column!r}; reading one post a line"
-            return _File(path, table, True, ("text",), None)
-        if settings.paragraphs:
-            raise InputError.at(name, "--paragraphs is for plain text; in a table, each cell is one post")
-        if format == "parquet":
-            from verlan.corpus.readers.parquet import read_parquet
-
-            table = read_parquet(path, settings)
-        elif format == "jsonl":
-            table = read_json_lines(lines, settings)
-        else:
-            table = read_delimited(lines, settings, usual_separator="\t" if format == "tsv" else ",")
-        if not table.columns:
-            return _File(path, table, False, ("text",), None)
-        text = named_column(table, settings.column, name) if settings.column else text_column(table, name)
-        id = named_column(table, settings.id_column, name) if settings.id_column else id_column(table, text)
-        return _File(path, table, False, text, id)
+    def _guesses(self, file: OpenInput) -> Iterator[str]:
+        is_guessed = self.settings.encoding == AUTO_ENCODING
+        if is_guessed and file.encoding and not codecs.lookup(file.encoding).name.startswith("utf-8"):
+            yield f"reading as {file.encoding}; see --encoding"
+        if file.table.note:
+            yield file.table.note
+        if len(file.table.columns) > 1 and not self.settings.column:
+            column = ".".join(file.text)
+            doubt = ", or --no-header if that is a post" if len(column.split()) > 2 else ""
+            yield f"reading the column {column!r}; see --column{doubt}"
 
 
 def read_texts(
-    paths: Iterable[Source], *, column: str | None = None, encoding: str = "utf-8-sig", **settings: Any
+    paths: Iterable[Source],
+    *,
+    column: str | None = None,
+    encoding: str = AUTO_ENCODING,
+    say: Callable[[str], None] = lambda note: None,
+    **settings: Any,
 ) -> Iterator[str]:
-    """The posts of plain text, tables, folders or ``-``; ``""`` for an empty row.
+    """The posts of plain text, tables, exports, folders or ``-``; ``""`` for an empty row.
 
-    A malformed row is an error. `settings` are the other fields of `ReadingSettings`.
+    A malformed row is an error. `say` is told what was guessed, empty or skipped. `settings` are the other
+    fields of `ReadingSettings`.
     """
-    corpus = Corpus(paths, ReadingSettings(column=column, encoding=encoding, **settings))
+    corpus = Corpus(paths, ReadingSettings(column=column, encoding=encoding, **settings), say=say)
     return (row.text or "" for row in corpus.sound_rows())
 
 
-def _format_of(path: Path, lines: Lines, settings: ReadingSettings, *, beside_tables: bool) -> str:
-    """Where neither an option nor the suffix tells, as with a pipe, the first line does."""
-    suffix, named = content_suffix(path), settings.column or settings.id_column
-    if suffix in _UNREADABLE:
-        raise InputError.at(path, _UNREADABLE[suffix])
-    if settings.format == "text" and named:
-        raise InputError.at(source_name(path), "plain text has no columns")
-    if settings.format or is_table(path):
-        return settings.format or SUFFIXES[suffix]
-    if (named or suffix not in SUFFIXES) and not settings.paragraphs and _JSON_OBJECT.match(lines.first):
-        return "jsonl"
-    # Beside tables, --column is meant for those, and a text file is one too only if it has that column.
-    if not named or (beside_tables and not looks_like_header(lines.first, named)):
-        return "text"
-    return "csv"
+def read_clean_texts(paths: Iterable[Source], **settings: Any) -> Iterator[str]:
+    """`read_texts` without HTML tags or mojibake, for callers that count words and give no offsets."""
+    return (clean(text).text for text in read_texts(paths, **settings))
 
 
 def _id_in(cell: Any) -> str | int | None:

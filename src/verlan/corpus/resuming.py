@@ -1,14 +1,15 @@
 """Outputs that appear whole, and whose unfinished work outlives Ctrl-C, ``kill -9`` and a full disk.
 
-Work goes to a hidden folder beside the output. A journal there has a line for each piece: a digest of the
-rows it came from and a checksum of its bytes. A later run reads the input again, pipes included, and keeps
-pieces for as long as both agree. So nothing needs to be flushed in any order, and no date is trusted.
+Work goes to a hidden folder beside the output. A journal there has a line for each chunk: a digest of its
+rows and a checksum of its bytes. A later run reads the input again, pipes included, and keeps the chunks
+for as long as both agree. So files may reach the disk in any order, and their dates do not matter.
 """
 
 from __future__ import annotations
 
 import hashlib
 import json
+import re
 import shutil
 import zlib
 from abc import ABC, abstractmethod
@@ -20,14 +21,14 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from verlan.corpus.jobs import Piece, Tally
+from verlan.corpus.jobs import Encoded, Tally
 from verlan.corpus.output import Encoder
 from verlan.corpus.rows import Chunk
 from verlan.errors import InputError
 from verlan.runtime.atomic import put_in_place
 
 _JOURNAL = "_journal"
-"""Arrow, Dask and Spark pass over a file whose name starts with an underscore."""
+_OUR_FILE = re.compile(rf"part-\d{{6,}}\.[a-z]+|_run-[0-9a-f]{{16}}|{_JOURNAL}|\.DS_Store|Thumbs\.db")
 _SUFFIXES = {"text": "txt", "pretty": "txt", "brackets": "mrg", "multilexnorm": "norm"}
 
 
@@ -45,7 +46,7 @@ class Output(ABC):
         self.fingerprint = fingerprint
         self.workspace = workspace_of(target)
         self.folder = self.workspace / fingerprint[:16]
-        self.pieces = 0
+        self.chunks_done = 0
         self._files = ExitStack()
         self._reusing = True
 
@@ -79,7 +80,7 @@ class Output(ABC):
                 shutil.rmtree(self.workspace, ignore_errors=True)
 
     def reuse(self, chunk: Chunk) -> Tally | None:
-        """The tally of the next chunk, if an earlier run did these very rows and its piece is intact."""
+        """The tally of the next chunk, if an earlier run did these very rows and its bytes are intact."""
         position = self._journal.tell()
         line = self._journal.readline()
         with suppress(ValueError, KeyError, TypeError, OSError):
@@ -87,20 +88,20 @@ class Output(ABC):
             if entry["rows"] != _digest(chunk):
                 self._say(f"the input has changed; doing it again from row {chunk.rows[0].number:,}")
             elif line.endswith(b"\n") and self._keep(entry["size"], entry["checksum"]):
-                self.pieces += 1
+                self.chunks_done += 1
                 return Tally(**entry["tally"])
         self._journal.seek(position)
         return None
 
-    def add(self, chunk: Chunk, piece: Piece) -> None:
-        """Store the next piece."""
+    def add(self, chunk: Chunk, encoded: Encoded) -> None:
+        """Store the next chunk."""
         self._drop_the_rest()
-        self._write(piece.content)
-        entry: dict[str, Any] = {"rows": _digest(chunk), "size": len(piece.content)}
-        entry |= {"checksum": zlib.crc32(piece.content), "tally": asdict(piece.tally)}
+        self._write(encoded.content)
+        entry: dict[str, Any] = {"rows": _digest(chunk), "size": len(encoded.content)}
+        entry |= {"checksum": zlib.crc32(encoded.content), "tally": asdict(encoded.tally)}
         self._journal.write(f"{json.dumps(entry)}\n".encode())
         self._journal.flush()
-        self.pieces += 1
+        self.chunks_done += 1
 
     def finish(self) -> None:
         """Put the output in its place."""
@@ -130,7 +131,7 @@ class Output(ABC):
 
 
 class OneFile(Output):
-    """The pieces set end to end, and at last renamed."""
+    """The chunks are appended to one file, which takes the name of the output at the end."""
 
     def _prepare(self) -> None:
         self.folder.mkdir(exist_ok=True)
@@ -157,13 +158,13 @@ class OneFile(Output):
 
     def _publish(self) -> None:
         whole = self.folder / "data"
-        if self.encoder.format == "parquet":
+        if self.encoder.is_assembled:
             whole = self.folder / "whole"
             self._journal.seek(0)
             self._data.seek(0)
-            pieces = (self._data.read(json.loads(line)["size"]) for line in self._journal)
+            contents = (self._data.read(json.loads(line)["size"]) for line in self._journal)
             with whole.open("wb") as stream:
-                self.encoder.assemble(pieces, stream)
+                self.encoder.assemble(contents, stream)
         else:
             self._write(self.encoder.tail())
         self._files.close()
@@ -171,47 +172,51 @@ class OneFile(Output):
 
 
 class Partitions(Output):
-    """A folder with a file for each piece. It keeps its journal, so the same command again does no work."""
+    """A folder with a file for each chunk. Its journal stays beside it, so that a second run does no work."""
 
     def _prepare(self) -> None:
+        # Polars reads every file of a folder that is not empty. So the folder only gets an empty mark.
         mark = f"_run-{self.fingerprint[:16]}"
+        self._kept_journal = self.target.with_name(f".{self.target.name}.journal")
         if self.target.exists() and (strangers := self._strangers()):
             raise InputError.at(self.name, f"this folder would be replaced, and it holds {strangers[0]}")
         if not self.folder.exists():
             self.folder.mkdir()
-            if (self.target / mark).exists():
+            if (self.target / mark).exists() and self._kept_journal.exists():
                 with suppress(OSError):  # Where files cannot be linked, the work is done again.
                     for part in self.target.glob("part-*"):
                         (self.folder / part.name).hardlink_to(part)
-                shutil.copyfile(self.target / _JOURNAL, self.folder / _JOURNAL)
+                shutil.copyfile(self._kept_journal, self.folder / _JOURNAL)
         (self.folder / mark).touch()
 
     def _strangers(self) -> list[str]:
         if not self.target.is_dir():
             raise InputError.at(self.name, "this is a file, and the output is to be a folder")
-        ours = ("part-", "_run-", _JOURNAL, ".DS_Store") if (self.target / _JOURNAL).exists() else ()
-        return sorted(path.name for path in self.target.iterdir() if not path.name.startswith(ours))
+        names = sorted(path.name for path in self.target.iterdir())
+        is_ours = any(name.startswith("_run-") for name in names)
+        return [name for name in names if not (is_ours and _OUR_FILE.fullmatch(name))]
 
     def _part(self, number: int) -> Path:
         format = self.encoder.format
         return self.folder / f"part-{number:06}.{_SUFFIXES.get(format, format)}"
 
     def _keep(self, size: int, checksum: int) -> bool:
-        return zlib.crc32(self._part(self.pieces).read_bytes()) == checksum
+        return zlib.crc32(self._part(self.chunks_done).read_bytes()) == checksum
 
     def _truncate(self) -> None:
         for part in self.folder.glob("part-*"):
-            if int(part.stem.removeprefix("part-")) >= self.pieces:
+            if int(part.stem.removeprefix("part-")) >= self.chunks_done:
                 part.unlink()
 
     def _write(self, content: bytes) -> None:
-        self._part(self.pieces).write_bytes(content)
+        self._part(self.chunks_done).write_bytes(content)
 
     def _publish(self) -> None:
-        if not self.pieces:
+        if not self.chunks_done:
             with self._part(0).open("wb") as stream:
                 self.encoder.assemble((), stream)
         self._files.close()
+        (self.folder / _JOURNAL).replace(self._kept_journal)
         if self.target.exists():
             shutil.rmtree(self.workspace / "replaced", ignore_errors=True)
             self.target.rename(self.workspace / "replaced")

@@ -16,7 +16,7 @@ _ROW_WEIGHT = 20
 """What a row costs apart from its text, in characters."""
 _MOST_ROWS_AHEAD = 1000
 _PAUSE = 0.05
-"""A stream silent for this many seconds is waiting for its answers, or is too slow to fill a chunk."""
+"""Seconds of silence after which the rows so far are analysed, as their writer may await the results."""
 
 
 class Row(NamedTuple):
@@ -84,7 +84,8 @@ def with_pauses(rows: Iterable[Row]) -> Iterator[Row | None]:
         except Exception as error:
             queue.put(error)
 
-    # Python aborts if it closes standard input, on exit, while a thread waits on it. This holds it open.
+    # Python aborts if it closes standard input on exit while a thread waits on it. The thread's reference
+    # to it prevents that.
     Thread(target=read, args=[sys.stdin], daemon=True).start()
     while True:
         try:

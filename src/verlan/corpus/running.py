@@ -1,4 +1,4 @@
-"""A whole run: rows in, through as many workers as they deserve, and out in order."""
+"""A whole run: rows are read, analysed here or by workers, and written in order."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 
 from verlan.corpus.analyser import Analyser
-from verlan.corpus.jobs import CHUNK_ROWS, Piece, Tally, Work, rescue
+from verlan.corpus.jobs import CHUNK_ROWS, Encoded, Tally, Work, rescue
 from verlan.corpus.output import Encoder
 from verlan.corpus.reading import Corpus
 from verlan.corpus.rows import Chunk, Row, in_chunks, with_pauses
@@ -22,7 +22,7 @@ from verlan.pipeline.workers import Pool, ProcessPool, WorkerDiedError, submit_a
 from verlan.runtime.terminal import escaping
 
 _WORTH_WORKERS = {"tokenize": 2_000_000, "normalize": 600_000, "tag": 400_000, "parse": 200_000}
-"""The characters that take about as long as starting a worker, twice over."""
+"""For each stage, the characters that take twice as long to analyse as a worker takes to start."""
 _CHARACTERS_A_POST = 500
 """A partition of long posts has fewer rows, so that its memory and time stay bounded."""
 
@@ -91,10 +91,10 @@ def _to_file(
             watcher.advance(tally, chunk.share_read, reused=True)
         if tally.rows:
             watcher.say(f"resuming: {tally.rows:,} rows were already done")
-        with closing(_pieces(chain(left, chunks), work, settings, watcher)) as pieces:
-            for chunk, piece in pieces:
-                output.add(chunk, piece)
-                tally.add(piece.tally)
+        with closing(_encoded_chunks(chain(left, chunks), work, settings, watcher)) as results:
+            for chunk, encoded in results:
+                output.add(chunk, encoded)
+                tally.add(encoded.tally)
                 watcher.advance(tally, chunk.share_read, reused=False)
         output.finish()
     return tally
@@ -105,23 +105,26 @@ def _to_stream(
 ) -> Tally:
     tally = Tally()
 
-    def contents(pieces: Iterable[tuple[Chunk, Piece]]) -> Iterator[bytes]:
-        for chunk, piece in pieces:
-            yield piece.content
-            tally.add(piece.tally)
+    def contents(results: Iterable[tuple[Chunk, Encoded]]) -> Iterator[bytes]:
+        for chunk, encoded in results:
+            yield encoded.content
+            tally.add(encoded.tally)
             watcher.advance(tally, chunk.share_read, reused=False)
 
     with (
         device.open("wb") if device else nullcontext(sys.stdout.buffer) as stream,
-        closing(_pieces(_chunks(rows, settings, promptly=True), work, settings, watcher)) as pieces,
+        closing(_encoded_chunks(_chunks(rows, settings, promptly=True), work, settings, watcher)) as results,
     ):
-        work.encoder.assemble(contents(pieces), escaping(stream) if device else stream)
+        work.encoder.assemble(contents(results), escaping(stream) if device else stream)
         stream.flush()
     return tally
 
 
 def _chunks(rows: Corpus | Sequence[Row], settings: RunSettings, *, promptly: bool) -> Iterator[Chunk | None]:
-    """Unless `promptly`, chunks depend on the input alone, so that every run gives the same bytes."""
+    """If `promptly`, a pause in a stream ends a chunk.
+
+    Otherwise chunks depend on the input alone, so that every run gives the same bytes.
+    """
     corpus = rows if isinstance(rows, Corpus) else None
     most_rows = settings.partition_rows or CHUNK_ROWS
     weight = max(BATCH_CHARACTERS, (settings.partition_rows or 0) * _CHARACTERS_A_POST)
@@ -132,14 +135,14 @@ def _chunks(rows: Corpus | Sequence[Row], settings: RunSettings, *, promptly: bo
         yield chunk
 
 
-def _pieces(
+def _encoded_chunks(
     chunks: Iterator[Chunk | None], work: Work, settings: RunSettings, watcher: Watcher
-) -> Generator[tuple[Chunk, Piece], None, None]:
-    """Work is done in this process until enough of it comes without a pause to be worth a pool."""
+) -> Generator[tuple[Chunk, Encoded], None, None]:
+    """Chunks are analysed in this process, until enough text comes without a pause to be worth workers."""
     enough = _WORTH_WORKERS[work.analyser.until] if settings.workers is None else 2 * BATCH_CHARACTERS
     prepare = [settings.prepare] if settings.prepare else []
 
-    def here(waiting: list[Chunk]) -> Iterator[tuple[Chunk, Piece]]:
+    def here(waiting: list[Chunk]) -> Iterator[tuple[Chunk, Encoded]]:
         while waiting:
             if prepare:
                 prepare.pop()()
@@ -169,15 +172,15 @@ def _pieces(
 
 def _pooled(
     pool: Pool, chunks: Iterable[Chunk | None], work: Work, watcher: Watcher
-) -> Iterator[tuple[Chunk, Piece]]:
+) -> Iterator[tuple[Chunk, Encoded]]:
     with closing(pool):
         for chunk, pending in submit_ahead(pool, work, chunks):
             try:
-                piece = pending.result()
+                encoded = pending.result()
             except WorkerDiedError:
                 watcher.say(f"workers die on rows {chunk.rows[0].number:,} and after; looking for the cause")
-                piece = rescue(pool, work, chunk)
-            yield chunk, piece
+                encoded = rescue(pool, work, chunk)
+            yield chunk, encoded
 
 
 def _pool(settings: RunSettings, watcher: Watcher) -> Pool | None:

@@ -1,18 +1,17 @@
 """The trees or text of a treebank, or of any output of ``verlan parse``, tables and folders included."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from verlan.corpus.paths import SUFFIXES, files_at, is_table
-from verlan.corpus.reading import read_texts
+from verlan.corpus.reading import read_clean_texts, read_texts
 from verlan.formats import detect, read_documents, read_treebank
 from verlan.formats.brackets import parse_tree
-from verlan.formats.files import StartedFile, content_suffix, one_line, read_lines
+from verlan.formats.files import AUTO_ENCODING, Lines, Source, StartedFile, content_suffix, one_line
 from verlan.tree import Tree
 
-_TABLES = [suffix for suffix, format in SUFFIXES.items() if format in ("csv", "tsv", "parquet")]
+_TABLES = [suffix for suffix, format in SUFFIXES.items() if format in ("csv", "tsv", "xlsx", "parquet")]
 _TREE = re.compile(r"\s*\((ROOT|TOP|SENT|S)?\s*\([A-Z][^\s()]*(\s|$)")
 
 
@@ -31,20 +30,21 @@ def trees_in(file: Path, *, encoding: str = "utf-8-sig") -> Iterator[Tree]:
             yield parse_tree(line, source=str(file), line=row)
 
 
-def texts_in(file: Path, *, column: str | None = None, encoding: str = "utf-8-sig") -> Iterator[str]:
+def texts_in(
+    file: Path,
+    *,
+    column: str | None = None,
+    encoding: str = AUTO_ENCODING,
+    say: Callable[[str], None] = lambda note: None,
+) -> Iterator[str]:
     """The posts of a corpus, or the sentences of a treebank, each on one line.
 
     A post may start with anything, so only its suffix, or a first line like a tree's, makes a treebank.
     """
-    if column or is_table(file) or file.is_dir():
-        return map(one_line, read_texts([file], column=column, encoding=encoding))
-    lines = read_lines(file, encoding=encoding)
-    head = []
-    for line in lines:
-        head.append(line)
-        if line.strip():
-            break
-    lines = chain(head, lines)
-    if (head and _TREE.match(head[-1])) or detect.format_of_suffix(file) not in (None, "text"):
-        return (" ".join(post.text.split()) for post in read_documents(StartedFile(file, lines)))
-    return lines
+    source: Source = file
+    if not (column or is_table(file) or file.is_dir() or file.suffix.lower() == ".zip"):
+        source = lines = Lines(file, encoding)
+        if _TREE.match(lines.start) or detect.format_of_suffix(file) not in (None, "text"):
+            started = StartedFile(file, (line.rstrip("\r\n") for line in lines))
+            return (one_line(post.text) for post in read_documents(started))
+    return map(one_line, read_clean_texts([source], column=column, encoding=encoding, say=say))

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from verlan.document import Document, Sentence
+from verlan.document.cleaning import clean, restore
 from verlan.engine import Analysis, Engine, Request
 from verlan.errors import InputError
 from verlan.grammar.settings import ParserSettings
@@ -179,8 +180,14 @@ class Pipeline:
             if len(text) > LONGEST_POST:
                 raise InputError(f"a post has {len(text):,} characters; the limit is {LONGEST_POST:,}")
         with collecting_seldom():
-            documents = list(map(self.tokenizer.pretokenized if tokenized else self.tokenizer, texts))
+            if tokenized:
+                posts, documents = [], list(map(self.tokenizer.pretokenized, texts))
+            else:
+                posts = list(map(clean, texts))
+                documents = [self.tokenizer(post.text) for post in posts]
             self.analyse(documents, until=until, tokenized=tokenized)
+            for post, document in zip(posts, documents, strict=False):
+                restore(document, post)
         return documents
 
     def analyse(

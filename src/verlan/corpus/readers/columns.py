@@ -5,10 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from verlan.corpus.readers.table import Table
+from verlan.corpus.readers.table import FieldPath, Table
 from verlan.errors import InputError
-
-FieldPath = tuple[str, ...]
 
 TEXT_NAMES = frozenset(
     {"text", "fulltext", "tweet", "tweettext", "body", "selftext", "content", "rawcontent", "message", "post"}
@@ -18,11 +16,12 @@ TEXT_NAMES = frozenset(
 _SURE_NAMES = ("text", "texte")
 _ID_NAMES = ("id", "idstr", "postid", "tweetid", "statusid", "commentid", "messageid", "identifiant")
 _WORD = re.compile(r"(?<!\S)[^\W\d_][^\s\d_/@=]*(?!\S)")
+_TAG = re.compile(r"<[^<>]*>?")
 _NOT_IN_KEY = re.compile(r"[\s_-]+")
 _LEAST_WORDS = 2.5
-"""In a mean cell of prose. Names and places have up to two."""
+"""A column holds prose if its cells have this many words on average. Names and places have up to two."""
 _LEAST_WORDS_IF_NAMED = 0.5
-"""A column named "post" may hold ids or links."""
+"""A column with a usual name needs fewer, but some: one named "post" may hold ids or links."""
 _DATE = re.compile(r"\w{3},? (\w{3} \d\d?|\d\d? \w{3} \d{4}) \d\d:\d\d")
 _MOST_LISTED = 30
 
@@ -47,6 +46,7 @@ def value_at(fields: Any, path: FieldPath) -> Any:
 def named_column(table: Table, name: str, source: str) -> FieldPath:
     """The column of this name or dotted path; failing that, the only one that differs by case or spacing."""
     paths = list(_values(table))
+    name = name.removeprefix(".".join(table.prefix) + ".") if table.prefix else name
     exact = [path for path in paths if ".".join(path) == name]
     loose = exact[:1] or [path for path in paths if name_key(".".join(path)) == name_key(name)]
     if len(loose) == 1:
@@ -63,19 +63,20 @@ def text_column(table: Table, source: str) -> FieldPath:
     if len(values) == 1:
         return next(iter(values))
     words = {path: _mean_words(cells) for path, cells in values.items()}
-    named = [
-        path
-        for path in values
-        if name_key(path[-1]) in TEXT_NAMES
-        and (words[path] >= _LEAST_WORDS_IF_NAMED or not values[path] or name_key(path[-1]) in _SURE_NAMES)
-    ]
-    named = [path for path in named if len(path) == min(map(len, named))]
     prose = [path for path in values if words[path] >= _LEAST_WORDS]
+    wordy = [path for path in values if words[path] >= _LEAST_WORDS_IF_NAMED]
+    sure = [path for path in values if name_key(path[-1]) in _SURE_NAMES]
+    named = [path for path in values if name_key(path[-1]) in TEXT_NAMES]
+    filled = [path for path in named if values[path] and (path in wordy or path in sure)]
+    named = filled or [path for path in named if not values[path]]
+    # A quoted or shared post has the same field, further down.
+    named = [path for path in named if len(path) == min(map(len, named))]
     candidates = (
         [path for path in named if path in prose]
-        or [path for path in named if name_key(path[-1]) in _SURE_NAMES]
+        or [path for path in named if path in sure]
+        or [path for path in named if filled and all(len(other) > len(path) for other in prose)]
         or prose + named
-        or [path for path in values if words[path] >= _LEAST_WORDS_IF_NAMED]
+        or wordy
     )
     if len(candidates) == 1:
         return candidates[0]
@@ -97,21 +98,23 @@ def _values(table: Table) -> dict[FieldPath, list[Any]]:
     """The filled cells of the sample, for each column or nested field."""
     values: dict[FieldPath, list[Any]] = defaultdict(list)
     for fields in table.sample or [dict.fromkeys(table.columns)]:
-        for path, value in _leaves(fields, ()):
+        for path, value in leaves(fields):
             values[path] += [] if value is None or value == "" else [value]
     return values
 
 
-def _leaves(fields: dict[str, Any], above: FieldPath) -> Iterator[tuple[FieldPath, Any]]:
+def leaves(fields: dict[str, Any], above: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
+    """Each field that is not an object, at any depth, with its path."""
     for name, value in fields.items():
         if isinstance(value, dict):
-            yield from _leaves(value, (*above, name))
+            yield from leaves(value, (*above, name))
         else:
             yield (*above, name), value
 
 
 def _mean_words(cells: list[Any]) -> float:
-    texts = [cell[:200] for cell in cells if isinstance(cell, str) and not _DATE.match(cell)]
+    strings = [cell for cell in cells if isinstance(cell, str) and not _DATE.match(cell)]
+    texts = [_TAG.sub(" ", cell[:2000])[:200] for cell in strings]
     return sum(len(_WORD.findall(text)) for text in texts) / (len(cells) or 1)
 
 

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from verlan.corpus.arrow_values import Categories, to_values
 from verlan.corpus.readers.table import STRING, ReadingSettings, Record, Table
 from verlan.errors import InputError
 from verlan.formats.files import one_line, source_name
@@ -21,7 +22,7 @@ _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def read_parquet(path: Path, settings: ReadingSettings) -> Table:
-    """The rows of a file. Dates come as text, which keeps nanoseconds, and are cast back on output."""
+    """The rows of a file. Their values are those of `to_values`."""
     if not path.is_file():
         raise InputError.at(
             source_name(path), "Parquet is read from its end, so it cannot come through a pipe"
@@ -38,10 +39,12 @@ def read_parquet(path: Path, settings: ReadingSettings) -> Table:
         with file:
             try:
                 for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
-                    columns = [one.cast(pa.string()) if is_moment(one.type) else one for one in batch.columns]
-                    for fields in pa.record_batch(columns, names=batch.schema.names).to_pylist():
+                    if not rows:
+                        columns.update(_categories(batch))
+                    names = batch.schema.names
+                    for values in zip(*map(to_values, batch.columns), strict=True):
                         rows += 1
-                        yield Record(rows, fields | shared)
+                        yield Record(rows, dict(zip(names, values, strict=True)) | shared)
             except (pa.ArrowException, OSError, ValueError) as error:
                 raise _damaged(path, error) from None
 
@@ -61,9 +64,10 @@ def _partition(path: Path) -> Iterator[tuple[str, str | None]]:
         yield folder[1], None if folder[2] == _NULL_PARTITION else unquote(folder[2])
 
 
-def is_moment(kind: pa.DataType) -> bool:
-    """Whether a column travels as text between reading and writing."""
-    return pa.types.is_timestamp(kind) or pa.types.is_date32(kind)
+def _categories(batch: pa.RecordBatch) -> Iterator[tuple[str, Categories]]:
+    for field, column in zip(batch.schema, batch.columns, strict=True):
+        if pa.types.is_dictionary(field.type):
+            yield field.name, Categories.of(field, column)
 
 
 def _damaged(path: Path, error: Exception) -> InputError:

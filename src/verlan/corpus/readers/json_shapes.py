@@ -1,0 +1,124 @@
+"""Where the posts are in a JSON value: it may be one post, wrap a list of them, or be a frame of pandas."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from verlan.corpus.readers.columns import TEXT_NAMES, leaves, name_key, value_at
+from verlan.corpus.readers.table import FieldPath
+
+_WRAPPERS = frozenset(
+    {"data", "items", "ordereditems", "results", "records", "rows", "children", "feed"}
+    | {"posts", "tweets", "statuses", "messages", "comments"}
+)
+"""The keys under which platforms and scripts usually put a list of posts."""
+_STATUS_NAMES = ("message", "comment")
+"""Beside a list of posts, such a field is about the export: ``"message": "success"``."""
+_ITEMS_EXAMINED = 200
+
+
+def path_to_posts(value: Any, column: str | None, *, alone: bool) -> FieldPath | None:
+    """The keys that lead to the posts, through any arrays on the way. ``None`` if `value` is itself a post.
+
+    If `value` is not `alone` in its file, it is most likely a post, and only a usual key makes it a wrapper.
+    """
+    if isinstance(value, dict) and column and _has_column(value, column):
+        return None
+    lists: dict[FieldPath, list[Any]] = defaultdict(list)
+    for path, items in _lists(value, ()):
+        lists[path] += items
+    if column:
+        for path, items in lists.items():
+            prefix = ".".join(path) + "."
+            if column.startswith(prefix) and any(_has_column(one, column[len(prefix) :]) for one in items):
+                return path
+    # In an array, an object's own lists are its hashtags or photos, unless their key is a usual one.
+    any_key = alone and isinstance(value, dict)
+    allowed = [path for path in lists if not path or any_key or name_key(path[-1]) in _WRAPPERS]
+    with_text = [path for path in allowed if any(holds_text(item, column) for item in lists[path])]
+    if not with_text and isinstance(value, list):
+        return ()
+    ranked = sorted(
+        with_text or (allowed if alone else []),
+        key=lambda path: (len(path), bool(path) and name_key(path[-1]) not in _WRAPPERS, -len(lists[path])),
+    )
+    if not ranked or _is_post(value, len(ranked[0]) if with_text else None):
+        return None
+    path, items = ranked[0], lists[ranked[0]]
+    if items and all(isinstance(item, dict) and list(item) == ["tweet"] for item in items):
+        return (*path, "tweet") if isinstance(items[0]["tweet"], dict) else path  # An archive of X.
+    return path
+
+
+def holds_text(item: Any, column: str | None = None) -> bool:
+    """Whether an item of a list is an object that has `column`, or a text under a usual name."""
+    return isinstance(item, dict) and (any(_texts(item)) or bool(column and _has_column(item, column)))
+
+
+def frame_records(value: Any) -> list[dict[str, Any]] | None:
+    """The rows of a table that was saved by columns or by index, as pandas does; ``None`` if it is none."""
+    if not isinstance(value, dict) or not value:
+        return None
+    if isinstance(names := value.get("columns"), list) and isinstance(rows := value.get("data"), list):
+        if all(isinstance(row, list) and len(row) == len(names) for row in rows):
+            return [dict(zip(map(str, names), row, strict=True)) for row in rows]
+        return None
+    columns = list(value.values())
+    has_text = not TEXT_NAMES.isdisjoint(map(name_key, value))
+    if all(isinstance(column, dict) and column for column in columns):
+        if all(any(map(str.isdigit, key)) for key in value) and any(map(holds_text, columns)):
+            return [{"index": key, **fields} for key, fields in value.items()]
+        index = columns[0].keys()
+        is_index = all(map(str.isdecimal, index)) or (has_text and len(columns) > 1)
+        if is_index and all(column.keys() == index for column in columns):
+            return [{"index": key, **{name: column[key] for name, column in value.items()}} for key in index]
+    if has_text and all(isinstance(one, list) and len(one) == len(columns[0]) for one in columns):
+        rows = [dict(zip(value, cells, strict=True)) for cells in zip(*columns, strict=True)]
+        return rows if any(len(path) == 1 for row in rows for path in _texts(row)) else None
+    return None
+
+
+def _lists(value: Any, path: FieldPath) -> Iterator[tuple[FieldPath, list[Any]]]:
+    """Each list of objects or strings, with its first items. The lists inside a post are left out."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _lists(inner, (*path, key))
+    elif isinstance(value, list):
+        items = value[:_ITEMS_EXAMINED]
+        if not path or all(isinstance(item, dict | str | None) for item in items):
+            yield path, items
+        if not path or not any(map(holds_text, items)):
+            for item in items:
+                yield from _lists(item, path)
+
+
+def _is_post(value: Any, list_depth: int | None) -> bool:
+    """Whether an object has a text of its own that is no deeper than its list of posts."""
+    return isinstance(value, dict) and any(
+        list_depth is None or len(path) + (name_key(path[-1]) in _STATUS_NAMES) <= list_depth
+        for path in _texts(value)
+    )
+
+
+def _texts(fields: dict[str, Any]) -> Iterator[FieldPath]:
+    for path, value in leaves(fields):
+        if name_key(path[-1]) in TEXT_NAMES and (isinstance(value, str) or is_styled_text(value)):
+            yield path
+
+
+def is_styled_text(value: Any) -> bool:
+    """Telegram writes a message with links or bold as ``["see ", {"type": "bold", "text": "this"}]``."""
+    if not isinstance(value, list):
+        return False
+    styled = [run for run in value if not isinstance(run, str)]
+    return bool(styled) and all(
+        isinstance(run, dict) and "type" in run and isinstance(run.get("text"), str) for run in styled
+    )
+
+
+def _has_column(fields: Any, column: str) -> bool:
+    if not isinstance(fields, dict):
+        return False
+    return value_at(fields, tuple(column.split("."))) is not None or any(
+        name_key(".".join(path)) == name_key(column) for path, _ in leaves(fields)
+    )
