@@ -53,6 +53,13 @@ CASES = [
         "(SENT (ADV pas) (PP (NP (P+NC deau))) (PP (P+D au) (NP (NC lac))))",
     ),
     (
+        FRENCH,
+        ("jte=je te", "lai=l' ai", "dit"),
+        "(SENT (VN (CLS-SUJ je) (CLO-A_OBJ te) (CLO-OBJ l') (V ai) (VPP dit)))",
+        "(SENT (VN-SUJ-A_OBJ-OBJ (CLS+CLO jte) (CLO+V lai) (VPP dit)))",
+    ),
+    (FRENCH, ("jsuis=je suis",), "(SENT (CLS-SUJ je) (V suis))", "(SENT (CLS+V-SUJ jsuis))"),
+    (
         ENGLISH,
         ("im=I 'm", "late"),
         "(S (NP-SBJ (PRP I)) (VP (VBP 'm) (ADJP (JJ late))))",
@@ -72,7 +79,7 @@ def test_projection(rules, links, words, tokens):
     assert token_tree(sentence(*links), parse_tree(words), rules) == parse_tree(tokens)
 
 
-@pytest.mark.parametrize(("rules", "links", "words", "tokens"), CASES[:4])
+@pytest.mark.parametrize(("rules", "links", "words", "tokens"), CASES[:6])
 def test_the_inverse(rules, links, words, tokens):
     assert is_projected(parse_tree(tokens), rules)
     assert not is_projected(parse_tree(words), rules)

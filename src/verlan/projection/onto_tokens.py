@@ -32,20 +32,24 @@ def token_tree(sentence: Sentence, tree: Tree, rules: ProjectionRules) -> Tree:
     if _one_to_one(sentence):
         return Tree(leaves, tree.tags, tree.brackets)
     widths, brackets = [0] * len(tree), list(tree.brackets)
-    _, of_words = tree.parents()
+    tags, (_, of_words) = token_tags(sentence, tree.tags, rules), tree.parents()
     for link in sentence.alignment:
         anchor = _anchor(link, tree.tags, rules)
         widths[anchor] = len(link.tokens)
+        if len(link.words) == 1:
+            continue
+        # The functions of contracted clitics move to their host phrase: (VN-SUJ-OBJ (CLS+CLO jte) …).
+        # Without such a phrase, they stay on the tag.
         home = of_words[anchor]
-        if len(link.words) > 1 and home >= 0 and brackets[home].label in rules.clitic_hosts:
-            # A clitic's function moves to the phrase of its contraction: (VN-SUJ (CLS+V c)).
-            functions = [split_label(tree.tags[word])[1] for word in link.words]
-            label = join_label(brackets[home].label, next(filter(None, functions), ""))
-            brackets[home] = brackets[home]._replace(label=label)
+        function = "-".join(filter(None, (split_label(tree.tags[word])[1] for word in link.words)))
+        if home >= 0 and split_label(brackets[home].label)[0] in rules.clitic_hosts:
+            brackets[home] = brackets[home]._replace(label=join_label(brackets[home].label, function))
+        else:
+            tags[link.tokens[-1]] = join_label(tags[link.tokens[-1]], function)
     places = list(accumulate(widths, initial=0))
     moved = [shared_bracket(label, places[start], places[end]) for label, start, end in brackets]
     kept = tuple(bracket for bracket in moved if bracket.start < bracket.end)
-    return Tree(leaves, tuple(token_tags(sentence, tree.tags, rules)), kept)
+    return Tree(leaves, tuple(tags), kept)
 
 
 def _one_to_one(sentence: Sentence) -> bool:

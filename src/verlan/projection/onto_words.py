@@ -30,14 +30,15 @@ def word_tree(tree: Tree, reading: Sentence, rules: ProjectionRules) -> Tree:
         if own == [rules.piece_tag]:
             own = [[word.tag for word in reading.words if run[-1] in word.tokens][-1] or own[0]]
         starts += [len(leaves)] * len(run)
-        bearer = 0
+        functions = {0: function}
         if len(own) > 1:
             openers[len(leaves)] = rules.outside.get(own[0], ())
-            bearer = int(own[0] in rules.outside)
-            function = function or _take_function(brackets, parents[run[-1]], rules)
+            bearers = _bearers(own, rules)
+            function = function or _take_functions(brackets, parents[run[-1]], len(bearers), rules)
+            functions = dict(zip(bearers, function.split("-", len(bearers) - 1), strict=False))
         typed = "".join(tree.leaves[run.start : run.stop])
         leaves += [word.text for word in words] if len(words) == len(own) else _cut(typed, len(own))
-        tags += [join_label(tag, function) if at == bearer else tag for at, tag in enumerate(own)]
+        tags += [join_label(tag, functions.get(at, "")) for at, tag in enumerate(own)]
         ends += [len(leaves)] * len(run)
     moved = [Bracket(label, starts[start], ends[end - 1]) for label, start, end in brackets]
     return Tree(tuple(leaves), tuple(tags), preorder(_lift_openers(moved, openers)))
@@ -62,13 +63,20 @@ def _runs(tags: Sequence[str], parents: Sequence[int], rules: ProjectionRules) -
             start = at + 1
 
 
-def _take_function(brackets: list[Bracket], home: int, rules: ProjectionRules) -> str:
-    """Take back from its host phrase the function of the clitic in a contraction."""
+def _bearers(tags: Sequence[str], rules: ProjectionRules) -> list[int]:
+    """The words of a contraction that may have a function: neither its verb nor a leading conjunction."""
+    first = int(tags[0] in rules.outside)
+    return [at for at in range(first, len(tags)) if tags[at] not in rules.anchors] or [first]
+
+
+def _take_functions(brackets: list[Bracket], home: int, most: int, rules: ProjectionRules) -> str:
+    """Take back from their host phrase the functions of the clitics in a contraction."""
     category, function = split_label(brackets[home].label) if home >= 0 else ("", "")
     if category not in rules.clitic_hosts:
         return ""
-    brackets[home] = brackets[home]._replace(label=category)
-    return function
+    functions = function.split("-")
+    brackets[home] = brackets[home]._replace(label=join_label(category, "-".join(functions[most:])))
+    return "-".join(functions[:most])
 
 
 def _cut(typed: str, count: int) -> list[str]:
