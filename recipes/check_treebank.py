@@ -1,4 +1,4 @@
-"""Check ``.posts`` treebanks: ``python -m recipes.check_treebank FILE_OR_FOLDER... [--lang fr]``.
+"""Check ``.posts`` treebanks: ``python -m recipes.check_treebank FILE_OR_FOLDER... --lang CODE``.
 
 Prints every problem with its file and line, then counts. Exits 1 if there is a problem.
 """
@@ -83,7 +83,7 @@ def _count(post: Document, counts: Counter[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", type=Path, nargs="+", metavar="FILE_OR_FOLDER")
-    parser.add_argument("--lang", default="fr")
+    parser.add_argument("--lang", required=True)
     options = parser.parse_args()
     files = [
         file

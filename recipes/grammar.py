@@ -1,74 +1,55 @@
-"""Train the grammars of the shipped models. Their clusters must be built first."""
+"""The grammars, from the treebanks alone. The step `self_training` replaces them with better ones."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
-from recipes import masc
-from recipes.arguments import parser_for
-from recipes.sources import INFORMAL, credit
+from recipes.corpus import Corpus
+from recipes.job import Job
 from verlan.grammar.settings import TrainingSettings
-from verlan.languages import load_language
-from verlan.store import Model
-from verlan.training import read_training_trees
+from verlan.languages import Language
+from verlan.languages.tables import Table
 from verlan.training.grammars import train_product, write_product
 from verlan.training.workspace import Checkpoints
 from verlan.tree import Tree, split_label
 from verlan.treebank.styles import Styles
 
-SOURCES = {"fr": ("sequoia", "fr-informal"), "en": ("masc",)}
-RAREST_LABEL = 8
-SETTINGS = {"fr": TrainingSettings(cycles=5, grammars=4), "en": TrainingSettings(cycles=6, grammars=4)}
+NEEDS = ("clusters",)
 
 
-def training_trees(data_dir: Path, lang: str) -> list[Tree]:
-    """The gold and model-labelled trees that a shipped model's grammars learn from."""
-    if lang == "en":
-        return _without_slips(masc.training_trees(data_dir))
-    return sequoia(data_dir) + read_training_trees(sorted(INFORMAL.glob("*.posts")))
+class Treebanks(Table, kw_only=True):
+    """The options of every step that learns from phrase-structure trees."""
+
+    treebanks: list[Corpus]
+    rarest_label: int = 1
+    """Trees with a label that is in fewer trees are left out: each malformed label would slow every parse."""
+
+    def trees(self, language: Language) -> list[Tree]:
+        trees = [tree for corpus in self.treebanks for tree in nested_trees(corpus, language)]
+        labels = list(map(_labels, trees))
+        counts = Counter(label for own in labels for label in own)
+        rare = {label for label, count in counts.items() if count < self.rarest_label}
+        return [tree for tree, own in zip(trees, labels, strict=True) if rare.isdisjoint(own)]
 
 
-def sequoia(data_dir: Path) -> list[Tree]:
-    """Sequoia's training trees, with their clauses bracketed as in the informal treebank."""
-    return list(
-        map(Styles(load_language("fr")).nested, read_training_trees([data_dir / "fr/sequoia/train.mrg"]))
-    )
+class Options(Treebanks, kw_only=True):
+    settings: TrainingSettings = TrainingSettings()
 
 
-def _without_slips(trees: list[Tree]) -> list[Tree]:
-    """Leave out the few trees with a malformed label: each such label would slow every parse."""
-
-    def labels(tree: Tree) -> set[tuple[str, bool]]:
-        phrases = {(split_label(bracket.label)[0], False) for bracket in tree.brackets}
-        return phrases | {(split_label(tag)[0], True) for tag in tree.tags}
-
-    counts = Counter(label for tree in trees for label in labels(tree))
-    return [tree for tree in trees if all(counts[label] >= RAREST_LABEL for label in labels(tree))]
+def nested_trees(corpus: Corpus, language: Language) -> list[Tree]:
+    """A treebank's trees, with their clauses in the style that the engines learn."""
+    trees = corpus.trees()
+    return list(map(Styles(language).nested, trees)) if corpus.source.flat_clauses else trees
 
 
-def build(
-    data_dir: Path,
-    lang: str,
-    checkpoints: Path | None,
-    parses: Sequence[Tree] = (),
-    data: Sequence[dict[str, str]] = (),
-) -> None:
-    """`parses` are a better parser's trees of raw text, and `data` credits all that they come from."""
-    model, settings, trees = Model.open(lang), SETTINGS[lang], [*training_trees(data_dir, lang), *parses]
-    threads = os.cpu_count() or 1
-    product = train_product(trees, model, settings, threads=threads, checkpoints=Checkpoints(checkpoints))
-    write_product(model, product, settings, data or credit(*SOURCES[lang]))
-    print(f"{lang}: {settings.grammars} grammars from {len(trees):,} trees")
+def _labels(tree: Tree) -> set[tuple[str, str]]:
+    phrases = {("phrase", split_label(bracket.label)[0]) for bracket in tree.brackets}
+    return phrases | {("tag", split_label(tag)[0]) for tag in tree.tags}
 
 
-def main() -> None:
-    parser = parser_for(__doc__, SOURCES)
-    parser.add_argument("--checkpoints", type=Path, help="a folder that lets an interrupted run resume")
-    options = parser.parse_args()
-    for lang in options.languages:
-        build(options.data_dir, lang, options.checkpoints)
-
-
-if __name__ == "__main__":
-    main()
+def build(job: Job, options: Options, parses: Sequence[Tree] = ()) -> None:
+    """`parses` are a better parser's trees of raw text."""
+    trees, settings = [*options.trees(job.language), *parses], options.settings
+    checkpoints = Checkpoints(job.checkpoints)
+    product = train_product(trees, job.model, settings, threads=job.threads, checkpoints=checkpoints)
+    write_product(job.model, product, settings, job.credits)
+    job.report(f"{settings.grammars} grammars from {len(trees):,} trees")

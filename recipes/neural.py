@@ -1,44 +1,27 @@
-"""Train the neural part of the shipped models. All their other parts must be built first.
+"""The neural part: a pretrained encoder learns from the treebanks, then teaches a small one on raw text."""
 
-It takes some ten minutes a language on one H200, after as long on the processor to read the raw text.
-"""
-
-import os
 from copy import deepcopy
 from dataclasses import replace
-from pathlib import Path
 
-from recipes import tagger
-from recipes.arguments import parser_for
-from recipes.neural_data import RAW, Data
-from recipes.sources import credit
-from verlan.formats.conllu import read_conllu
-from verlan.neural.settings import NeuralSettings, Schedule, Shape
+from recipes.corpus import Corpus
+from recipes.job import Job
+from recipes.neural_data import Data, Sources
+from verlan.neural.settings import NeuralSettings, Schedule
 from verlan.neural.training.model import TorchModel
 from verlan.neural.training.optimise import use_threads
-from verlan.store import Model
-from verlan.training import read_training_trees
 from verlan.training.calibration import calibrate
 from verlan.training.trainer import Trainer
-from verlan.tree import Tree
 
-ENCODERS = {"fr": "FacebookAI/xlm-roberta-large", "en": "FacebookAI/roberta-large"}
-SETTINGS = {
-    lang: NeuralSettings(
-        teaching=Schedule(epochs=3, rate=5e-4, batch=3_600, pretrained_rate=3.5e-5),
-        distilling=Schedule(epochs=epochs, rate=2.5e-3, batch=32_000, dropout=0.03),
-        shape=shape,
-        variations=variations,
-        rarest=8,
-    )
-    for lang, epochs, variations, shape in (
-        ("fr", 15, 4, Shape(width=224, inner=448, heads=7)),  # Narrower, as French takes longer to normalise.
-        ("en", 8, 1, Shape()),
-    )
-}
 
-POLISHING = {"en": Schedule(epochs=3, rate=4e-4, batch=2_500, dropout=0.1)}
-"""Distilling leaves the many English function labels underfit. French gains nothing from this."""
+class Options(Sources, kw_only=True):
+    encoder: Corpus
+    encoder_folder: str = ""
+    """A copy of the encoder on disk, to read in place of the Hugging Face Hub's."""
+    tree_calibration: Corpus
+    tag_calibration: Corpus
+    """The dev sets that confidences are fitted to."""
+    settings: NeuralSettings
+    polishing: Schedule | None = None
 
 
 def teacher_of(trainer: Trainer, encoder: str) -> TorchModel:
@@ -65,46 +48,21 @@ def polish(trainer: Trainer, student: TorchModel, schedule: Schedule) -> None:
     student.network.load_state_dict({name: sum(one[name] for one in states) / 3 for name in states[0]})
 
 
-def sources(lang: str) -> list[dict[str, str]]:
-    return credit(f"{lang}-encoder", *tagger.SOURCES[lang], *(f"{lang}-{name}" for name in RAW[lang]))
-
-
-def calibration_sets(data_dir: Path, lang: str) -> tuple[list[Tree], list[Tree]]:
-    """The dev trees for the confidence of trees, and those for that of tags. FSMB fits nothing."""
-    if lang == "fr":
-        sequoia = read_training_trees([data_dir / "fr/sequoia/dev.mrg"])
-        return sequoia, sequoia
-    masc = read_training_trees(sorted(data_dir.glob("en/masc/*.dev.mrg")))
-    return masc, [sentence.tree() for sentence in read_conllu(data_dir / "en/ewt/en_ewt-ud-dev.conllu.gz")]
-
-
-def build(data_dir: Path, lang: str, checkpoints: Path | None) -> None:
-    model, data = Model.open(lang), Data(data_dir, lang)
+def build(job: Job, options: Options) -> None:
+    use_threads(job.threads)
+    data = Data(job, options)
     trainer = Trainer(
-        model=model,
+        model=job.model,
         examples=data.examples(),
         dev=(),
-        settings=SETTINGS[lang],
-        checkpoints=checkpoints,
-        report=print,
+        settings=options.settings,
+        checkpoints=job.checkpoints,
+        report=job.report,
     )
-    teacher, requests = teacher_of(trainer, ENCODERS[lang]), list(data.raw())
-    text = trainer.text_of(requests)
+    teacher = teacher_of(trainer, options.encoder_folder or options.encoder.source.version)
+    text = trainer.text_of(list(data.raw()))
     student = trainer.distilled(trainer.student(text), teacher, text)
-    if lang in POLISHING:
-        polish(trainer, student, POLISHING[lang])
-    trainer.write(student, sources(lang))
-    calibrate(model, *calibration_sets(data_dir, lang))
-
-
-def main() -> None:
-    parser = parser_for(__doc__, ENCODERS)
-    parser.add_argument("--checkpoints", type=Path, help="a folder that lets an interrupted run resume")
-    options = parser.parse_args()
-    use_threads(os.cpu_count() or 1)
-    for lang in options.languages:
-        build(options.data_dir, lang, options.checkpoints)
-
-
-if __name__ == "__main__":
-    main()
+    if options.polishing:
+        polish(trainer, student, options.polishing)
+    trainer.write(student, job.credits)
+    calibrate(job.model, options.tree_calibration.trees(), options.tag_calibration.trees())

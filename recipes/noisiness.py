@@ -1,44 +1,22 @@
-"""The edited text that the shipped models measure noisiness against.
+"""The edited text that noisiness is measured against."""
 
-python -m recipes.noisiness DATA_DIR [--lang fr]
-"""
-
-from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path
 
-from recipes import masc
-from recipes.arguments import parser_for
-from recipes.sources import credit
-from verlan.formats.brackets import read_trees
+from recipes.corpus import Corpus
+from recipes.job import Job
+from verlan.languages.tables import Table
 from verlan.noisiness import PART, NoisinessSettings, Reference
-from verlan.store import Model
 
-_EDITED_GENRES = [
-    "essays", "fiction", "govt-docs", "journal", "letters-philanthropic-fundraising", "newspaper-nyt",
-    "newspaper-unknown", "non-fiction", "technical", "travel-guides", "court-transcript", "debate-transcript",
-]  # fmt: skip
+NEEDS = ()
 
 
-def french_texts(data_dir: Path) -> Iterator[str]:
-    return (" ".join(tree.leaves) for tree in read_trees(data_dir / "fr/sequoia/train.mrg"))
+class Options(Table):
+    edited: Corpus
+    genres: list[str] = []
+    """The edited ones, if the treebank has others."""
 
 
-def english_texts(data_dir: Path) -> Iterator[str]:
-    return (" ".join(tree.leaves) for tree in masc.trees(data_dir, "train", _EDITED_GENRES))
-
-
-EDITED = {"fr": (french_texts, ["sequoia"]), "en": (english_texts, ["masc"])}
-
-
-def main() -> None:
-    options = parser_for(__doc__, EDITED).parse_args()
-    for language in options.languages:
-        read, sources = EDITED[language]
-        arrays = Reference.of(read(options.data_dir)).to_arrays()
-        Model.open(language).write(PART, arrays, settings=asdict(NoisinessSettings()), data=credit(*sources))
-        print(f"{language}: {len(arrays['counts']):,} trigrams in {arrays['counts'].sum():,} characters")
-
-
-if __name__ == "__main__":
-    main()
+def build(job: Job, options: Options) -> None:
+    arrays = Reference.of(" ".join(tree.leaves) for tree in options.edited.trees(options.genres)).to_arrays()
+    job.write(PART, arrays, asdict(NoisinessSettings()))
+    job.report(f"{len(arrays['counts']):,} trigrams in {arrays['counts'].sum():,} characters")

@@ -1,4 +1,7 @@
-"""Builds the shipped normalisers: ``python -m recipes.normalizer DATA_DIR [--lang fr]``."""
+"""Builds the normaliser.
+
+``python -m recipes.normalizer DATA LANGUAGE`` compares its synthetic noise with raw posts.
+"""
 
 import argparse
 from collections import Counter, defaultdict
@@ -10,15 +13,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from recipes.corpus import Folders
+from recipes.job import Job
 from recipes.normalizer_dictionaries import Dictionary
 from recipes.normalizer_ngrams import build_ngrams, encode_lines
 from recipes.normalizer_noise import Labelled, NoiseModel
-from recipes.normalizer_ranker import Examples, RankerSettings, train, training_proposer
-from recipes.normalizer_sources import SOURCES, Corpus, Post, runs
-from recipes.normalizer_words import WordSettings, build_words, cut_line, zipf_table
-from recipes.sources import credit
-from verlan.formats.files import read_lines
-from verlan.languages import load_language
+from recipes.normalizer_ranker import Examples, train, training_proposer
+from recipes.normalizer_sources import Options, Post, RawText, runs
+from recipes.normalizer_words import build_words, cut_line, zipf_table
+from recipes.recipe import Recipe, languages
+from verlan.languages import Language
 from verlan.normalize import Normalizer
 from verlan.normalize.orthography import STRETCHED, Orthography, bare, lookup_key, squeezed
 from verlan.normalize.part import PART, StoredShortlists, pack_seen_pairs, untrained_arrays
@@ -26,11 +30,11 @@ from verlan.normalize.rules import Rules, built_in_rules
 from verlan.normalize.search import ORDERS, NGrams
 from verlan.normalize.speller import Speller
 from verlan.normalize.vocabulary import STANDARD, Vocabulary
-from verlan.store import SHIPPED, Model
+from verlan.store import Model
 from verlan.tokenize import Tokenizer
 
-STORED_SPELLINGS = 36_000
-"""Spellings whose edges are worked out in advance: as many as the size allowed to a model holds."""
+NEEDS = ()
+
 FOLDS = 10
 """A post is described with the pairs of the other folds, as new text will be."""
 FOREIGN_POSTS = 500
@@ -41,22 +45,21 @@ RAW_DOUBT = 0.15
 class Text(NamedTuple):
     """A corpus, as lines and as the words of each. Its first `corpus.examples` lines are held out."""
 
-    corpus: Corpus
+    corpus: RawText
     lines: list[str]
     words: list[list[str]]
 
 
-class Recipe:
+class Stages:
     """The stages of one language, in the order `build` runs them."""
 
-    def __init__(self, data: Path, code: str) -> None:
-        self.data, self.code, self.sources = data, code, SOURCES[code]
-        self.language = load_language(code)
+    def __init__(self, language: Language, options: Options) -> None:
+        self.language, self.code, self.options = language, language.code, options
         self.orthography, self.rules = Orthography.of(self.language), built_in_rules(self.language)
         self.tokenizer = Tokenizer(self.language)
 
     def build(self) -> dict[str, Any]:
-        texts, dictionary = self.read_texts(), self.sources.dictionary(self.data)
+        texts, dictionary = self.read_texts(), self.options.dictionary()
         arrays = self.vocabulary(texts, dictionary)
         held_out, final = self.ngrams(arrays, texts, dictionary)
         arrays |= self.ranker(arrays | held_out, texts) | final
@@ -64,15 +67,23 @@ class Recipe:
 
     def read_texts(self) -> list[Text]:
         texts = []
-        for corpus in self.sources.corpora:
-            lines = corpus.lines(self.data / self.code / "raw")
+        for corpus in self.options.corpora.values():
+            lines = corpus.lines()
             words = [cut_line(line, self.orthography) for line in lines]
             texts.append(Text(corpus, lines[: corpus.examples], words))
         return texts
 
     def vocabulary(self, texts: list[Text], dictionary: Dictionary) -> dict[str, Any]:
         lines = (line for text in texts for line in text.words)
-        return build_words(self.code, self.sources.foreign, dictionary, self.rules, self.orthography, lines)
+        return build_words(
+            self.code,
+            self.options.foreign,
+            dictionary,
+            self.rules,
+            self.orthography,
+            lines,
+            self.options.words,
+        )
 
     def ngrams(
         self, arrays: dict[str, Any], texts: list[Text], dictionary: Dictionary
@@ -87,9 +98,7 @@ class Recipe:
 
         rest = [careful(text.words[text.corpus.examples :]) for text in texts]
         held = [careful(text.words[: text.corpus.examples]) for text in texts]
-        posts = self.sources.annotated(self.data, self.tokenizer) + self.sources.edited(
-            self.data, self.tokenizer
-        )
+        posts = self.options.annotated_posts(self.tokenizer) + self.options.edited_posts(self.tokenizer)
         standard = (" ".join(t.typed if t.standard is None else t.standard for t in post) for post in posts)
         annotated = careful(cut_line(line, self.orthography) for line in standard)
         edited = [text.corpus.grammatical for text in texts]
@@ -129,34 +138,32 @@ class Recipe:
     def ranker(self, arrays: dict[str, Any], texts: list[Text]) -> dict[str, Any]:
         vocabulary = Vocabulary(arrays, self.orthography)
         ngrams = NGrams.from_arrays(arrays | {"stream_weights": np.zeros(len(ORDERS))})
-        examples = Examples(ngrams, np.random.default_rng(0))
-        annotated = [
-            self._vetted(post, vocabulary) for post in self.sources.annotated(self.data, self.tokenizer)
-        ]
+        examples = Examples(ngrams, np.random.default_rng(0), self.options.ranker)
+        annotated = [self._vetted(post, vocabulary) for post in self.options.annotated_posts(self.tokenizer)]
         for fold in range(FOLDS):
             others = [post for number, post in enumerate(annotated) if number % FOLDS != fold]
             speller = Speller(
                 self.orthography, self.rules, vocabulary, _pairs(others, vocabulary, self.rules)
             )
-            weight = self.sources.annotated_weight
+            weight = self.options.annotated_weight
             examples.add(
-                annotated[fold::FOLDS], training_proposer(speller), weight, self.sources.annotated_doubt
+                annotated[fold::FOLDS], training_proposer(speller), weight, self.options.annotated_doubt
             )
 
         seen = _pairs(annotated, vocabulary, self.rules)
         speller = Speller(self.orthography, self.rules, vocabulary, seen)
         proposer = training_proposer(speller)
-        edited = [self._trusting_rules(post) for post in self.sources.edited(self.data, self.tokenizer)]
-        for seed in range(self.sources.noisy_copies):
+        edited = [self._trusting_rules(post) for post in self.options.edited_posts(self.tokenizer)]
+        for seed in range(self.options.noisy_copies):
             for corpus, posts in self.noisy_posts(speller, texts, seed).items():
                 doubt = 0 if corpus.edited else RAW_DOUBT
-                examples.add(posts, proposer, 1, doubt, apart=self.sources.noise_apart)
+                examples.add(posts, proposer, 1, doubt, apart=self.options.noise_apart)
         examples.add(edited, proposer, 1, 0)
         examples.add(self._foreign_posts(), proposer, 1, 0)
-        networks = train(examples, count=self.sources.networks)
-        return networks | pack_seen_pairs(seen) | {"caution": np.array(self.sources.caution)}
+        networks = train(examples, count=self.options.networks)
+        return networks | pack_seen_pairs(seen) | {"caution": np.array(self.options.caution)}
 
-    def noisy_posts(self, speller: Speller, texts: list[Text], seed: int = 0) -> dict[Corpus, list[Post]]:
+    def noisy_posts(self, speller: Speller, texts: list[Text], seed: int = 0) -> dict[RawText, list[Post]]:
         """The held-out lines, misspelt. In a careless line, dictionary words get no label."""
         vocabulary = speller.vocabulary
         social = Counter(
@@ -222,7 +229,7 @@ class Recipe:
 
     def _foreign_posts(self) -> list[Post]:
         """Posts in another language, to be left alone."""
-        lines = islice(read_lines(self.data / self.sources.foreign_corpus), 0, 10 * FOREIGN_POSTS, 10)
+        lines = islice(self.options.foreign_text.lines(), 0, 10 * FOREIGN_POSTS, 10)
         documents = (
             self.tokenizer(line.lower() if number % 2 else line) for number, line in enumerate(lines)
         )
@@ -242,7 +249,7 @@ class Recipe:
             p.lower() for text in texts if text.corpus.social for line in text.words for p in line
         )
         weights = {word: 10**value + 300 * social[word] for word, value in zipf.items()}
-        frequent = sorted(weights, key=lambda word: -weights[word])[:STORED_SPELLINGS]
+        frequent = sorted(weights, key=lambda word: -weights[word])[: self.options.stored_spellings]
         normalizer = Normalizer(self.language, self.tokenizer, arrays)
         ruled = [phrase[0] for phrase in self.rules.readings]
         keys = sorted({*frequent, *ruled, *normalizer.vocabulary.words[:3000]})
@@ -267,13 +274,13 @@ def _pairs(posts: Sequence[Post], vocabulary: Vocabulary, rules: Rules) -> dict[
     }
 
 
-def check_noise(recipe: Recipe) -> None:
+def check_noise(stages: Stages) -> None:
     """Print how often the marks of noise occur in raw posts, and in those made from edited text."""
-    texts = recipe.read_texts()
-    model = Model.open(recipe.code)
-    speller = Normalizer.load(model, recipe.tokenizer).speller
-    vocabulary, rules = speller.vocabulary, recipe.rules
-    noisy = recipe.noisy_posts(speller, texts)
+    texts = stages.read_texts()
+    model = Model.open(stages.code)
+    speller = Normalizer.load(model, stages.tokenizer).speller
+    vocabulary, rules = speller.vocabulary, stages.rules
+    noisy = stages.noisy_posts(speller, texts)
     samples = (
         [word for text in texts if text.corpus.social for line in text.words for word in line],
         [token.typed for corpus in noisy if corpus.edited for post in noisy[corpus] for token in post],
@@ -283,11 +290,11 @@ def check_noise(recipe: Recipe) -> None:
         "Outside the dictionary": lambda word: not vocabulary.facts(word).status,
         "Covered by a sure rule": lambda word: rules.is_sure((word,)),
         "Without its accents": unaccented.__contains__,
-        "A lone consonant": lambda word: len(word) == 1 and bare(word) not in recipe.orthography.vowels,
+        "A lone consonant": lambda word: len(word) == 1 and bare(word) not in stages.orthography.vowels,
         "Stretched": STRETCHED.search,
     }
     counts = [Counter(word for word in sample if word.isalpha() and word.islower()) for sample in samples]
-    print(f"| Of 1,000 lower-case words, {recipe.code} | Raw posts | Synthetic |\n|---|---|---|")
+    print(f"| Of 1,000 lower-case words, {stages.code} | Raw posts | Synthetic |\n|---|---|---|")
     for name, is_marked in marks.items():
         rates = (
             1000 * sum(n for word, n in count.items() if is_marked(word)) / count.total() for count in counts
@@ -295,25 +302,18 @@ def check_noise(recipe: Recipe) -> None:
         print(f"| {name} | {' | '.join(f'{rate:.1f}' for rate in rates)} |")
 
 
-def write(code: str, arrays: dict[str, Any]) -> None:
-    settings = {"words": asdict(WordSettings()), "ranker": asdict(RankerSettings())}
-    Model.create(SHIPPED / code, code).write(
-        PART, arrays, settings=settings, data=credit(*SOURCES[code].credits)
-    )
+def build(job: Job, options: Options) -> None:
+    settings = {"words": asdict(options.words), "ranker": asdict(options.ranker)}
+    job.write(PART, Stages(job.language, options).build(), settings)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--lang", choices=sorted(SOURCES), action="append")
-    parser.add_argument("--check-noise", action="store_true", help="compare the noise model with raw posts")
+    parser.add_argument("language", choices=languages())
     arguments = parser.parse_args()
-    for code in arguments.lang or sorted(SOURCES):
-        recipe = Recipe(arguments.data, code)
-        if arguments.check_noise:
-            check_noise(recipe)
-        else:
-            write(code, recipe.build())
+    recipe = Recipe.of(arguments.language, Folders(arguments.data))
+    check_noise(Stages(recipe.language, recipe.step("normalizer").options))
 
 
 if __name__ == "__main__":

@@ -47,19 +47,18 @@ _MAIN_READING = 0.12
 """A part of speech with a smaller share of a word's uses is left out of its class."""
 
 
-def french(data: Path) -> Dictionary:
+def lefff(lefff_3: Path, _lefff_2010: Path, lexique: Path) -> Dictionary:
     """Lefff gives the words and their inflection, Lexique their sounds and main parts of speech."""
-    folder = data / "fr" / "lexicons"
     uses: dict[str, Counter[str]] = defaultdict(Counter)
     sounds: dict[str, set[str]] = defaultdict(set)
     lemmas, names = {}, {}
-    for word, phonemes, lemma, category, *rest in list(_rows(folder / "Lexique383.txt.gz", "latin-1"))[1:]:
+    for word, phonemes, lemma, category, *rest in list(_rows(lexique, "latin-1"))[1:]:
         uses[word][category.replace("AUX", "VER")[:3]] += float(rest[4].replace(",", ".")) + 0.01
         lemmas[word] = lemma
         choices = [("", "e") if sound in "°3" else (sound,) for sound in phonemes.translate(_LEXIQUE_SOUNDS)]
         sounds[word].update(squeezed("".join(choice)) for choice in product(*choices))
     inflections: dict[str, set[tuple[str, str]]] = defaultdict(set)
-    for word, category, lemma, inflection, *_ in _rows(folder / "lefff-3.4.mlex.gz"):
+    for word, category, lemma, inflection, *_ in _rows(lefff_3):
         key = lookup_key(word)
         if word[0].isupper():
             names.setdefault(key, word)
@@ -116,25 +115,24 @@ def _agreement(inflection: str) -> str:
     return re.sub(r"^[PIJFCST]+", "", inflection.partition("_")[0])
 
 
-def english(data: Path) -> Dictionary:
+def agid(inflections: Path, moby: Path, cmudict: Path, treebank: Path) -> Dictionary:
     """AGID gives the words, Moby the names, CMUdict the sounds, and EWT's training tags the classes."""
-    folder = data / "en" / "lexicons"
     lemmas, names, classes = {}, {}, {}
-    for (line,) in _rows(folder / "agid-infl.txt.gz"):
+    for (line,) in _rows(inflections):
         head, _, forms = line.partition(": ")
         lemma, category = head.split()
         if lemma.islower():
             for word in (lemma, *re.findall(r"(?<![{\w:'])[a-z']+(?![\w:]*[}?~<!])\b", forms)):
                 lemmas.setdefault(word, lemma)
                 classes.setdefault(word, category[0] + (word[-1] if word != lemma else ""))
-    for word, categories, *_ in _rows(folder / "moby-pos.txt.gz", "latin-1"):
+    for word, categories, *_ in _rows(moby, "latin-1"):
         if word.istitle() and word.isalpha():
             names[word.lower()] = word
         elif word.islower() and word.isalpha() and set(categories) & set("vACPrDI"):
             lemmas.setdefault(word, word)
             classes.setdefault(word, categories.strip("|")[:1])
     tags: dict[str, Counter[str]] = defaultdict(Counter)
-    for sentence in read_conllu(data / "en" / "ewt" / "en_ewt-ud-train.conllu.gz"):
+    for sentence in read_conllu(treebank):
         for row in sentence.rows:
             tags[row.form.lower()][row.xpos] += 1
     for word, counts in tags.items():
@@ -142,7 +140,7 @@ def english(data: Path) -> Dictionary:
             classes[word] = "|".join(sorted(tag for tag in counts if counts[tag] >= counts.total() / 4))
     lemmas |= {clitic: clitic for clitic in ("n't", "'s", "'m", "'re", "'ve", "'ll", "'d", "ca", "wo", "ai")}
     sounds: dict[str, set[str]] = defaultdict(set)
-    for (line,) in _rows(folder / "cmudict.dict.gz"):
+    for (line,) in _rows(cmudict):
         word, *phones = line.partition("#")[0].split()
         coarse = (_CMU_SOUNDS.get(p.rstrip("012"), "a" if p[-1].isdigit() else p[0].lower()) for p in phones)
         sounds[word.partition("(")[0]].add(squeezed("".join(coarse)))

@@ -2,122 +2,113 @@
 
 import random
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from pathlib import Path
+from typing import Literal
 
 from recipes import normalizer_dictionaries
+from recipes.corpus import Corpus
 from recipes.normalizer_dictionaries import Dictionary
 from recipes.normalizer_noise import Labelled
-from recipes.sources import INFORMAL
+from recipes.normalizer_ranker import RankerSettings
+from recipes.normalizer_words import WordSettings
 from verlan.formats import multilexnorm
-from verlan.formats.conllu import read_conllu
-from verlan.formats.files import read_lines
-from verlan.formats.posts import read_posts
+from verlan.languages.tables import Table
 from verlan.normalize.orthography import lookup_key
 from verlan.tokenize import Tokenizer
 
 Post = list[Labelled]
 
-# Speech drops "ne" and "il", and Tatoeba does not; the normaliser must not find speech unlikely.
-_SPOKEN_FRENCH = [
-    (re.compile(old), new)
-    for old, new in [
-        (r"\b([Cc])e n['’](?=[eé])", r"\1'"),
-        (r"\b([Jj])e n['’]", r"\1'"),
-        (r"(?<=\w) n(?:e |['’])", " "),
-        (r"\b([Tt])u (?=[aeé])", r"\1'"),
-        (r"\b[Ii]l (?=y a|faut|faudra)", ""),
-        (r"\bcela\b", "ça"),
-        (r"^Cela\b", "Ça"),
-    ]
-]
 
+class RawText(Table, frozen=True):
+    """A corpus of raw text, and what it is good for."""
 
-@dataclass(frozen=True)
-class Corpus:
-    """A file of raw text."""
-
-    name: str
-    share: float
-    """The share of its lines that are read."""
+    source: Corpus
     examples: int
     """Lines held out of the n-gram models while the ranker learns from their noisy copies."""
+    share: float = 1
+    """The share of its lines that are read."""
     edited: bool = False
     grammatical: bool = False
     """Whether its careful lines are right often enough to teach grammar."""
     social: bool = False
     """Whether it shows how often people use each shorthand."""
-    rewrites: tuple[tuple[re.Pattern[str], str], ...] = ()
-    """Applied to every other line."""
+    rewrites: tuple[tuple[str, str], ...] = ()
+    """Patterns and their replacements, applied to every other line."""
 
-    def lines(self, folder: Path) -> list[str]:
+    def lines(self) -> list[str]:
         rng = random.Random(0)
-        lines = [line for line in read_lines(folder / f"{self.name}.txt.gz") if rng.random() < self.share]
+        lines = [line for line in self.source.lines() if rng.random() < self.share]
         rng.shuffle(lines)
         for old, new in self.rewrites:
-            lines[::2] = [old.sub(new, line) for line in lines[::2]]
+            lines[::2] = [re.sub(old, new, line) for line in lines[::2]]
         return lines
 
 
-@dataclass(frozen=True)
-class Sources:
-    dictionary: Callable[[Path], Dictionary]
-    corpora: tuple[Corpus, ...]
-    annotated: Callable[[Path, Tokenizer], list[Post]]
+class Options(Table, kw_only=True):
+    reader: Literal["lefff", "agid"]
+    dictionaries: list[Corpus]
+    """Their files are the reader's arguments, in order."""
+    word_lists: Corpus
+    """wordfreq."""
+    corpora: dict[str, RawText]
+    annotated: list[Corpus]
     """Noisy posts in which every error is marked. Their pairs are shipped, as counts."""
     annotated_weight: float
-    annotated_doubt: float
+    annotated_doubt: float = 0
     """The share of their errors that the labels miss."""
-    noisy_copies: int
+    edited: list[Corpus]
+    """CoNLL-U treebanks, with the few errors that they mark."""
+    whole_contractions: bool = False
+    """Whether their multiword tokens stay whole, as ``du`` does in the phrase-structure treebanks."""
+    foreign: list[str]
+    """The languages that turn up in its posts."""
+    foreign_text: Corpus
+    """Raw text in the first of them."""
+    noisy_copies: int = 1
     """How many times the held-out lines are misspelt."""
-    noise_apart: float
+    noise_apart: float = 0
     """How freely made-up errors get rates of their own. At 0 they teach how common each error is, too."""
-    caution: float
+    caution: float = 0
     """Log odds held against every change, chosen on the development sets."""
-    networks: int
+    networks: int = 1
     """Rankers trained apart and averaged: on few real errors, one alone is at the mercy of its seed."""
-    edited: Callable[[Path, Tokenizer], list[Post]]
-    """Treebank text as its treebank cuts it, with the few errors that it marks."""
-    foreign: tuple[str, ...]
-    """The languages that turn up in its posts. The first has raw text in the data folder."""
-    foreign_corpus: str
-    credits: tuple[str, ...]
+    stored_spellings: int = 36_000
+    """Spellings whose edges are worked out in advance: as many as the size allowed to a model holds."""
+    words: WordSettings = WordSettings()
+    ranker: RankerSettings = RankerSettings()
+
+    def dictionary(self) -> Dictionary:
+        files = (file for corpus in self.dictionaries for file in corpus.files)
+        return getattr(normalizer_dictionaries, self.reader)(*files)
+
+    def annotated_posts(self, tokenizer: Tokenizer) -> list[Post]:
+        return [_labelled(*pair, tokenizer) for corpus in self.annotated for pair in _spellings(corpus)]
+
+    def edited_posts(self, tokenizer: Tokenizer) -> list[Post]:
+        posts = []
+        for sentence in (sentence for corpus in self.edited for sentence in corpus.sentences()):
+            rows = [row for row, _ in sentence.tokens] if self.whole_contractions else sentence.rows
+            standard = [
+                row.notes.get("CorrectForm", None if "Typo" in row.feats or row.xpos == "GW" else row.form)
+                for row in rows
+            ]
+            posts.append(_labelled([row.form.replace(" ", "_") for row in rows], standard, tokenizer))
+        return posts
 
 
-def _informal_french(_: Path, tokenizer: Tokenizer) -> list[Post]:
-    posts = []
-    for path in sorted(INFORMAL.glob("*.posts")):
-        for document in read_posts(path):
+def _spellings(corpus: Corpus) -> Iterator[tuple[Sequence[str], Sequence[str | None]]]:
+    """The tokens of each post as typed, and in standard spelling."""
+    if corpus.source.format == "multilexnorm":
+        for post in (post for path in corpus.files for post in multilexnorm.read(path)):
+            yield [pair.typed for pair in post], [pair.standard for pair in post]
+    else:
+        for document in corpus.posts():
             tokens = [token for sentence in document.sentences for token in sentence.tokens]
-            typed = [token.text.replace(" ", "_") for token in tokens]
-            posts.append(_labelled(typed, [token.norm for token in tokens], tokenizer))
-    return posts
+            yield [token.text.replace(" ", "_") for token in tokens], [token.norm for token in tokens]
 
 
-def _multilexnorm(data: Path, tokenizer: Tokenizer) -> list[Post]:
-    posts = multilexnorm.read(data / "en" / "multilexnorm" / "train.norm")
-    return [_labelled([p.typed for p in post], [p.standard for p in post], tokenizer) for post in posts]
-
-
-def _treebanks(*names: str) -> Callable[[Path, Tokenizer], list[Post]]:
-    def sentences(data: Path, tokenizer: Tokenizer) -> Iterator[Post]:
-        for name in names:
-            for sentence in read_conllu(data / name):
-                rows = [row for row, _ in sentence.tokens] if name.startswith("fr") else sentence.rows
-                standard = [
-                    row.notes.get(
-                        "CorrectForm", None if "Typo" in row.feats or row.xpos == "GW" else row.form
-                    )
-                    for row in rows
-                ]
-                yield _labelled([row.form.replace(" ", "_") for row in rows], standard, tokenizer)
-
-    return lambda data, tokenizer: list(sentences(data, tokenizer))
-
-
-def _labelled(typed: list[str], standard: list[str | None], tokenizer: Tokenizer) -> Post:
+def _labelled(typed: Sequence[str], standard: Sequence[str | None], tokenizer: Tokenizer) -> Post:
     tokens = tokenizer.pretokenized(" ".join(typed)).sentences[0].tokens
     return [
         Labelled(token.text, token.kind, text and lookup_key(text).replace("_", " "))
@@ -134,57 +125,3 @@ def runs(post: Post) -> Iterator[tuple[str, str]]:
         tokens = [token for _, token in group]
         if tokens[0].standard and tokens[0].kind in ("word", "number"):
             yield " ".join(lookup_key(token.typed) for token in tokens), tokens[0].standard
-
-
-SOURCES = {
-    "fr": Sources(
-        dictionary=normalizer_dictionaries.french,
-        corpora=(
-            Corpus(
-                "edited-tatoeba", 1, 20_000, edited=True, grammatical=True, rewrites=tuple(_SPOKEN_FRENCH)
-            ),
-            Corpus("edited-parliament", 0.8, 4_000, edited=True, grammatical=True),
-            Corpus("wikipedia-talk", 1, 1_200),
-            Corpus("chat", 1, 2_000),
-            Corpus("reviews", 0.25, 800),
-            Corpus("tweets", 1, 8_000, social=True),
-        ),
-        annotated=_informal_french,
-        annotated_weight=2,
-        annotated_doubt=0,
-        noisy_copies=1,
-        noise_apart=0,
-        caution=0,
-        networks=1,
-        edited=_treebanks("fr/ud/fr_sequoia-ud-train.conllu.gz"),
-        foreign=("en", "es"),
-        foreign_corpus="en/raw/social.txt.gz",
-        credits=(
-            *("lefff", "lexique", "wordfreq", "fr-informal", "ud-sequoia", "fr-tweets", "fr-reviews"),
-            *("fr-wikipedia-talk", "fr-chat", "fr-edited-tatoeba", "fr-edited-parliament", "en-social"),
-        ),
-    ),
-    "en": Sources(
-        dictionary=normalizer_dictionaries.english,
-        corpora=(
-            Corpus("reddit", 0.35, 1_500, grammatical=True),
-            Corpus("edited-wikipedia", 1, 1_500, edited=True, grammatical=True),
-            Corpus("social", 1, 8_000, social=True),
-            Corpus("sms", 0.4, 0, social=True),
-        ),
-        annotated=_multilexnorm,
-        annotated_weight=42,
-        annotated_doubt=0.03,
-        noisy_copies=4,
-        noise_apart=3,
-        caution=0.3,
-        networks=3,
-        edited=_treebanks("en/ewt/en_ewt-ud-train.conllu.gz"),
-        foreign=("fr", "es", "pt", "id", "fil"),
-        foreign_corpus="fr/raw/chat.txt.gz",
-        credits=(
-            *("agid", "moby", "cmudict", "wordfreq", "multilexnorm", "ewt", "en-reddit", "en-social"),
-            *("en-sms", "en-edited-wikipedia", "fr-chat"),
-        ),
-    ),
-}

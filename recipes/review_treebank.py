@@ -1,17 +1,18 @@
 """List each post of a ``.posts`` treebank beside what a parser that never saw it would change.
 
-``python -m recipes.review_treebank DATA_DIR OUTPUT_DIR`` writes one listing for each file. A disagreement is
-a place to look: the parser is wrong more often than the tree.
+``python -m recipes.review_treebank DATA LANGUAGE OUTPUT`` writes one listing for each file. A disagreement
+is a place to look: the parser is wrong more often than the tree.
 """
 
+import argparse
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import verlan
-from recipes.arguments import parser_for
-from recipes.grammar import sequoia
-from recipes.sources import INFORMAL
+from recipes.corpus import Folders
+from recipes.grammar import nested_trees
+from recipes.recipe import Recipe, languages
 from verlan.engine import Request
 from verlan.formats.posts import read_posts
 from verlan.grammar.settings import TrainingSettings
@@ -37,19 +38,24 @@ def differences(tree: Tree, parsed: Tree) -> str:
 
 
 def main() -> None:
-    parser = parser_for(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("language", choices=languages())
     parser.add_argument("output_dir", type=Path)
     options = parser.parse_args()
     options.output_dir.mkdir(parents=True, exist_ok=True)
-    files = sorted(INFORMAL.glob("*.posts"))
+    recipe, files, edited = Recipe.of(options.language, Folders(options.data)), [], []
+    for corpus in recipe.step("grammar").options.treebanks:
+        if corpus.source.format == "posts":
+            files += corpus.files
+        else:
+            edited += nested_trees(corpus, recipe.language)
     for fold in range(FOLDS):
         held_out = files[fold::FOLDS]
-        others = sequoia(options.data_dir) + read_training_trees(
-            path for path in files if path not in held_out
-        )
+        others = edited + read_training_trees(path for path in files if path not in held_out)
         with TemporaryDirectory() as folder:
             settings = TrainingSettings(grammars=2)
-            model = train(others, Path(folder) / "model", language="fr", settings=settings)
+            model = train(others, Path(folder) / "model", language=options.language, settings=settings)
             engine = verlan.load(model.folder, functions=False).engine
             for path in held_out:
                 lines = []

@@ -1,42 +1,83 @@
-"""The public data that shipped models learn from, as their manifests credit it."""
+"""The table of sources, ``sources.toml``: where each comes from, its licence, and the use of each file."""
 
+from __future__ import annotations
+
+from functools import cache
 from pathlib import Path
+from typing import Literal
 
-INFORMAL = Path(__file__).parents[1] / "treebanks" / "fr-informal"
+from verlan.languages.tables import Table, read_table
 
-_SOURCES = {
-    "sequoia": ("Sequoia 6.0", "Marie Candito, Djamé Seddah", "LGPL-LR"),
-    "ud-fqb": ("UD French FQB", "Djamé Seddah, Marie Candito and the UD contributors", "LGPL-LR"),
-    "ud-sequoia": ("UD French Sequoia", "Marie Candito, Djamé Seddah and the UD contributors", "LGPL-LR"),
-    "ud-gsd": ("UD French GSD", "the UD contributors", "CC BY-SA 4.0"),
-    "ud-parisstories": ("UD French ParisStories", "the UD contributors", "CC BY-SA 4.0"),
-    "ud-rhapsodie": ("UD French Rhapsodie", "the UD contributors", "CC BY-SA 4.0"),
-    "fr-informal": ("Verlan's treebank of informal French", "model-written and model-labelled", "MIT"),
-    "lefff": ("Lefff 3.4 and Lefff 2010", "Benoît Sagot", "LGPL-LR"),
-    "lexique": ("Lexique 3.83", "Boris New, Christophe Pallier", "CC BY-SA 4.0"),
-    "fr-tweets": ("French tweets: DEFT 2017, XLM-T, TREMoLo", "various", "CeCILL, Apache 2.0, or not stated"),
-    "fr-reviews": ("French insurance reviews", "Shins0o/nlp-project", "not stated"),
-    "fr-wikipedia-talk": ("CoMeRe Wikiconflits", "Poudat, Grabar, Kun, Paloque-Berges", "CC BY-SA 3.0"),
-    "fr-chat": ("DiaBLa; CoMeRe FAVI", "Bawden et al.; Yun, Chanier", "CC BY-SA 4.0; CC0"),
-    "fr-edited-tatoeba": ("Tatoeba, French", "the Tatoeba contributors", "CC BY 2.0"),
-    "fr-edited-parliament": ("Debates of the Assemblée nationale", "Common Voice", "CC0"),
-    "masc": ("MASC", "Ide, Baker, Fellbaum, Passonneau, Suderman", "open, commercial use included (anc.org)"),
-    "ewt": ("UD English EWT", "Silveira et al.", "CC BY-SA 4.0"),
-    "multilexnorm": ("MultiLexNorm, English", "Baldwin et al.; van der Goot et al.", "not stated"),
-    "agid": ("AGID", "Kevin Atkinson", "permissive, see NOTICE"),
-    "moby": ("Moby part-of-speech list", "Grady Ward", "public domain"),
-    "cmudict": ("CMUdict", "Carnegie Mellon University", "BSD 2-clause"),
-    "en-social": ("Broad Twitter Corpus, WNUT 17, GoEmotions", "various", "CC BY 4.0; Apache 2.0"),
-    "en-irc": ("IRC disentanglement corpus", "Kummerfeld et al.", "CC BY 4.0"),
-    "en-reddit": ("Reddit comments", "leahrnh/reddit_corpus", "not stated"),
-    "en-sms": ("NUS SMS Corpus", "Tao Chen, Min-Yen Kan", "not stated"),
-    "en-edited-wikipedia": ("WikiSplit", "Botha et al.", "CC BY-SA 4.0"),
-    "fr-encoder": ("XLM-RoBERTa large", "Conneau et al.", "MIT"),
-    "en-encoder": ("RoBERTa large", "Liu et al.", "MIT"),
-    "wordfreq": ("wordfreq", "Robyn Speer", "CC BY-SA 4.0"),
-}
+PROJECT = Path(__file__).parents[1]
+IN_PROJECT = "project:"
+"""Begins the path of a file that is in this repository, and not in the data folder."""
+USES = ("train", "unlabelled", "tune", "score")
+
+Format = Literal["lines", "brackets", "masc", "posts", "conllu", "iob2", "multilexnorm", "pairs", "labels"]
 
 
-def credit(*keys: str) -> list[dict[str, str]]:
-    """The manifest entries of the named sources."""
-    return [dict(zip(("name", "authors", "licence"), _SOURCES[key], strict=True)) for key in keys]
+class Licence(Table):
+    name: str
+    address: str = ""
+    text: str = ""
+    """The name of its file in ``licences/``, if it asks to be copied with the work."""
+    commercial: bool = True
+    """If false, no step may learn from a source under it."""
+
+
+class Source(Table):
+    name: str
+    authors: str
+    address: str
+    version: str
+    """For a pretrained encoder, the name of its checkpoint."""
+    licences: list[str]
+    format: Format = "lines"
+    flat_clauses: bool = False
+    """Whether its clauses must be rewritten in the nested style, which the engines learn."""
+    tags_from_features: bool = False
+    """Whether it has no tags of the model's own set, so that `recipes.ud_tags` must derive them."""
+    train: list[str] = []
+    unlabelled: list[str] = []
+    tune: list[str] = []
+    score: list[str] = []
+
+    @property
+    def files(self) -> dict[str, list[str]]:
+        """The patterns of its files, by use."""
+        return {use: getattr(self, use) for use in USES if getattr(self, use)}
+
+    @property
+    def reading(self) -> tuple[object, ...]:
+        """What, beside its files, changes what a step learns from it."""
+        return self.format, self.flat_clauses, self.tags_from_features, "" if self.files else self.version
+
+    @property
+    def terms(self) -> list[Licence]:
+        return [table().licences[key] for key in self.licences]
+
+    @property
+    def card(self) -> dict[str, str]:
+        """What a model's manifest says of it."""
+        licence = "; ".join(licence.name for licence in self.terms)
+        known = {"name": self.name, "authors": self.authors, "address": self.address, "version": self.version}
+        return known | {"licence": licence}
+
+
+class Sources(Table):
+    licences: dict[str, Licence]
+    sources: dict[str, Source]
+
+    def __post_init__(self) -> None:
+        for key, source in self.sources.items():
+            if unknown := set(source.licences) - self.licences.keys():
+                raise ValueError(f"the source {key} has the unknown licence {unknown.pop()}")
+
+    def key_of(self, name: str) -> str:
+        """The source that a card names."""
+        return {source.name: key for key, source in self.sources.items()}[name]
+
+
+@cache
+def table() -> Sources:
+    return read_table(Path(__file__).with_suffix(".toml"), Sources)

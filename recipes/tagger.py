@@ -1,82 +1,62 @@
-"""Train the tagger of the shipped models. Their lexicon and clusters must be built first."""
+"""The grammar engine's tagger."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
-from pathlib import Path
 from typing import NamedTuple
 
-from recipes.arguments import parser_for
-from recipes.sources import INFORMAL, credit
+from recipes.corpus import Corpus
+from recipes.job import Job
 from recipes.ud_tags import tagged_tree, usual_compounds
 from verlan.clusters import Clusters
-from verlan.formats.brackets import read_trees
-from verlan.formats.conllu import read_conllu
-from verlan.formats.posts import read_posts
 from verlan.languages.lexicon import Lexicon
-from verlan.store import Model
+from verlan.languages.tables import Table
 from verlan.tagger import Tagger, TaggerSettings
 from verlan.tagger.model import PART
-from verlan.tree import Tree
+from verlan.tree import Tree, split_label
 
-UD_FRENCH = ("fqb", "gsd", "parisstories", "rhapsodie")
-SOURCES = {"fr": ("sequoia", "fr-informal", *(f"ud-{name}" for name in UD_FRENCH)), "en": ("ewt", "masc")}
-SETTINGS = {"fr": TaggerSettings(), "en": TaggerSettings()}
+NEEDS = ("lexicon", "clusters")
+
+_NO_TAGS = {"_", "XX"}
+"""What CoNLL-U files have for a word that was left untagged."""
 
 
-class Corpora(NamedTuple):
+class Options(Table):
+    treebanks: list[Corpus]
+    """Those whose conventions the tagger follows."""
+    auxiliary: list[Corpus] = []
+    """Those that it only learns from."""
+    settings: TaggerSettings = TaggerSettings()
+
+
+class TaggedSentences(NamedTuple):
     """What `Tagger.train` takes as `sentences` and as `auxiliary`."""
 
     sentences: list[Tree]
     auxiliary: list[list[Tree]]
 
 
-def training_corpora(data_dir: Path, lang: str) -> Corpora:
-    """The sentences whose conventions the tagger follows, and the corpora that it only learns from."""
-    return {"fr": _french, "en": _english}[lang](data_dir)
+def tagged_sentences(treebanks: Sequence[Corpus], auxiliary: Sequence[Corpus]) -> TaggedSentences:
+    """Sentences with a tag that the `treebanks` lack are left out."""
+    own = [tree for corpus in treebanks for tree in corpus.trees()]
+    known = {split_label(tag)[0] for tree in own for tag in tree.tags} - _NO_TAGS
+    compounds = usual_compounds(own) if any(corpus.source.tags_from_features for corpus in auxiliary) else {}
+
+    def read(corpus: Corpus) -> list[Tree]:
+        if corpus.source.tags_from_features:
+            return [tagged_tree(sentence, compounds) for sentence in corpus.sentences()]
+        return corpus.trees()
+
+    def usable(trees: list[Tree]) -> list[Tree]:
+        return [tree for tree in trees if all(split_label(tag)[0] in known for tag in tree.tags)]
+
+    return TaggedSentences(usable(own), [usable(read(corpus)) for corpus in auxiliary])
 
 
-def _french(data_dir: Path) -> Corpora:
-    trees = list(read_trees(data_dir / "fr/sequoia/train.mrg"))
-    for path in sorted(INFORMAL.glob("*.posts")):
-        trees += (sentence.normalized_tree for post in read_posts(path) for sentence in post.sentences)
-    compounds = usual_compounds(trees)
-    mapped = [
-        [
-            tagged_tree(sentence, compounds)
-            for path in sorted(data_dir.glob(f"fr/ud/fr_{name}-ud-*.conllu.gz"))
-            for sentence in read_conllu(path)
-        ]
-        for name in UD_FRENCH
-    ]
-    return Corpora(trees, mapped)
-
-
-def _english(data_dir: Path) -> Corpora:
-    ewt = [sentence.tree() for sentence in read_conllu(data_dir / "en/ewt/en_ewt-ud-train.conllu.gz")]
-    known = Counter(tag for tree in ewt for tag in tree.tags).keys() - {"_", "XX"}
-    masc = list(read_trees(data_dir / "en/masc/train.mrg.gz"))
-    ewt, masc = ([tree for tree in corpus if known.issuperset(tree.tags)] for corpus in (ewt, masc))
-    return Corpora(ewt, [masc])
-
-
-def main() -> None:
-    options = parser_for(__doc__, SOURCES).parse_args()
-    for language in options.languages:
-        model, settings = Model.open(language), SETTINGS[language]
-        sentences, auxiliary = training_corpora(options.data_dir, language)
-        tagger = Tagger.train(
-            sentences, Lexicon.load(model), Clusters.load(model), settings, auxiliary=auxiliary
-        )
-        # Rebuilding either part changes the features under the tagger; a test compares these digests.
-        parts = model.manifest["parts"]
-        used = {
-            "trained_with": {part: parts[part]["sha256"] for part in ("lexicon", "clusters") if part in model}
-        }
-        model.write(
-            PART, tagger.to_arrays(), settings=asdict(settings) | used, data=credit(*SOURCES[language])
-        )
-        print(f"{language}: {len(tagger.tags)} tags")
-
-
-if __name__ == "__main__":
-    main()
+def build(job: Job, options: Options) -> None:
+    sentences, auxiliary = tagged_sentences(options.treebanks, options.auxiliary)
+    lexicon, clusters = Lexicon.load(job.model), Clusters.load(job.model)
+    tagger = Tagger.train(sentences, lexicon, clusters, options.settings, auxiliary=auxiliary)
+    # Rebuilding either part changes the features under the tagger; a test compares these digests.
+    used = {part: job.model.manifest["parts"][part]["sha256"] for part in NEEDS if part in job.model}
+    job.write(PART, tagger.to_arrays(), asdict(options.settings) | {"trained_with": used})
+    job.report(f"{len(tagger.tags)} tags from {len(sentences) + sum(map(len, auxiliary)):,} sentences")

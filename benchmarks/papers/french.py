@@ -10,10 +10,8 @@ import verlan
 from benchmarks.accuracy import Scorer
 from benchmarks.papers.variants import Variants
 from benchmarks.sets import Rows, table, trees
-from recipes.grammar import sequoia
-from recipes.sources import INFORMAL
+from recipes.grammar import nested_trees
 from verlan.evaluate.parseval import Scores
-from verlan.training import read_training_trees
 from verlan.training.treebanks import token_line
 from verlan.tree import Tree, split_label
 
@@ -156,7 +154,7 @@ def print_tables(data_dir: Path, plot: Path | None) -> None:
 
 def print_growth(variants: Variants) -> None:
     """What the informal treebank is worth to a tagger and two grammars trained on it and Sequoia alone."""
-    edited, informal = sequoia(variants.data_dir), read_training_trees(sorted(INFORMAL.glob("*.posts")))
+    edited, informal = (nested_trees(corpus, variants.language) for corpus in variants.grammar.treebanks)
     samples = ([], informal[::8], informal[::3], informal)
     rows = (
         (f"{len(one):,}", *variants.scores(variants.trained(trees=edited + one, grammars=2)))

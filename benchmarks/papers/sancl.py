@@ -8,7 +8,6 @@ import verlan
 from benchmarks.accuracy import Scorer
 from benchmarks.papers.variants import COMPARED_CYCLES, Variants
 from benchmarks.sets import UNIVERSAL, Rows, table
-from recipes.grammar import SETTINGS
 from verlan.clusters import Clusters
 from verlan.formats.conllu import read_conllu
 from verlan.grammar.settings import ParserSettings, TerminalSettings
@@ -74,7 +73,7 @@ def terminals(variants: Variants) -> Rows:
 
 
 def products(variants: Variants) -> Rows:
-    cycles = SETTINGS[variants.lang].cycles
+    cycles = variants.grammar.settings.cycles
     for count in range(3, 7):
         if count != cycles:
             yield (

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import verlan
 from benchmarks.sets import TREEBANKS, raw, trees
-from recipes.grammar import SETTINGS, training_trees
+from recipes.corpus import Folders
+from recipes.recipe import Recipe
 from verlan.adapt import AdaptSettings, adapt
 from verlan.store import Model
 from verlan.training.model import Job, score_model, train_grammars, train_tagger
@@ -26,11 +27,13 @@ COMPARED_CYCLES = {"fr": 5, "en": 4}
 class Variants:
     def __init__(self, data_dir: Path, work: Path, lang: str) -> None:
         self.data_dir, self.work, self.lang = data_dir, work, lang
+        recipe = Recipe.of(lang, Folders(data_dir))
+        self.language, self.grammar = recipe.language, recipe.step("grammar").options
         self.dev = {name: trees(data_dir, pattern, "dev") for name, pattern in TREEBANKS[lang].items()}
 
     @cached_property
     def trees(self) -> list[Tree]:
-        return training_trees(self.data_dir, self.lang)
+        return self.grammar.trees(self.language)
 
     def trained(self, *, trees: Sequence[Tree] | None = None, folds: int = 0, **changes: object) -> Path:
         """The shipped model with other grammars and no neural part; given `trees`, with their tagger too."""
@@ -40,7 +43,7 @@ class Variants:
         model = Model.open(folder)
         del model.manifest["parts"]["neural"]
         model.write_manifest()
-        settings = replace(SETTINGS[self.lang], **changes)
+        settings = replace(self.grammar.settings, **changes)
         job = Job(
             checkpoints=Checkpoints(self.work), settings=settings, folds=folds, threads=os.cpu_count() or 1
         )
