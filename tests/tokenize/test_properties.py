@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from verlan.tokenize.characters import may_be_encoded
 from verlan.tokenize.chunks import ChunkCutter
 
 FRAGMENTS = [
-    *"abdelxDIOXé13 .,:;!?'’`\"-_()<>@#&/*^=…\n\t\xa0\u200b\u200d\u0301\ufe0f\x00\ud83dİʼ🦊🇧🏾",
+    *"abdelxDIOXé13 .,:;!?'’`\"-_()<>@#&/*^=…\n\t\xa0\u200b\u200d\u0301\ufe0f\x00\ud83dİʼ🦊🇧🏾𝗷ɪⓂ╯",
     *[
         "n't",
         "'s",
@@ -34,7 +35,7 @@ def check_tiling(document):
             assert not document.text[end : token.start].strip()
             assert document.text[token.start : token.end] == token.text == token.text.strip()
             assert token.kind != "quote"
-            assert token.norm is None or ("&" in token.text and token.norm.strip())
+            assert token.norm is None or (may_be_encoded(token.text) and token.norm.strip())
             end = token.end
     assert not document.text[end:].strip()
 
@@ -59,7 +60,26 @@ def test_short_cuts_agree_with_the_pattern(tokenizers, code):
 
 @pytest.mark.parametrize(
     "unit",
-    ["x9.", "a-", "l'", "-le", "a@", "@a.", "(", ": ", "🇧", "\u0301", "&amp;", "1 000 ", '"', ". #a ", "_"],
+    [
+        *(
+            "x9.",
+            "a-",
+            "l'",
+            "-le",
+            "a@",
+            "@a.",
+            "(",
+            ": ",
+            "🇧",
+            "\u0301",
+            "&amp;",
+            "1 000 ",
+            '"',
+            ". #a ",
+            "_",
+        ),
+        *("a/", "/a.", " `a", "(□", "╯", "ami.e"),
+    ],
 )
 def test_long_repeats_are_cut_whole(tokenizers, unit):
     """Long enough that quadratic time would stall the suite."""

@@ -25,6 +25,8 @@ def sentences_of(tokenizer, text):
         ("fr", "parce\n¦que"),
         ("fr", ":) ... Il pleut"),
         ("fr", "Il pleut.\u200b ¦Elle sort&#33; ¦Lui aussi"),
+        ("fr", "de la vitamine C. ¦Ça va mieux, dit J. Le Goff."),
+        ("en", "We need a plan B. ¦It failed."),
         ("en", "Mr. Smith met J. Jones. ¦They talked."),
         ("en", '"Really?" she asked.'),
         ("en", "1. Open the box."),

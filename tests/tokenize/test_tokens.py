@@ -35,6 +35,11 @@ def check(tokenizer, marked):
         "note¦:¦(¦a¦) prix¦:¦3,40",
         "fini¦.¦de rien",
         "**¦#lundi¦**",
+        "cd /home/john/docs¦, ~/.config/a.toml ou ../run.sh¦. C:\\Users\\zoe src/main.py¦.",
+        "he¦/¦she¦/¦they",
+        "(¦`ls_-u_|_wc`¦) ```a_b```¦.",
+        "non (╯°□°)╯ (ノಠ益ಠ)ノ彡┻━┻ (_͡°_͜ʖ_͡°) ʕ•ᴥ•ʔ ok¦(◕‿◕)¦!",
+        "(¦→¦) (¦«¦a¦»¦) (¦中国人¦) (¦2¦×¦3¦) (¦a ≥ b¦)",
         "8️⃣¦❤️¦🏴󠁧󠁢󠁳󠁣󠁴󠁿¦👨‍👩‍👧",
         "bi1 2m1 gr8 b4 2day f**k",
         "a¦\x00¦b \ud83d¦c",
@@ -53,6 +58,9 @@ def test_in_any_language(tokenizers, code, marked):
         "donne¦-le¦-moi et vas¦-y",
         "va¦-t'¦en ce jour¦-là avec celui-là",
         "aujourd'hui quelqu'un a rendez-vous à Bar-le-Duc¦, c'est-à-dire peut-être",
+        "donne¦-m'¦en deux",
+        "aux lecteur.rice.s¦, abonné‧e‧s¦, ami·es¦, tou.te.s et citoyen•ne•s ou acteur(trice)s ami(e)(s)¦.",
+        "parti¦.¦le soir¦.¦ne dis rien¦.¦et toi",
         "l'¦ex-¦ministre",
         "l'¦#été de J.-P. Martin",
         "M. Martin¦, cf. p. 3",
@@ -204,3 +212,20 @@ def test_pretokenized_keeps_tokens_and_reads_brackets(tokenizers):
 )
 def test_cut(tokenizers, code, text, words):
     assert tokenizers[code].cut(text) == words
+
+
+@pytest.mark.parametrize(
+    ("text", "norms"),
+    [
+        ("𝗷'𝗮𝗶 𝟮 𝓒𝓱𝓪𝓽𝓼", ["j'", "ai", "2", "Chats"]),
+        ("𝗲\u0301𝘁é ｏｋ ⓞⓤⓘ ᴍᴇʀᴄɪ", ["été", "ok", "oui", "merci"]),
+        ("bɪt m² #𝗼𝗸 Ⓜ️", [None, None, None, None]),
+    ],
+)
+def test_styled_letters_are_read_as_plain_ones(tokenizers, text, norms):
+    assert [token.norm for token in tokens_of(tokenizers["fr"](text))] == norms
+
+
+def test_paths_and_backquoted_text_are_code(tokenizers):
+    tokens = tokens_of(tokenizers["en"]("run `rm -r u` in /tmp/a but don`t say ``no'' ``"))
+    assert [token.text for token in tokens if token.kind == "code"] == ["`rm -r u`", "/tmp/a"]

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from verlan.languages.styled import unstyled
+
 _TYPOGRAPHY = str.maketrans(
     {"’": "'", "‘": "'", "ʼ": "'", "´": "'", "“": '"', "”": '"', "„": '"', "«": '"', "»": '"'}
     | {"…": "...", "‐": "-", "‑": "-", "–": "--", "—": "--", "œ": "oe", "Œ": "Oe"}
@@ -27,12 +29,12 @@ def composed(text: str) -> str:
 def canonical(word: str) -> str:
     """Fold what is only typography: ``aujourd’hui`` and Sequoia's ``aujourd'_hui`` give ``aujourd'hui``.
 
-    Accents are composed, apostrophes and quotes made straight, and inner white space written ``_``.
-    Letter case is kept.
+    Styled letters are made plain, accents composed, apostrophes and quotes made straight, and inner white
+    space written ``_``. Letter case is kept.
     """
     if _UNTOUCHED(word):
         return word
     if word in ("``", "''"):
         return '"'
-    folded = "_".join(composed(word).translate(_TYPOGRAPHY).split())
+    folded = "_".join(composed(unstyled(word)).translate(_TYPOGRAPHY).split())
     return folded.replace("'_", "'") or word

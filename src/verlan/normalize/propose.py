@@ -28,6 +28,7 @@ from verlan.normalize.situation import (
     situations,
 )
 from verlan.normalize.vocabulary import BOUNDARY, ENTITY, SYMBOL
+from verlan.tokenize.characters import may_be_encoded
 
 LONGEST_TOKEN = 200
 """Characters. Longer tokens are left as typed and never enter a cache."""
@@ -50,7 +51,7 @@ _BOUNDARY = _placeholder(BOUNDARY, EDGE | OPENS)
 _TOO_LONG = _placeholder(SYMBOL, 0)
 _LIST_BULLET = _placeholder(SYMBOL, OPENS)
 _ENTITIES = {
-    **dict.fromkeys(("url", "email"), _placeholder(ENTITY, OPENS)),
+    **dict.fromkeys(("url", "email", "code"), _placeholder(ENTITY, OPENS)),
     **dict.fromkeys(("mention", "hashtag", "smiley", "emoji", "meta"), _placeholder(ENTITY, OPENS | SOCIAL)),
 }
 
@@ -73,8 +74,9 @@ class Proposer:
     def __call__(self, documents: Iterable[Document], *, pretokenized: bool) -> Lattice:
         positions, placed = [_BOUNDARY], []
         for document in documents:
+            encoded = bool(may_be_encoded(document.text))
             for sentence in document.sentences:
-                found, bounds = self._look_up(sentence.tokens, glue=not pretokenized)
+                found, bounds = self._look_up(sentence.tokens, glue=not pretokenized, encoded=encoded)
                 self._add_runs(found)
                 placed.append(Placed(sentence, len(positions), bounds))
                 positions += found
@@ -85,7 +87,9 @@ class Proposer:
         edges = np.frombuffer(b"".join(rows), dtype=np.int32)
         return Lattice(positions, placed, flags, situations(flags), edges.reshape(-1, EDGE_SIZE), first)
 
-    def _look_up(self, tokens: list[Token], *, glue: bool) -> tuple[list[Position], Sequence[int]]:
+    def _look_up(
+        self, tokens: list[Token], *, glue: bool, encoded: bool
+    ) -> tuple[list[Position], Sequence[int]]:
         """The positions of a sentence, and the index of the first token of each.
 
         With `glue`, what the tokenizer cut from one run of letters (``do`` ``nt``) is one position.
@@ -95,7 +99,7 @@ class Proposer:
         position, user_readings = self.position, self.shortlists.user_rules.readings
         end, text, last = -1, "", _BOUNDARY
         for token in tokens:
-            typed = as_typed(token) if "&" in token.text else token.text
+            typed = as_typed(token) if encoded else token.text
             if token.kind in _ENTITIES:
                 ruled = (
                     user_readings and len(typed) <= LONGEST_TOKEN and (lookup_key(typed),) in user_readings

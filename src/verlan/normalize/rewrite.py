@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from verlan.document import Change, Document, Sentence, Token, Word
 from verlan.normalize.orthography import Orthography
-from verlan.tokenize.chunks import decoded_spelling
+from verlan.tokenize.characters import decoded_spelling, may_be_encoded
 
 _SINGLES = [range(place, place + 1) for place in range(256)]
 """Most words stand for one token, and share these ranges instead of making their own."""
@@ -23,25 +23,28 @@ class Rewrite(NamedTuple):
 
 
 def as_typed(token: Token) -> str:
-    """What the author typed: the token's text, with the HTML entities that a site put there decoded."""
-    text = token.text
-    return (decoded_spelling(text) or text) if "&" in text else text
+    """What the author typed: the token's text, with HTML entities decoded and styled letters made plain."""
+    return decoded_spelling(token.text) or token.text
 
 
 def keep_as_typed(document: Document) -> None:
-    """Fill the fields that the normaliser fills, changing nothing but entities: one word for each token."""
+    """Fill the fields that the normaliser fills, with one word for each token, `as_typed`."""
+    encoded = bool(may_be_encoded(document.text))
     for sentence in document.sentences:
-        write_words(sentence, ())
-    document.normalized = normalized_text(document) if "&" in document.text else document.text
+        write_words(sentence, (), encoded=encoded)
+    document.normalized = normalized_text(document) if encoded else document.text
 
 
-def write_words(sentence: Sentence, rewrites: Sequence[Rewrite]) -> None:
-    """Set the norms, changes and words of a sentence. `rewrites` are in order and do not overlap."""
+def write_words(sentence: Sentence, rewrites: Sequence[Rewrite], *, encoded: bool) -> None:
+    """Set the norms, changes and words of a sentence. `rewrites` are in order and do not overlap.
+
+    Unless its post is `encoded`, no token needs decoding.
+    """
     tokens = sentence.tokens
     runs = _SINGLES if len(tokens) <= len(_SINGLES) else [range(n, n + 1) for n in range(len(tokens))]
     words = []
     for token, run in zip(tokens, runs, strict=False):
-        token.norm = typed = as_typed(token) if "&" in token.text else token.text
+        token.norm = typed = as_typed(token) if encoded else token.text
         token.change = None
         words.append(Word(typed, run))
     if not rewrites:

@@ -11,11 +11,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from verlan.normalize.situation import SITUATIONS
 from verlan.normalize.vocabulary import bucket_starts, table_keys
+from verlan.runtime.kernels import njit
 from verlan.store import Arrays
 
 MOST_WORDS = 6

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from verlan.runtime.kernels import njit
 
 # The flags of a position.
 WORD = 1 << 0

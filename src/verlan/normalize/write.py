@@ -18,6 +18,7 @@ from verlan.normalize.score import Decision
 from verlan.normalize.settings import NormalizerSettings
 from verlan.normalize.situation import CASUAL, CLITIC, LACKS_CAPITAL, LOCKED, NOISE, SHOUTED, UPPER
 from verlan.normalize.vocabulary import STANDARD, Vocabulary
+from verlan.tokenize.characters import may_be_encoded
 
 _CACHED_SPELLINGS = 1 << 14
 
@@ -52,10 +53,10 @@ class Writer:
     ) -> None:
         rewrites = self._rewrites(lattice, decision, pretokenized=pretokenized)
         for document in documents:
-            differs = "&" in document.text  # HTML entities are decoded even where nothing is changed.
+            differs = encoded = bool(may_be_encoded(document.text))
             for sentence in document.sentences:
                 found = rewrites.get(id(sentence), ())
-                write_words(sentence, found)
+                write_words(sentence, found, encoded=encoded)
                 differs = differs or bool(found)
             document.normalized = normalized_text(document, self._orthography) if differs else document.text
 

@@ -9,6 +9,9 @@ from functools import cache
 from html import unescape
 from typing import TYPE_CHECKING
 
+from verlan.languages.spelling import composed
+from verlan.languages.styled import STYLED, unstyled
+
 if TYPE_CHECKING:
     import regex
 
@@ -20,7 +23,10 @@ _ENTITY = re.compile(
     r"|[A-Za-z][A-Za-z0-9]{1,30});"
 )
 _ALREADY_PLAIN = re.compile(r"[ -%'-~À-ɏ«»“”„…€°–—’]*")
-_PLAIN = str.maketrans("’ʼ´‐‑＠＃", "'''--@#")
+_PLAIN = str.maketrans("’ʼ´‐‑＠＃‧⋅∙", "'''--@#···")
+
+may_be_encoded = re.compile(f"[&{STYLED}]").search
+"""Finds nothing in a text that has no HTML entity and no styled letter, and so no `decoded_spelling`."""
 
 
 def decode_entities(text: str) -> str:
@@ -28,17 +34,28 @@ def decode_entities(text: str) -> str:
     return _ENTITY.sub(lambda entity: _decode(entity[0]), text)
 
 
+def decoded_spelling(text: str) -> str | None:
+    """The norm of a token that holds HTML entities or styled letters; ``None`` for any other."""
+    if not may_be_encoded(text):
+        return None
+    decoded = decode_entities(text).strip()
+    plain = unstyled(decoded)
+    if plain != decoded and plain.lstrip("-'’")[:1].isalnum():  # Hashtags and faces keep their style.
+        decoded = composed(plain)
+    return decoded if decoded and decoded != text else None
+
+
 def read_plainly(chunk: str) -> tuple[str, Sequence[int]]:
     """The plain reading of text, and the place in `chunk` where each of its characters starts.
 
-    Entities are decoded, accents composed and apostrophes made straight. An emoji grapheme reads as
-    `EMOJI`. Zero-width characters and further combining marks read as nothing.
+    Entities are decoded, styled letters made plain, accents composed and apostrophes made straight. An emoji
+    grapheme reads as `EMOJI`. Zero-width characters and further combining marks read as nothing.
     """
     if _ALREADY_PLAIN.fullmatch(chunk):
         return chunk.replace("’", "'"), range(len(chunk))
     decoded, origins = _decode_with_origins(chunk)
     plain, starts = [], []
-    for unit in _units().finditer(decoded):
+    for unit in _units().finditer(unstyled(decoded)):
         if unit.lastgroup != "invisible":
             plain.append(EMOJI if unit.lastgroup == "emoji" else _base(unit[0]))
             starts.append(origins[unit.start()])
@@ -47,7 +64,7 @@ def read_plainly(chunk: str) -> tuple[str, Sequence[int]]:
 
 def lookup_form(text: str) -> str:
     """The spelling under which tables hold a word: plain and in lower case."""
-    return (text if text.isalpha() else read_plainly(text)[0]).lower()
+    return (text if text.isascii() and text.isalpha() else read_plainly(text)[0]).lower()
 
 
 def _base(unit: str) -> str:
@@ -77,7 +94,7 @@ def _decode_with_origins(chunk: str) -> tuple[str, Sequence[int]]:
 def _units() -> regex.Pattern[str]:
     import regex
 
-    # Spelled out because \X looks back over a whole run of flags at each one, in quadratic time.
+    # The grapheme class \X would take quadratic time on a run of flags, so graphemes are spelled out.
     picture = r"[\p{Extended_Pictographic}\p{Emoji_Modifier}]"
     attached = r"[\p{M}\p{Cf}\p{Emoji_Modifier}]"
     return regex.compile(

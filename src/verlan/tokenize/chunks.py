@@ -2,12 +2,12 @@
 
 import re
 
-from verlan.tokenize.characters import decode_entities, lookup_form, read_plainly
+from verlan.tokenize.characters import decoded_spelling, lookup_form, read_plainly
 from verlan.tokenize.patterns import token_pattern
 from verlan.tokenize.tables import Tables
 from verlan.tokenize.words import WordCutter
 
-Piece = tuple[str, str, str | None, str]
+Cut = tuple[str, str, str | None, str]
 """The text, kind, norm and key of a token. The kind ``quote`` awaits context.
 
 The key is what compounds are matched against: a word's plain spelling in lower case, ``0`` for a number,
@@ -41,47 +41,47 @@ class ChunkCutter:
         self._meta = tables.meta
         listed = tables.meta | tables.smileys | tables.words | tables.abbreviations | tables.titles
         self._listed = self._words.split_words | set(map(lookup_form, listed))
-        self.cache: dict[str, tuple[Piece, ...]] = {}
+        self.cache: dict[str, tuple[Cut, ...]] = {}
         """What `cut` has returned lately, for callers to whom a call is too slow."""
 
-    def cut(self, chunk: str) -> tuple[Piece, ...]:
+    def cut(self, chunk: str) -> tuple[Cut, ...]:
         """Tokens whose texts, joined, spell `chunk`."""
         key = chunk.lower()
         if chunk.isalpha() and key not in self._listed and _is_latin_word(key):
-            pieces: tuple[Piece, ...] = ((chunk, "word", None, key),)
+            cuts: tuple[Cut, ...] = ((chunk, "word", None, key),)
         else:
-            pieces = self._cut_common(chunk, key) or self.cut_by_pattern(chunk)
+            cuts = self._cut_common(chunk, key) or self.cut_by_pattern(chunk)
         if len(chunk) <= _LONGEST_CACHED:
             if len(self.cache) >= _CACHED_CHUNKS:
                 self.cache.clear()
-            self.cache[chunk] = pieces
-        return pieces
+            self.cache[chunk] = cuts
+        return cuts
 
     def keys(self, text: str) -> list[str]:
         """The key of each token of `text`."""
-        return [piece[3] for chunk in text.split() for piece in self.cache.get(chunk) or self.cut(chunk)]
+        return [key for chunk in text.split() for *_, key in self.cache.get(chunk) or self.cut(chunk)]
 
     def kind_of(self, token: str) -> str:
         """The kind of a token that someone else cut."""
-        pieces = self.cache.get(token) or self.cut(token)
-        first = pieces[0][1]
-        if len(pieces) == 1 or first in _LOCKED:
+        cuts = self.cache.get(token) or self.cut(token)
+        first = cuts[0][1]
+        if len(cuts) == 1 or first in _LOCKED:
             return first
-        kinds = {piece[1] for piece in pieces}
+        kinds = {kind for _, kind, _, _ in cuts}
         if len(kinds) == 1:
             return first
         if kinds.intersection(("word", "meta", *_LOCKED)):
             return "word"
         return next((kind for kind in _MOST_TELLING_FIRST if kind in kinds), "punct")
 
-    def _cut_common(self, chunk: str, key: str) -> tuple[Piece, ...]:
+    def _cut_common(self, chunk: str, key: str) -> tuple[Cut, ...]:
         """A short cut for the shapes of most chunks that are not plain words; empty for any other."""
         match = _COMMON.fullmatch(chunk)
         if not match or key in self._listed:
             return ()
         sign, word, marks = match.groups("")
         key = word.lower()
-        ending: tuple[Piece, ...] = ((marks, "punct", None, EDGE),) if marks else ()
+        ending: tuple[Cut, ...] = ((marks, "punct", None, EDGE),) if marks else ()
         if sign in _SIGNS:
             return ((sign + word, _SIGNS[sign], None, EDGE), *ending)
         if key in self._listed or key == "x" or not (word.isalpha() and _is_latin_word(key)):
@@ -95,10 +95,10 @@ class ChunkCutter:
             return ()
         return ((sign, "word", None, elision), (word, "word", None, key), *ending)
 
-    def cut_by_pattern(self, chunk: str) -> tuple[Piece, ...]:
+    def cut_by_pattern(self, chunk: str) -> tuple[Cut, ...]:
         """What `cut` returns, without its short cuts."""
         plain, origins = read_plainly(chunk)
-        pieces = []
+        cuts = []
         end = len(chunk)
         # Tokens tile the chunk: what reads as nothing goes with the token before it, or with the first.
         found = self._scan(plain)
@@ -107,8 +107,8 @@ class ChunkCutter:
             start = origins[place] if found else 0
             text, end = chunk[start:end], start
             key = reading.lower() if kind == "word" else _KEYS.get(kind, EDGE)
-            pieces.append((text, kind, decoded_spelling(text) if "&" in text else None, key))
-        return tuple(pieces[::-1]) or ((chunk, "symbol", None, EDGE),)
+            cuts.append((text, kind, decoded_spelling(text), key))
+        return tuple(cuts[::-1]) or ((chunk, "symbol", None, EDGE),)
 
     def _scan(self, plain: str) -> list[tuple[int, str, str]]:
         """The start, text and kind of each token of a plain reading."""
@@ -138,23 +138,17 @@ class ChunkCutter:
         return clitic if is_whole else ""
 
     def _cut_word(self, match: re.Match[str]) -> list[str]:
-        """The pieces of a word, the last with the period or apostrophe that follows if that is its own."""
-        pieces = self._words.cut(match[0])
+        """The words in a run of letters. The last takes the next period or apostrophe if that is its own."""
+        words = self._words.cut(match[0])
         following = match.string[match.end() : match.end() + 2]
         if following[:1] == "." and following != "..":
-            if pieces[-2:-1] != ["-"] and self._words.keeps_period(pieces[-1]):
-                pieces[-1] += "."
-        elif following[:1] == "'" and self._words.is_elision(f"{pieces[-1]}'"):
-            pieces[-1] += "'"
-        return pieces
+            if words[-2:-1] != ["-"] and self._words.keeps_period(words[-1]):
+                words[-1] += "."
+        elif following[:1] == "'" and self._words.is_elision(f"{words[-1]}'"):
+            words[-1] += "'"
+        return words
 
 
 def _is_latin_word(key: str) -> bool:
-    """False for the letters that may be something else: ``xD``, an apostrophe or a sign that is a letter."""
+    """False for letters that may not be a plain word: the smiley ``xD``, and those past the Latin blocks."""
     return (key.isascii() or max(key) < "\u0250") and key[:2] != "xd"
-
-
-def decoded_spelling(text: str) -> str | None:
-    """The norm of a token that holds HTML entities; ``None`` for any other."""
-    decoded = decode_entities(text).strip()
-    return decoded if decoded and decoded != text else None

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 
 from verlan.document import Token
-from verlan.tokenize.characters import read_plainly
-from verlan.tokenize.chunks import decoded_spelling
+from verlan.tokenize.characters import decoded_spelling, read_plainly
 from verlan.tokenize.tables import Tables
 
 Join = tuple[int, int, str]
@@ -23,7 +22,7 @@ def join_tokens(text: str, tokens: list[Token], joins: Iterable[Join]) -> list[T
         start, end = tokens[first].start, tokens[last - 1].end
         typed = text[start:end]
         joined += tokens[done:first]
-        joined.append(Token(typed, start, end, kind, decoded_spelling(typed) if "&" in typed else None))
+        joined.append(Token(typed, start, end, kind, decoded_spelling(typed)))
         done = last
     return joined + tokens[done:] if done else tokens
 

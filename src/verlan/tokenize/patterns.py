@@ -58,7 +58,15 @@ _INITIALS = r"""
     [A-Z]\.-[A-Z]\.?(?!\w) | (?:[A-Za-z]\.){2,12}+(?!\w|\.\.) | (?:[A-Za-z]\.){1,12}[A-Za-z](?![\w'])
 """
 _RULING = r"(?:[*=_~+|^/\\]|\#(?!\w))"
-_FILE = r"\w[\w-]{0,63}+\.(?i:docx?|xlsx?|pptx?|pdf|txt|html?|php|jpe?g|png|gif|zip|exe|mp[34]|csv|js|py)\b"
+_FILE = r"""\w[\w-]{0,63}+\.(?i:docx?|xlsx?|pptx?|pdf|txt|html?|php|jpe?g|png|gif|zip|exe|mp[34]|csv|js|py
+                             |json|xml|ya?ml|toml|conf|cfg|ini|sh|cpp|css|sql|deb|iso|dll|tar(?:\.[gx]z)?)\b"""
+_STEP = r"(?:\.?[\w+%*-]++(?:\.[\w+-]++)*+|\.\.(?!\.))"
+# "et/ou" and "he/she/they" are words, so a relative path must end in the name of a file.
+_FILE_PATH = rf"""
+    (?<![\w/.~])(?:(?:~|\.\.?)(?:/{_STEP})++|(?!/\d)(?:/{_STEP}){{2,}}+)/?
+  | (?<!\w)[A-Za-z]:(?:\\{_STEP})++\\?
+  | (?:[\w-]{{1,40}}+/){{1,8}}+{_FILE}
+"""
 _WORD = rf"{_ALNUM}++(?:(?:['`·-]|_++|(?<=[A-Z])&(?=[A-Z])|\*{{1,8}}+(?=[a-zA-Z])){_ALNUM}++)*+"
 
 _SPACE = "[ \xa0\u202f\u2009]"
@@ -71,6 +79,17 @@ _SPACED_NUMBER = (
     rf"[0-9](?<!\d\d)(?:(?<!0)\d{{0,2}}+(?:{_SPACE}\d\d\d(?!\d))++(?:,\d++)?"  # 12 500,50
     rf"|(?<=0)\d(?:{_SPACE}\d\d){{4}})"  # A telephone number.
 )
+_BACKQUOTED = r"(?<![\w`])(`{1,3})(?![\s`])[^`]{1,200}+(?<!\s)\1(?![\w`])"
+
+# A face in brackets has a sign that prose does not use, no digit, and no Latin letter but a mouth or an eye.
+# Its letters of other scripts are not a word: two may touch only if the face repeats one, as eyes do.
+_FACE_SIGN = r"[^\x00-\xae\xb1-\u024f\u2000-\u2021\u2026€\U0001f000-\U0001faff]"
+_FACE = rf"""[(（ʕ](?=[^()（）ʔ]{{0,14}}?{_FACE_SIGN})
+    (?:(?![^()（）ʔ]{{0,14}}?[^\W\d_ʔ]{{2}})|(?=[^()（）ʔ]{{0,6}}?(?P<eye>[^\W_])[^()（）ʔ](?P=eye)(?!\w)))
+    [^()（）ʔ\da-np-uyzA-NP-SV-Zà-ÿ]{{3,16}}+[)）ʔ]"""
+_ARM = r"[╯╰╮╭┐┌ノﾉヽヾ＼／ლづっつᕕᕗᕙᕦᕤง٩و۶︵┻━┬─彡☞✧]"
+_DRAWN_FACE = rf"""(?x){_ARM}{{0,3}}{_FACE}{_ARM}{{0,8}} | ¯\\?_\(ツ\)_/¯
+    | (?<!\w)(?P<bare_eye>[^\x00-\u024f\W])_{{1,3}}(?P=bare_eye)(?!\w)"""
 
 
 def token_pattern(tables: Tables) -> re.Pattern[str]:
@@ -87,10 +106,11 @@ def token_pattern(tables: Tables) -> re.Pattern[str]:
         "smiley": rf"(?=[-:;=()<>^*@.\\]|.[-_.:')Dd])(?:{_SMILEY})",
         "mention": _MENTION,
         "hashtag": r"\#\d{0,20}+[^\W\d]\w*+",
+        "code": rf"(?=[~./]|[\w-]{{1,40}}+[:/])(?:{_FILE_PATH})",
         "file": _FILE,
         "number": rf"(?=[\d.])(?:{_NUMBER})",
         "initials": rf"(?=.\.)(?:{_INITIALS})",
-        "word": f"{_WORD}(?:(?i:{_any_of(tables.attached_endings)})[sS]?{_END})?",
+        "word": f"{_WORD}(?:(?i:{_inclusive(tables)}|{_any_of(tables.attached_endings)})[sS]?{_END})?",
         "decade": r"(?<!\w)'\d\ds?(?![\w'])",
         "emoji": EMOJI,
         "quote": r"""``|''|‘'|["'`‘“”„«»‹›]""",
@@ -111,18 +131,29 @@ class Spaced(NamedTuple):
 
 
 def spaced_patterns(tables: Tables) -> list[Spaced]:
-    """Smileys and numbers with inner spaces, and abbreviations such as ``No.`` that need a number."""
+    """Smileys, code and numbers that may hold spaces, and abbreviations that need a number (``No.``)."""
     patterns = []
     if listed := [smiley for smiley in tables.smileys if " " in smiley]:
         any_listed = "|".join(map(re.escape, sorted(listed, key=len, reverse=True)))
         patterns.append((any_listed, any_listed, "smiley"))
     patterns.append((_SPACED_SMILEY, _SPACED_SMILEY, "smiley"))
+    patterns.append((r"[(（ʕ_].{0,14}?" + _FACE_SIGN, _DRAWN_FACE, "smiley"))
+    patterns.append(("`", _BACKQUOTED, "code"))
     if tables.spaced_numbers:
         patterns.append((_SPACED_NUMBER, _SPACED_NUMBER, "number"))
     if tables.abbreviations_before_numbers:
         stems = _any_of(entry.removesuffix(".") for entry in tables.abbreviations_before_numbers)
         patterns.append((r"\.\s?\d", rf"\b(?i:{stems})\.(?=\s?\d)", "word"))
     return [Spaced(re.compile(hint), re.compile(pattern), kind) for hint, pattern, kind in patterns]
+
+
+def _inclusive(tables: Tables) -> str:
+    """The feminine ending of inclusive writing, after a dot or in brackets, and the dot of its plural."""
+    endings = []
+    for entry in sorted(tables.inclusive_endings, key=lambda entry: (-len(entry), entry)):
+        stem, _, ending = map(re.escape, entry.rpartition(" "))
+        endings.append(rf"(?<={stem})(?:[.•/]{ending}|\({ending}s?\))")
+    return rf"(?=[.•/(])(?:{'|'.join(endings)})(?:[.•/]s|\(s\))?(?!s?')" if endings else "(?!)"
 
 
 def _any_of(entries: Iterable[str]) -> str:

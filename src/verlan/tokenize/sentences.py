@@ -18,7 +18,7 @@ from verlan.tokenize.weights import Example, FitSettings, Weights, fit
 _SURE, _LIKELY, _UNLIKELY, _RARE = 4.0, 1.0, -2.0, -4.0
 """The log odds that rules give."""
 _UNPUNCTUATED_THRESHOLD = 0.5
-"""A cut inside a name or a headline breaks a phrase, where a missed end only makes a long sentence."""
+"""The log odds needed where there is no punctuation: a wrong cut harms the parse more than a missed one."""
 _FEWEST_OPENINGS = 2
 """A capitalised word may open a sentence after no punctuation if it opened this many in training."""
 _FEWEST_INNER = 100
@@ -27,7 +27,7 @@ _OPENER, _INNER = "opener ", "inner "
 """The two lists are kept among the weights, under these prefixes."""
 
 _DECORATIONS = frozenset({"smiley", "emoji", "url", "hashtag"})
-_CONTENT = frozenset({"word", "number", "email"})
+_CONTENT = frozenset({"word", "number", "email", "code"})
 _ADDRESSES = frozenset({"mention", "hashtag", "meta"})
 _ENDINGS = {".": ".", "!": "!", "?": "?", "…": "...", "。": ".", "！": "!", "？": "?", ":": ":", ";": ";"}
 _CLOSERS = frozenset(")]}")
@@ -41,6 +41,7 @@ class SentenceSplitter:
 
     def __init__(self, tables: Tables, weights: Weights) -> None:
         self._titles = frozenset(map(lookup_form, tables.titles))
+        self._sure_openers = frozenset(map(lookup_form, tables.openers))
         self._weights = weights
         openers = [name.removeprefix(_OPENER) for name in weights if name.startswith(_OPENER)]
         self._inner = frozenset(name.removeprefix(_INNER) for name in weights if name.startswith(_INNER))
@@ -54,6 +55,9 @@ class SentenceSplitter:
         """The index of the first token of each sentence."""
         starts = [0]
         for place in self._places(tokens):
+            if place[2] == "abbreviation" and self._follows_letter(tokens, starts[-1], place):
+                starts.append(place[1])
+                continue
             odds = _prior(tokens, starts[-1], place)
             if self._weights and not (odds == _SURE and _is_plain_end(tokens, place)):
                 odds += sum(map(self._weights.get, _features(tokens, starts[-1], place), repeat(0.0)))
@@ -69,6 +73,15 @@ class SentenceSplitter:
             # A sentence that the treebank opens with a link or a smiley is still a new sentence.
             outcome = any(token.start in offsets for token in tokens[place[0] + 1 : place[1] + 1])
             yield Example(_features(tokens, first, place), outcome, _prior(tokens, first, place))
+
+    def _follows_letter(self, tokens: list[Token], first: int, place: Place) -> bool:
+        """Whether a lone letter and its period come before a word that is no name: ``vitamine C. Ça va``."""
+        end, start, _ = place
+        if end == first or len(tokens[end].text) != 2 or start + 1 == len(tokens):
+            return False
+        opener, second = tokens[start].text, tokens[start + 1].text
+        # The second word rules out a name with a particle, as in "J. Le Goff".
+        return opener[0].isupper() and second.islower() and lookup_form(opener) in self._sure_openers
 
     def _places(self, tokens: list[Token]) -> list[Place]:
         # Every sentence holds a word, so decorations at either end of a line are never cut off.
@@ -168,7 +181,7 @@ def _prior(tokens: list[Token], first: int, place: Place) -> float:
 
 
 def _is_plain_end(tokens: list[Token], place: Place) -> bool:
-    """Most ends are a full word, its mark, a space and a capital, and are not worth weighing."""
+    """Most sentences end in a long word and a mark, before a capital. The model is not asked about those."""
     end, start, _ = place
     word, following = tokens[end - 1].text, tokens[start].text
     return start == end + 1 and len(word) > 3 and word.islower() and following[0].isupper()

@@ -12,7 +12,14 @@ from verlan.languages.tables import Table, read_table
 LONGEST_ENTRY = 100
 """In characters. Entries are tried at each token, so their length bounds the time that a token takes."""
 
-_MAY_HOLD_SPACES = ("smileys", "splits", "compounds", "not_compounds", "compound_endings")
+_MAY_HOLD_SPACES = (
+    "smileys",
+    "splits",
+    "compounds",
+    "not_compounds",
+    "compound_endings",
+    "inclusive_endings",
+)
 _COMPOUND_ENTRY = r"[^][]+|[^][ ]+ ?\[[^][]+]|\[[^][]+] ?(?:\* )?[^][ ]+"
 
 
@@ -35,6 +42,8 @@ class Tables(Table):
     split_prefixes: frozenset[str] = frozenset()
     joined_prefixes: frozenset[str] = frozenset()
     attached_endings: frozenset[str] = frozenset()
+    inclusive_endings: frozenset[str] = frozenset()
+    openers: frozenset[str] = frozenset()
     clipped_endings: frozenset[str] = frozenset()
     possessive_endings: frozenset[str] = frozenset()
     # A switch is None where a file does not set it, so that a user's file leaves the language's choice alone.

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 
 from verlan.document import Document, Sentence, Token
 from verlan.languages import Language, load_language
-from verlan.tokenize.chunks import QUOTE, ChunkCutter, decoded_spelling
+from verlan.tokenize.characters import decoded_spelling, may_be_encoded
+from verlan.tokenize.chunks import QUOTE, ChunkCutter
 from verlan.tokenize.compounds import Compounds
 from verlan.tokenize.context import face_quotes, join_matches, join_tokens
 from verlan.tokenize.patterns import spaced_patterns
@@ -64,7 +65,8 @@ class Tokenizer:
             if tokens := self.tokens(text, position, position + len(line)):
                 starts = self._splitter.starts(tokens)
                 for start, end in pairwise([*starts, len(tokens)]):
-                    sentences.append(Sentence(self._with_final_period(tokens[start:end]), []))
+                    sentence = self._with_final_period(tokens[start:end], ends_line=end == len(tokens))
+                    sentences.append(Sentence(sentence, []))
             position += len(line)
         return Document(text, sentences, None, self._name)
 
@@ -75,11 +77,11 @@ class Tokenizer:
         """
         text = unescape_leaf(line)
         tokens = []
-        end = 0
+        end, encoded = 0, may_be_encoded(text)
         for typed in filter(None, map(str.strip, _SEPARATOR.split(text))):
             start = text.find(typed, end)
             end = start + len(typed)
-            norm = decoded_spelling(typed) if "&" in typed else None
+            norm = decoded_spelling(typed) if encoded else None
             tokens.append(Token(typed, start, end, self._kind_of_given(typed), norm))
         face_quotes(tokens, self.tables)
         return Document(text, [Sentence(tokens)] if tokens else [], None, self._name)
@@ -128,10 +130,14 @@ class Tokenizer:
                     return kind
         return self._chunks.kind_of(token)
 
-    def _with_final_period(self, tokens: list[Token]) -> list[Token]:
-        """Give a sentence that ends in an abbreviation its period, where the treebank does."""
+    def _with_final_period(self, tokens: list[Token], *, ends_line: bool) -> list[Token]:
+        """Cut the period off an abbreviation that ends a sentence, where the treebank does.
+
+        A lone letter before another sentence (``vitamine C.``) is no abbreviation, in any language.
+        """
         last = tokens[-1]
-        if self.tables.split_final_period and last.kind == "word" and last.text[1:].endswith("."):
+        splits = self.tables.split_final_period or (len(last.text) == 2 and not ends_line)
+        if splits and last.kind == "word" and last.text[1:].endswith("."):
             stem = last.text[:-1]
             tokens[-1] = Token(stem, last.start, last.end - 1, "word", decoded_spelling(stem))
             tokens.append(Token(".", last.end - 1, last.end, "punct"))

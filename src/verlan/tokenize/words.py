@@ -49,17 +49,17 @@ class WordCutter:
         return ""
 
     def cut(self, word: str) -> list[str]:
-        """Pieces that, joined, spell `word`."""
+        """Words that, joined, spell `word`."""
         key = word.lower().replace("`", "'")
         if key.isalpha() and key not in self._splits:
             return [word]
         if len(key) != len(word):  # A dotted capital I is two characters in lower case.
             key = "".join(character.lower()[0] for character in word)
-        pieces, start = [], 0
-        for piece in filter(None, self._cut_key(key)):
-            pieces.append(word[start : start + len(piece)])
-            start += len(piece)
-        return pieces
+        parts, start = [], 0
+        for part in filter(None, self._cut_key(key)):
+            parts.append(word[start : start + len(part)])
+            start += len(part)
+        return parts
 
     def _cut_key(self, key: str) -> list[str]:
         before: list[str] = []
@@ -74,7 +74,7 @@ class WordCutter:
             clitic = next(clitic for clitic in self._clitics if key.endswith(clitic))
             if clitic == key:
                 break
-            after.insert(0, clitic)
+            after[:0] = self._splits.get(clitic, [clitic])
             key = key[: -len(clitic)]
         return [*before, *self._cut_stem(key), *after]
 
@@ -91,10 +91,10 @@ class WordCutter:
             return [key]
         if f"{first}-" in self._joined_prefixes:
             first += "-" + rest.pop(0)
-        pieces = list(self._cut_part(first))
+        parts = list(self._cut_part(first))
         for part in rest:
-            pieces += ["-", *self._cut_part(part)]
-        return pieces
+            parts += ["-", *self._cut_part(part)]
+        return parts
 
     def _cut_part(self, key: str) -> list[str]:
         if key in self._whole:
@@ -110,4 +110,4 @@ def _forms(entries: Iterable[str]) -> frozenset[str]:
 
 
 def _split_table(entries: Iterable[str]) -> dict[str, list[str]]:
-    return {"".join(pieces): pieces for pieces in (entry.split() for entry in sorted(_forms(entries)))}
+    return {"".join(parts): parts for parts in (entry.split() for entry in sorted(_forms(entries)))}
