@@ -149,3 +149,8 @@ def test_a_treebank_that_cuts_a_contact_into_tokens_keeps_them_and_leaks_none(ps
 @pytest.mark.parametrize("unit", ["a.", "a-", "a'", "a@", "@a.", "a point ", "a(at)", "1", "0,", "a#"])
 def test_the_longest_post_takes_no_quadratic_time(pseudonyms, unit):
     assert pseudonyms.text(unit * (LONGEST_POST // len(unit)))
+
+
+def test_a_handle_is_found_through_html_whose_links_go(pseudonyms):
+    exported = '<p><a href="https://social.example/@bob">@<span>bob</span></a> Ã§a va<br>ok</p>'
+    assert pseudonyms.text(exported) == pseudonyms.text("@bob") + " ça va\nok"

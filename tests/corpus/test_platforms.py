@@ -74,6 +74,8 @@ def test_other_ways_to_write_json(read, name, content, column):
         ({"data": {"text": "a"}, "includes": {"tweets": [{"text": "b"}]}}, ["a"]),
         ({"name": "Les amis du lundi", "messages": []}, []),
         ([{"text": "cut \ud83dé", "score": float("nan")}], ["cut \ufffdé"]),
+        ({"said": "il pleut ce soir", "tags": ["lundi"], "more": [{"text": "pluie"}]}, ["il pleut ce soir"]),
+        ([{"full_text": "ok", "source": "<a>X for the Web</a>"}], ["ok"]),
         ([], []),
     ],
 )

@@ -42,6 +42,7 @@ EXPORTS = {
     "sep-line.csv": "sep=;\r\n" + export(delimiter=";"),
     "title.csv": "Export of 3 May, all posts\n\n" + export(),
     "padded-title.csv": "Post;;\n;;\n" + export(delimiter=";"),
+    "centred-title.csv": ",,Report\n" + export(header=("id", "who", "said")),
     "labelled-title.csv": "Query,text\n" + export(),
     "wide-title.csv": "Report,May,2024\nBy,Zoé,Paris\n,,\n" + export(),
     "spark.csv": export().replace('""no""', '\\"no\\"'),

@@ -7,6 +7,7 @@ from dataclasses import replace
 from verlan.annotate.contacts import ContactFinder, telephone_digits
 from verlan.annotate.documents import run_of
 from verlan.annotate.draft import Draft, Run
+from verlan.document.cleaning import clean
 from verlan.tokenize import Tokenizer
 from verlan.tokenize.characters import read_plainly
 
@@ -51,6 +52,13 @@ class Pseudonyms:
         return replace(draft, text=text + "".join(disguised[done:]), runs=tuple(runs))
 
     def _disguised(self, text: str) -> list[str]:
+        """What takes the place of each character. HTML tags go: they split handles, and hold links."""
+        post, characters = clean(text), [""] * len(text)
+        for start, new in zip(post.starts, self._disguised_plain(post.text), strict=True):
+            characters[start] = new
+        return characters
+
+    def _disguised_plain(self, text: str) -> list[str]:
         """What takes the place of each character: itself, another digit, a whole stand-in, or nothing."""
         plain, starts = read_plainly(text.replace(_KEYCAP, _INVISIBLE))  # A digit on a keycap is a digit.
         characters, origins = list(text), [*starts, len(text)]

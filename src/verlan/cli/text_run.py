@@ -21,6 +21,7 @@ from verlan.corpus.readers.table import ReadingSettings
 from verlan.corpus.reading import Columns, Corpus
 from verlan.corpus.rows import Row
 from verlan.corpus.running import RunSettings, run
+from verlan.document.cleaning import clean
 from verlan.errors import InputError
 from verlan.formats.detect import OUTPUT_SUFFIXES, unknown_suffix
 from verlan.formats.files import STANDARD_STREAM, read_lines
@@ -123,9 +124,8 @@ def _suggest_rules(stage: Stage, options: TextOptions, target: Path | None, repo
 
     analyser, rows = _analyser(stage, options), _rows(options, reporter, promptly=False)
     _prepare_kernels(quiet=options.quiet)
-    posts = (
-        (analyser.identify(row.text), row.text) for row in rows if row.text and len(row.text) <= LONGEST_POST
-    )
+    cleaned = (clean(row.text).text for row in rows if row.text and len(row.text) <= LONGEST_POST)
+    posts = ((analyser.identify(text), text) for text in cleaned)
     first = list(islice(posts, _POSTS_TO_CHOOSE_BY))
     name = max(analyser.names, key=[language for language, _ in first].count)
     if analyser.language == AUTO:

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
 
 from verlan.errors import InputError
 
@@ -48,7 +49,10 @@ def assemble(chunks: Iterable[bytes], types: dict[str, Any], stream: IO[bytes]) 
                     sheet, at = _new_sheet(book, types), 1
                 _write_row(sheet, at, row)
                 at += 1
-        book.close()
+        try:
+            book.close()
+        except FileCreateError as error:  # It wraps the OSError of a full disk.
+            raise error.args[0] from None
 
 
 def _new_sheet(book: Workbook, names: Iterable[str]) -> Any:

@@ -13,7 +13,8 @@ TEXT_NAMES = frozenset(
     | {"posttext", "comment", "caption", "review", "sentence"}
     | {"texte", "contenu", "commentaire", "avis", "phrase"}
 )
-_SURE_NAMES = ("text", "texte")
+_SURE_NAMES = ("text", "texte", "fulltext", "tweettext", "posttext")
+"""Such a column holds the posts however short they are."""
 _ID_NAMES = ("id", "idstr", "postid", "tweetid", "statusid", "commentid", "messageid", "identifiant")
 _WORD = re.compile(r"(?<!\S)[^\W\d_][^\s\d_/@=]*(?!\S)")
 _TAG = re.compile(r"<[^<>]*>?")

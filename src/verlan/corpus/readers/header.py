@@ -101,7 +101,9 @@ def _header_index(rows: list[Cells], wanted: Collection[str]) -> tuple[int, bool
 
     if named := list(filter(is_header, with_name)):
         return next((at for at in named if len(rows[at].cells) >= usual), named[0]), True
-    return next((at for at in range(len(rows))[: MOST_TITLE_ROWS + 1] if width(at) >= usual), 0), False
+    # A centred title also starts with empty cells, so here only one is allowed for.
+    widths_if_header = [min(width(at), filled[at] + 1) for at in range(len(rows))[: MOST_TITLE_ROWS + 1]]
+    return next((at for at, count in enumerate(widths_if_header) if count >= usual), 0), False
 
 
 def _follows_gap(before: Cells, row: Cells) -> bool:

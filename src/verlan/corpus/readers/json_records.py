@@ -19,7 +19,7 @@ from verlan.formats.files import Lines
 _ASSIGNMENT = re.compile(r"\s*window\.YTD\.[\w.]+\s*=")
 """An archive of X is JavaScript, which assigns an array to a name."""
 _START = re.compile(rf'{_ASSIGNMENT.pattern}|\s*(\[\s*)?\{{\s*"[^"]*"\s*:')
-_FIRST_LINES = re.compile(r"\s*([^\r\n]*)[\r\n]\s*?([^\r\n]*)")
+_FIRST_LINES = re.compile(r"\s*([^\r\n]*)\s*([^\r\n]*)")
 _HEAD_SIZES = (1 << 20, 1 << 24)
 """The posts of a document are looked for in this many characters: in the first amount, then in the second."""
 _TYPES = {
@@ -57,11 +57,10 @@ def read_json(lines: Lines, settings: ReadingSettings) -> Table:
 
 def _is_json_lines(start: str) -> bool:
     """Whether the first line is a whole object; or the second, if the first is damaged and opens no array."""
-    first_lines = _FIRST_LINES.match(start)
-    if not first_lines or first_lines[1].startswith("[") or _ASSIGNMENT.match(start):
+    first, second = next(_FIRST_LINES.finditer(start)).groups()
+    if first.startswith("[") or first.rstrip().endswith("[") or _ASSIGNMENT.match(start):
         return False
-    first, second = first_lines.groups()
-    return not _record(1, first).error or (not first.endswith("[") and not _record(2, second).error)
+    return not (_record(1, first).error and _record(2, second).error)
 
 
 def _read_lines(

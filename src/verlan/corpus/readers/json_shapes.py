@@ -1,5 +1,6 @@
 """Where the posts are in a JSON value: it may be one post, wrap a list of them, or be a frame of pandas."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -32,9 +33,14 @@ def path_to_posts(value: Any, column: str | None, *, alone: bool) -> FieldPath |
             prefix = ".".join(path) + "."
             if column.startswith(prefix) and any(_has_column(one, column[len(prefix) :]) for one in items):
                 return path
-    # In an array, an object's own lists are its hashtags or photos, unless their key is a usual one.
-    any_key = alone and isinstance(value, dict)
-    allowed = [path for path in lists if not path or any_key or name_key(path[-1]) in _WRAPPERS]
+    # A post has lists too, of hashtags or photos. A list under an unusual key is taken only if it has more
+    # words than the fields of the file's one object.
+    own_words = _count_words([value]) if alone and isinstance(value, dict) else math.inf
+    allowed = [
+        path
+        for path, items in lists.items()
+        if not path or name_key(path[-1]) in _WRAPPERS or _count_words(items) > own_words
+    ]
     with_text = [path for path in allowed if any(holds_text(item, column) for item in lists[path])]
     if not with_text and isinstance(value, list):
         return ()
@@ -90,6 +96,12 @@ def _lists(value: Any, path: FieldPath) -> Iterator[tuple[FieldPath, list[Any]]]
         if not path or not any(map(holds_text, items)):
             for item in items:
                 yield from _lists(item, path)
+
+
+def _count_words(items: list[Any]) -> int:
+    """In strings, and in the fields of objects outside their lists."""
+    values = (value for item in items for _, value in leaves({"item": item}))
+    return sum(len(value.split()) for value in values if isinstance(value, str))
 
 
 def _is_post(value: Any, list_depth: int | None) -> bool:

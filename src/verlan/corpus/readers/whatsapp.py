@@ -39,7 +39,7 @@ def read_whatsapp(lines: Lines) -> Table:
                     yield Record(number, {"text": entry}, "no date and time start this message")
                 continue
             author = _AUTHOR.match(entry, stamp.end())
-            text = _EDITED.sub("", entry[author.end() :].rstrip("\r\n")) if author else ""
+            text = _EDITED.sub("", entry[author.end() :].rstrip()) if author else ""
             if not author or _NOTICE.fullmatch(text):
                 remarks.add("skipped notices of WhatsApp, such as omitted photos", f"{lines.name}:{number}")
                 continue

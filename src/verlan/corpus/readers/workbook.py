@@ -80,8 +80,9 @@ def _body(rows: Iterator[Cells], header_line: int) -> Iterator[Cells]:
 
 
 def _open(path: Path, *, formulas: bool) -> Any:
-    with warnings.catch_warnings(action="ignore"):  # They are about styles and other parts that are not read.
-        return load_workbook(path, read_only=True, data_only=not formulas, keep_links=False)
+    # Its warnings are about styles and extensions that it would lose if the workbook were saved.
+    warnings.filterwarnings("ignore", module="openpyxl")
+    return load_workbook(path, read_only=True, data_only=not formulas, keep_links=False)
 
 
 def _sheet(path: Path, sheet: Any, settings: ReadingSettings) -> _Sheet:
