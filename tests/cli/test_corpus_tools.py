@@ -82,3 +82,30 @@ def test_noisiness_against_a_given_reference():
     Path("same.txt").write_text(POSTS * 50)
     assert run("noisiness", "posts.txt", "--reference", "same.txt") == "0.000\tposts.txt\n"
     assert run("noisiness", input="\n") == "<stdin>: no text to score"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "id;texte\n1;le thé est prêt\n2;ça va\n".encode("cp1252")),
+        (
+            "a.json",
+            '{"data": [{"content": "<p>le <b>thé</b> est prêt</p>"}, {"content": "Ã§a va"}]}'.encode(),
+        ),
+        ("a.txt", "1/2/24, 14:05 - Zoé: le thé est prêt\n1/2/24, 14:06 - Bob: ça va\n".encode("utf-16")),
+    ],
+    ids=["Excel", "JSON", "WhatsApp"],
+)
+def test_an_export_is_scored_and_clustered_like_its_posts(name, content):
+    Path(name).write_bytes(content)
+    Path("clean.txt").write_text("le thé est prêt\nça va\n", encoding="utf-8")
+    scores = run("noisiness", "--lang", "fr", "--lines", "clean.txt")
+    assert scores.endswith("\tça va\n") and run("noisiness", "--lang", "fr", "--lines", name) == scores
+    cluster = ["cluster", "--clusters", "2", "--min-count", "1"]
+    assert "\tthé\t1\n" in run(*cluster, name) == run(*cluster, "clean.txt")
+
+
+def test_the_end_of_a_run_counts_the_rows_without_a_text():
+    Path("a.jsonl").write_text('{"text": "a"}\n{"text": "b"}\n{"id": 3}\n' * 2)
+    result = CliRunner().invoke(app, ["tokenize", "--lang", "en", "a.jsonl"])
+    assert result.stderr.endswith("verlan: rows that have no 'text': 2, from a.jsonl:3\n")
