@@ -46,7 +46,10 @@ def test_round_trip_by_suffix(name, format):
 def test_conllu_takes_its_language_from_the_tags_and_numbers_its_sentences():
     convert("a.mrg", "a.mrg", "-o", "b.conllu.gz")
     text = gzip.decompress(Path("b.conllu.gz").read_bytes()).decode()
-    assert "# sent_id = 2-1\n# text = Go home !\n1\tGo\t_\tVERB\tVB\t_\t0\troot\t_\t_\n" in text
+    assert (
+        "# sent_id = 2-1\n# text = Go home !\n1\tGo\tgo\tVERB\tVB\tMood=Imp|VerbForm=Fin\t0\troot\t_\t_\n"
+        in text
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,13 +9,14 @@ from verlan.document import Change, Document, Sentence, Token, Word
 from verlan.errors import InputError
 from verlan.formats.brackets import parse_tree
 from verlan.formats.conllu import read_conllu
+from verlan.formats.conllu_writer import write_conllu
 from verlan.formats.files import StartedFile
 from verlan.formats.jsonl import from_json, to_json
 from verlan.formats.pretty import Pretty
 from verlan.formats.readers import document_of
-from verlan.formats.universal import universal_tags
 from verlan.formats.writers import WRITERS, render
 from verlan.tree import Bracket, Tree
+from verlan.ud.upos import universal_tags
 
 
 def analysed(text, links, language="fr", tree=None):
@@ -51,7 +52,7 @@ def shown(document, width=80):
 def post():
     links = [
         ("parce\u00a0que", "CS", "parce\u00a0que", "parce\u00a0que/CS/parce que"),
-        ("jdors", "CLS+V", "je dors", "je/CLS/il|dors/V/dormir"),
+        ("jdors", "CLS+V", "je dors", "je/CLS/moi|dors/V/dormir"),
         (": )", "I", ": )", ": )/I/: )"),
     ]
     document = analysed("parce\u00a0que\njdors: )", links)
@@ -110,21 +111,25 @@ def test_jsonl_round_trip(post):
     (sentence,) = written["sentences"]
     assert list(written) == ["id", "text", "normalized", "sentences"]
     assert list(sentence) == ["tokens", "words", "tree", "normalized_tree", "confidence", "fallback"]
-    assert sentence["words"][1] == {"text": "je", "tokens": [1], "tag": "CLS", "lemma": "il"}
+    assert sentence["words"][1] == {"text": "je", "tokens": [1], "tag": "CLS", "lemma": "moi"}
     assert (sentence["tokens"][1]["change"], sentence["tokens"][1]["confidence"]) == ("phonetic", 0.75)
     assert from_json(written, language="fr") == post
 
 
 def test_conllu(post):
-    assert render(post, "conllu", id="a/b c").split("\n") == [
+    assert write_conllu(post, "a/b c", {"user name": "bob\n# text = x"}).split("\n") == [
         "# newdoc id = a_b_c",
+        "# meta::user_name = bob # text = x",
         "# sent_id = a_b_c-1",
-        "# text = parce\u00a0que jdors: )",
-        "1\tparce\u00a0que\tparce que\tSCONJ\tCS\t_\t3\tmark\t_\t_",
-        "2-3\tjdors\t_\t_\t_\tTypo=Yes\t_\t_\t_\tCorrectForm=je dors|SpaceAfter=No",
-        "2\tje\til\tPRON\tCLS\t_\t3\tdep\t_\t_",
-        "3\tdors\tdormir\tVERB\tV\t_\t0\troot\t_\t_",
-        "4\t: )\t: )\tINTJ\tI\t_\t3\tdep\t_\t_",
+        "# text = parce que jdors: )",
+        "1\tparce\tparce\tADV\tCS\tExtPos=SCONJ\t4\tmark\t_\t_",
+        "2\tque\tque\tSCONJ\tCS\t_\t1\tfixed\t_\t_",
+        "3\tj\tmoi\tPRON\tCLS\tEmph=No|Number=Sing|Person=1|PronType=Prs|Typo=Yes\t4\tnsubj\t_\t"
+        "CorrectForm=je|CorrectSpaceAfter=Yes|SpaceAfter=No",
+        "4\tdors\tdormir\tVERB\tV\tMood=Ind|Number=Sing|Person=1|Tense=Pres|VerbForm=Fin\t0\troot\t_\t"
+        "SpaceAfter=No",
+        "5\t:\t:)\tINTJ\tI\tTypo=Yes\t4\tdiscourse\t_\t_",
+        "6\t)\t_\tX\tI\t_\t5\tgoeswith\t_\t_",
         "",
         "",
     ]
@@ -138,13 +143,14 @@ def test_conllu_marks_split_words_and_chosen_spellings():
     ]
     tree = "(SENT (VN (CLS-SUJ c') (V était)) (AP-ATS (ADV trop) (ADJ génial)))"
     document = analysed("c t trooop gé nial", links, tree=tree)
-    assert rows(document, "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "misc") == [
-        "c ce PRON CLS Typo=Yes 2 dep CorrectForm=c'",
-        "t être AUX V Typo=Yes 4 cop CorrectForm=était",
-        "trooop trop ADV ADV Style=Expr 4 dep CorrectForm=trop",
-        "gé génial ADJ Y Typo=Yes 0 root _",
-        "nial _ X ADJ _ 4 goeswith _",
+    assert rows(document, "form", "lemma", "upos", "xpos", "head", "deprel", "misc") == [
+        "c ce PRON CLS 4 nsubj CorrectForm=c'",
+        "t être AUX V 4 cop CorrectForm=était",
+        "trooop trop ADV ADV 4 advmod Style=Expr|CorrectForm=trop",
+        "gé génial ADJ ADJ 0 root _",
+        "nial _ X Y 4 goeswith _",
     ]
+    assert ["Typo=Yes" in one for one in rows(document, "feats")] == [True, True, False, True, False]
 
 
 def test_conllu_cuts_french_contractions():
@@ -238,7 +244,7 @@ def test_conllu_heads_are_content_words():
     document = document_of(parse_tree(tree))
     document.language = "en"
     assert rows(document, "head", "deprel") == [
-        "6 dep",
+        "6 nsubj",
         "6 aux",
         "6 cop",
         "6 case",

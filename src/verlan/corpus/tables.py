@@ -8,6 +8,7 @@ from verlan.corpus.analyser import Outcome
 from verlan.corpus.post_columns import ARROW_TYPES, post_columns
 from verlan.document import Document, Sentence, Token
 from verlan.document.fields import STEPS, Field, Step, fields_of
+from verlan.document.text import standard_text
 from verlan.errors import InputError
 from verlan.formats.json_objects import DIGITS
 from verlan.formats.tagged import joined
@@ -111,7 +112,7 @@ def _phrases(document: Document) -> Iterator[list[Any]]:
             start, end = tokens[0].start, tokens[-1].end
             yield [
                 *(number, rank, None if parent is None else ranks[parent.index], start, end),
-                *(phrase.label, phrase.function or None, document.text[start:end], _normalized(tokens)),
+                *(phrase.label, phrase.function or None, document.text[start:end], standard_text(tokens)),
                 *(head.leaves[0], head.label, lemmas[head.start]),
             ]
 
@@ -123,12 +124,3 @@ def _lemmas(sentence: Sentence) -> list[str | None]:
         lemma = " ".join([joined(sentence.words[index].lemma or "") for index in link.words]).strip()
         lemmas[link.tokens.start : link.tokens.stop] = [lemma or None] * len(link.tokens)
     return lemmas
-
-
-def _normalized(tokens: Sequence[Token]) -> str:
-    parts, end = [], tokens[0].start
-    for token in tokens:
-        if token.norm != "":
-            parts.append(" " * (token.start > end) + (token.norm or token.text))
-        end = token.end
-    return "".join(parts).strip()

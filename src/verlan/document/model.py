@@ -102,6 +102,7 @@ class Entity:
     text: Annotated[str, Key("As typed.")]
     normalized: Annotated[str, Key("In ordinary spelling.")]
     tokens: Annotated[range, Key("The indices of the sentence's tokens that it is read from.")]
+    confidence: Annotated[float | None, Key("The probability that span and label are right.")] = None
 
 
 class Link(NamedTuple):

@@ -49,6 +49,7 @@ def join_pieces(
         Morphology(*(list(chain(*own)) for own in zip(*morphologies, strict=True))) if morphologies else None,
         _joined_dependencies(dependencies, starts) if dependencies else None,
         _shifted(entities, starts) if entities else None,
+        [sure for one in analyses for sure in one.entity_confidences],
     )
 
 

@@ -65,6 +65,8 @@ class Analysis(NamedTuple):
     morphology: Morphology | None = None
     dependencies: Dependencies | None = None
     entities: Sequence[Bracket] | None = None
+    entity_confidences: Sequence[float] = ()
+    """The probability that each entity is right, from an engine that knows it."""
 
     @property
     def tagged(self) -> Tree:

@@ -16,11 +16,11 @@ from verlan.formats import multilexnorm, read_documents, read_treebank
 from verlan.formats.detect import detect
 from verlan.formats.files import Source, source_name
 from verlan.formats.scheme import language_of_tags
-from verlan.formats.universal import UPOS
 from verlan.languages import load_language
 from verlan.languages.spelling import canonical
 from verlan.tree import Tree
 from verlan.treebank.clean import without_traces
+from verlan.ud.tables import UPOS
 
 
 @dataclass(frozen=True, kw_only=True)

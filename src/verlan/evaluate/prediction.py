@@ -6,9 +6,9 @@ from typing import Any, Protocol
 
 from verlan.document import Document, Sentence
 from verlan.formats.readers import tree_of
-from verlan.formats.universal import universal_tags
 from verlan.tree import ROOT, Bracket, Tree, escape_leaf
 from verlan.treebank.clean import without_traces
+from verlan.ud.upos import universal_tags
 
 
 class Analyser(Protocol):

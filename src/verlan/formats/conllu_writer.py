@@ -1,34 +1,36 @@
 """Documents as CoNLL-U. Errors are marked as in https://universaldependencies.org/u/overview/typos.html."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
-from verlan.document import Change, Document, Sentence, Token, Word
+from verlan.document import Document, Sentence, UdWord
 from verlan.formats.conllu import EMPTY
-from verlan.formats.dependencies import NO_HEAD, dependencies
-from verlan.formats.universal import universal_table, universal_tags
+from verlan.formats.iob import tags_of
 from verlan.languages.spelling import canonical, composed
+from verlan.ud.nodes import folded
+from verlan.ud.tables import rule_book
+from verlan.ud.words import ud_words_of
 
-# A spelling that the author chose is not a typo.
-_FEATURES = {"abbreviation": "Abbr=Yes", "stretching": "Style=Expr", "case": EMPTY}
+_CHOSEN_SPELLINGS = {"abbreviation": "Abbr=Yes", "stretching": "Style=Expr"}
+"""A spelling that the author chose is not a typo."""
 _TYPO = "Typo=Yes"
-_BREAKS = re.compile(r"\s{2,}|[\t-\r\x1c-\x1f\x85\u2028\u2029]")
-_SPACE = re.compile(r"\s")
+_NO_SPACE = "SpaceAfter=No"
+_RUN = re.compile(r"\S+")
 
 
 @dataclass(slots=True)
 class _Row:
-    """A syntactic word."""
+    """A syntactic word: a UD word, or a later part of one that was typed with spaces inside."""
 
     form: str
-    lemma: str | None
-    upos: str | None
+    word: UdWord
     xpos: str | None
-    features: str = EMPTY
-    notes: list[str] = field(default_factory=list)
-    head: "_Row | None" = None
-    relation: str | None = None
-    number: int = 0
+    is_later_part: bool = False
+    mark: str | None = None
+    """A feature about its spelling."""
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
@@ -38,154 +40,170 @@ class _Surface:
     start: int
     end: int
     rows: list[_Row]
-    features: str = EMPTY
     notes: list[str] = field(default_factory=list)
 
 
-def write_conllu(document: Document, id: str | int | None = None) -> str:
-    """A block for each sentence, named ``<id>-1``, ``<id>-2`` and so on when the post has an id."""
+def write_conllu(
+    document: Document, id: str | int | None = None, metadata: Mapping[str, str] | None = None
+) -> str:
+    """A block for each sentence, named ``<id>-1``, ``<id>-2`` and so on when the post has an id.
+
+    Each item of `metadata` is a comment on the post: ``# meta::author = bob``.
+    """
+    if not document.sentences:
+        return ""
     name = None if id is None else re.sub(r"[\s/]", "_", _field(str(id)))
-    lines = ["# newdoc" if name is None else f"# newdoc id = {name}"] if document.sentences else []
+    lines = ["# newdoc" if name is None else f"# newdoc id = {name}"]
+    for key, value in (metadata or {}).items():
+        lines.append(f"# meta::{re.sub('[ =]', '_', _field(key))} = {_field(value)}")
     for number, sentence in enumerate(document.sentences, 1):
         if name is not None:
             lines.append(f"# sent_id = {name}-{number}")
-        surfaces = _Layout(sentence, document.language).surfaces
         following = document.sentences[number].tokens[0].start if number < len(document.sentences) else -1
-        lines += _block(surfaces, document.text, following)
+        lines += _block(_Layout(document, sentence).surfaces, sentence, document.text, following)
     return "\n".join([*lines, ""])
 
 
 class _Layout:
-    """A sentence's tokens and words, rearranged into UD's tokens and rows."""
+    """A sentence's UD words, rearranged into the tokens and rows of CoNLL-U."""
 
-    def __init__(self, sentence: Sentence, language: str | None) -> None:
-        if not sentence.words:
-            words = [
-                Word(token.text, range(at, at + 1), token.tag) for at, token in enumerate(sentence.tokens)
-            ]
-            sentence = Sentence(sentence.tokens, words, normalized_tree=sentence.tree)
-        self.sentence = sentence
-        self.table = universal_table(language)
-        self.upos = universal_tags(sentence, language)
+    def __init__(self, document: Document, sentence: Sentence) -> None:
+        self._text, self._sentence, self._rules = document.text, sentence, rule_book(document.language)
+        self._table = self._rules.words
         self.surfaces: list[_Surface] = []
-        self.word_rows: list[_Row] = []
-        """For each word, the row that stands for it in the tree."""
-        for tokens, indices in sentence.alignment:
-            self._add_link(sentence.tokens[tokens.start : tokens.stop], indices)
-        tree = sentence.normalized_tree
-        if language and tree and len(tree) == len(sentence.words):
-            heads = dependencies(tree, [tag or "X" for tag in self.upos], language)
-            for row, (head, relation) in zip(self.word_rows, heads, strict=True):
-                row.head, row.relation = None if head == NO_HEAD else self.word_rows[head], relation
-        for surface in self.surfaces if self.table.contractions else ():
-            self._cut_contraction(surface)
+        words = ud_words_of(sentence, document.language)
+        for (start, end), group in groupby(words, key=lambda word: (word.start, word.end)):
+            first, *others = group
+            if others:
+                self._add_multiword([first, *others])
+            else:
+                self._add_word(first, self._text[start:end])
 
-    def _add_link(self, tokens: list[Token], words: range) -> None:
-        """Pair tokens and words in order, and give what is left over to the last pair."""
-        change = tokens[0].change
-        pairs = min(len(tokens), len(words)) - 1
-        for at in range(pairs):
-            self._add_word([tokens[at]], words[at], change)
-        if len(words) == pairs + 1:
-            self._add_word(tokens[pairs:], words[-1], change)
-            return
-        token = tokens[-1]
-        rows = [self._word_row(self.sentence.words[word].text, word) for word in words[pairs:]]
-        surface = _Surface(token.start, token.end, rows)
-        standard = (None if pairs else token.norm) or (
-            None if token.norm is None else " ".join(row.form for row in rows)
-        )
-        if standard and canonical(standard) != canonical(token.text):
-            surface.features, surface.notes = _TYPO, [_correct_form(standard)]
-        self.surfaces.append(surface)
+    def _xpos(self, word: UdWord) -> str | None:
+        tag = (self._sentence.words or self._sentence.tokens)[word.word].tag
+        return None if tag == word.upos and not self._table.tags else tag
 
-    def _add_word(self, tokens: list[Token], index: int, change: Change | None) -> None:
-        """One word, typed as one token or in pieces."""
-        word, first = self.sentence.words[index], tokens[0]
-        row = self._word_row(first.text, index)
-        if len(word.tokens) == len(tokens):
-            row.xpos = first.tag or row.xpos
-        typed = first.text if len(tokens) == 1 else "".join([token.text for token in tokens])
-        if typed != word.text and canonical(typed) != canonical(word.text):
-            row.features = _FEATURES.get(change.kind, _TYPO) if change else _TYPO
-            row.notes.append(_correct_form(word.text))
-        if len(tokens) > 1:
-            row.features = _TYPO
+    def _add_word(self, word: UdWord, typed: str) -> None:
+        row = _Row(typed, word, self._xpos(word))
+        if not typed.isalnum() and len(runs := list(_RUN.finditer(typed))) > 1:
+            if not re.fullmatch(self._table.spaced_words, _field(typed)):
+                return self._add_split_word(row, runs)
+        elif typed != word.text:
+            self._mark_spelling(row, typed)
         previous = self.surfaces[-1] if self.surfaces else None
-        if previous and previous.end == first.start and len(tokens) == 1 and self._is_clitic(word, previous):
-            previous.end = first.end
-            previous.rows.append(row)
+        if previous and previous.end == word.start:
+            if self._is_clitic(word, previous):
+                previous.end = word.end
+                return previous.rows.append(row)
+            if len(previous.rows) == 1 and self._is_glued(previous.rows[0].word, word):
+                previous.notes.append("CorrectSpaceAfter=Yes")
+        self.surfaces.append(_Surface(word.start, word.end, [row]))
+
+    def _mark_spelling(self, row: _Row, typed: str) -> None:
+        word = row.word
+        if canonical(typed) == canonical(word.text):
             return
-        self.surfaces.append(_Surface(first.start, first.end, [row]))
-        for token in tokens[1:]:
-            piece = _Row(token.text, None, row.upos and "X", token.tag, head=row, relation="goeswith")
-            self.surfaces.append(_Surface(token.start, token.end, [piece]))
+        row.notes = (_correct_form(word.text),)
+        if folded(typed) != folded(word.text):
+            change = self._sentence.tokens[word.tokens.start].change
+            mark = _CHOSEN_SPELLINGS.get(change.kind, _TYPO) if change else _TYPO
+            if mark == _TYPO or self._rules.allows(word.upos, mark):
+                row.mark = mark
+            else:  # The language's treebanks do not have this feature.
+                row.notes = (mark, *row.notes)
 
-    def _word_row(self, form: str, index: int) -> _Row:
-        word = self.sentence.words[index]
-        self.word_rows.append(_Row(form, word.lemma, self.upos[index], word.tag))
-        return self.word_rows[-1]
+    def _add_split_word(self, row: _Row, runs: Sequence[re.Match[str]]) -> None:
+        word = row.word
+        row.form = runs[0][0]
+        if word.upos != "PUNCT":
+            row.mark = _TYPO
+        if canonical("".join([run[0] for run in runs])) != canonical("".join(word.text.split())):
+            row.notes = (_correct_form(word.text),)
+        part_tag = self._sentence.tokens[word.tokens.start].tag if len(word.tokens) > 1 else row.xpos
+        rows = [row, *(_Row(run[0], word, part_tag, is_later_part=True) for run in runs[1:])]
+        for run, one in zip(runs, rows, strict=True):
+            self.surfaces.append(_Surface(word.start + run.start(), word.start + run.end(), [one]))
 
-    def _is_clitic(self, word: Word, previous: _Surface) -> bool:
+    def _add_multiword(self, words: Sequence[UdWord]) -> None:
+        """Words that are no slices of what was typed: a contraction such as ``du``, or ``jsp``."""
+        first = words[0]
+        rows = [_Row(word.text, word, self._xpos(word)) for word in words]
+        standard = " ".join([word.text for word in words]).replace("' ", "'")
+        if contraction := self._table.contracted.get(standard.lower()):
+            standard, tags = contraction
+            for row, tag in zip(rows, tags, strict=True):
+                row.xpos = row.xpos and tag
+        token = self._sentence.tokens[first.tokens.start]
+        if (first.start, first.end) == (token.start, token.end) and len(first.tokens) == 1:
+            standard = token.norm or token.text
+        is_typo = folded(standard) != folded(self._text[first.start : first.end])
+        self.surfaces.append(_Surface(first.start, first.end, rows, [_correct_form(standard)] * is_typo))
+
+    def _is_clitic(self, word: UdWord, previous: _Surface) -> bool:
         host = previous.rows[-1]
         return (
-            host.form.isalnum()
-            and host.relation != "goeswith"
-            and not previous.notes
-            and canonical(word.text).lower() in self.table.clitics
+            folded(word.text) in self._table.clitics
+            and host.form.isalnum()
+            and not (host.is_later_part or previous.notes or host.word.start != previous.end - len(host.form))
+            and not any(map(str.isspace, self._text[word.start : word.end]))
         )
 
-    def _cut_contraction(self, surface: _Surface) -> None:
-        """``du`` is ``de`` and ``le``. Its row becomes the first of them, and the others attach beside it."""
-        row = surface.rows[0]
-        if len(surface.rows) > 1:
-            return
-        standard = row.notes[0].partition("=")[2] if row.notes else row.form
-        parts = self.table.contractions.get(f"{standard.lower()}/{row.xpos}")
-        if not parts:
-            return
-        if row.notes:
-            surface.features, surface.notes, row.features, row.notes = _TYPO, row.notes, EMPTY, []
-        rows = [_Row(form, lemma, self.table.tag(tag), tag) for form, lemma, tag in parts]
-        kept = next((index for index, part in enumerate(rows) if part.upos == row.upos), 0)
-        row.form, row.lemma, row.xpos = rows[kept].form, rows[kept].lemma, rows[kept].xpos
-        rows[kept] = row
-        for part in rows:
-            if part is not row and row.relation:
-                beside = row.upos == "ADP" and row.head is not None
-                part.head, part.relation = (row.head, "det") if beside else (row, "case" if kept else "dep")
-        surface.rows = rows
+    def _is_glued(self, before: UdWord, word: UdWord) -> bool:
+        """Two words of one token, which its ordinary spelling separates."""
+        norm = self._sentence.tokens[word.tokens.start].norm or ""
+        return before.tokens == word.tokens and f"{before.text} {word.text}" in norm
 
 
-def _block(surfaces: list[_Surface], text: str, following: int) -> list[str]:
+def _block(surfaces: list[_Surface], sentence: Sentence, text: str, following: int) -> list[str]:
     """The lines of one sentence. `following` is where the next sentence of the post starts."""
-    for number, row in enumerate((row for surface in surfaces for row in surface.rows), 1):
-        row.number = number
-    spelled, lines = [], []
-    for surface, next_start in zip(
-        surfaces, [*(item.start for item in surfaces[1:]), following], strict=True
-    ):
-        form = _field(text[surface.start : surface.end])
-        notes = ["SpaceAfter=No"] if surface.end == next_start else []
-        rows = surface.rows
-        if len(rows) == 1:
-            rows[0].notes += notes
-        else:
-            form = _SPACE.sub("_", form)
-            misc = "|".join(surface.notes + notes) or EMPTY
-            lines.append(
-                f"{rows[0].number}-{rows[-1].number}\t{form}\t_\t_\t_\t{surface.features}\t_\t_\t_\t{misc}"
-            )
-        spelled.append(form if notes else f"{form} ")
-        lines += map(_line, rows)
+    rows = [row for surface in surfaces for row in surface.rows]
+    numbers = [0, *(number for number, row in enumerate(rows, 1) if not row.is_later_part)]
+    if sentence.entities is not None:
+        tags = tags_of([(row.word.start, row.word.end) for row in rows], sentence.entities)
+        for row, tag in zip(rows, tags, strict=True):
+            row.notes += (f"NER={tag}",)
+    spelled, lines, number, whole = [], [], 0, 0
+    next_starts = [*(surface.start for surface in surfaces[1:]), following]
+    for surface, next_start in zip(surfaces, next_starts, strict=True):
+        form, notes = _field(text[surface.start : surface.end]), surface.notes
+        touches = surface.end == next_start and _stay_apart(form, text[next_start])
+        if touches:
+            notes = [*notes, _NO_SPACE]
+        if len(surface.rows) > 1:
+            form, typo = form.replace(" ", "_"), _TYPO if surface.notes else EMPTY
+            span = f"{number + 1}-{number + len(surface.rows)}"
+            lines.append(f"{span}\t{form}\t_\t_\t_\t{typo}\t_\t_\t_\t{'|'.join(notes) or EMPTY}")
+            notes = []
+        spelled.append(form if touches else f"{form} ")
+        for row in surface.rows:
+            number += 1
+            whole = whole if row.is_later_part else number
+            columns = _later_columns(row, whole) if row.is_later_part else _columns(row, numbers)
+            lines.append(f"{number}\t{columns}\t_\t{'|'.join([*row.notes, *notes]) or EMPTY}")
     return [f"# text = {''.join(spelled).rstrip(' ')}", *lines, ""]
 
 
-def _line(row: _Row) -> str:
-    head = row.head.number if row.head else 0 if row.relation else EMPTY
-    word = f"{_field(row.form)}\t{_field(row.lemma or EMPTY)}\t{row.upos or EMPTY}\t{row.xpos or EMPTY}"
-    notes = "|".join(row.notes) or EMPTY
-    return f"{row.number}\t{word}\t{row.features}\t{head}\t{row.relation or EMPTY}\t_\t{notes}"
+def _columns(row: _Row, numbers: Sequence[int]) -> str:
+    """From FORM to DEPREL. `numbers` has the line of each head."""
+    word, form = row.word, _field(row.form)
+    lemma = _field(word.lemma) if " " in form else _field(word.lemma).replace(" ", "")
+    features = word.feats
+    if row.mark:
+        features = "|".join(sorted({*filter(None, features.split("|")), row.mark}, key=str.lower))
+    arc = f"{numbers[word.head]}\t{word.deprel}" if word.deprel else "_\t_"
+    return f"{form}\t{lemma}\t{word.upos or EMPTY}\t{row.xpos or EMPTY}\t{features or EMPTY}\t{arc}"
+
+
+def _later_columns(row: _Row, whole: int) -> str:
+    """Only punctuation may depend on punctuation, so the dots of ``. . .`` are not ``goeswith``."""
+    upos, relation = ("PUNCT", "punct") if row.word.upos == "PUNCT" else ("X", "goeswith")
+    arc = f"{whole}\t{relation}" if row.word.deprel else "_\t_"
+    return f"{_field(row.form)}\t_\t{upos if row.word.upos else EMPTY}\t{row.xpos or EMPTY}\t_\t{arc}"
+
+
+def _stay_apart(form: str, character: str) -> bool:
+    """A stray accent after a token would be composed with it in ``# text``, so a space goes between them."""
+    return character.isascii() or composed(form[-2:] + character) == form[-2:] + composed(character)
 
 
 def _correct_form(standard: str) -> str:
@@ -193,7 +211,7 @@ def _correct_form(standard: str) -> str:
 
 
 def _field(text: str) -> str:
-    """The format requires composed accents, and has no room for a tab, a line end or two spaces."""
-    if text.isascii() and (text.isalnum() or (text.isprintable() and " " not in text)):
+    """The format requires composed accents, and no white space in a field but single spaces."""
+    if text.isascii() and text.isalnum():
         return text
-    return composed(_BREAKS.sub(" ", text)).strip() or EMPTY
+    return composed(" ".join(text.split())) or EMPTY

@@ -6,6 +6,7 @@ import unicodedata
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _LINES_IN_BLOCK = 32  # A look-up bisects the first keys of the blocks, then sca
 _LONGEST_ENDING = 6  # Enough to tell "-issons" from "-ssons".
 _SHORTEST_STEM = 2  # A guess never strips a word down to less.
 _FEWEST_WORDS_FOR_GUESS = 4  # An ending shared by fewer words is an irregularity, not a rule.
+_RAREST_ENDING = 50_000  # A guessed lemma ends as at least one listed word in this many does.
 _CACHED_LEMMAS = 50_000  # About 12 MB. Words follow Zipf's law, so emptying a full cache costs little.
 _LONGEST_CACHED = 32  # Longer words, links above all, seldom come twice.
 _NOTHING: Mapping[str, str] = {}
@@ -56,6 +58,7 @@ class Lexicon:
         self._block_starts: list[int] = starts.tolist()
         if self._text[self._block_starts[-1] :] != b"\n":
             raise ValueError("the text does not end where its blocks do")
+        self._word_count = len(self._first_keys) * _LINES_IN_BLOCK
         self._lists = unpack_strings(self._arrays["readings"])
         self._name_tags = frozenset(unpack_strings(self._arrays["name_tags"]))
         self._exceptions = _unpack_by_tag(self._arrays["exceptions"])
@@ -139,6 +142,17 @@ class Lexicon:
         readings = spellings.get(word) or spellings.get(word.lower(), "")
         return tuple(dict.fromkeys(reading.partition(" ")[0] for reading in readings.split("\t") if reading))
 
+    def inflections(self, word: str, tag: str) -> list[str]:
+        """The inflection codes of a word with this tag, among the readings that have its `lemma`."""
+        word = canonical(word)
+        spellings = self.spellings(word)
+        if word not in spellings or (tag not in self._name_tags and word.lower() in spellings):
+            word = word.lower()
+        readings = [reading.split(" ", 2) for reading in spellings.get(word, "").split("\t") if reading]
+        own = [(code, _apply(edit, word)) for name, code, edit in readings if name == tag]
+        lemma = self._lemma(word, tag) if len(own) > 1 else None
+        return [code for code, other in own if other == lemma] or [code for code, _ in own[:1]]
+
     def lemma(self, word: str, tag: str) -> str:
         """The dictionary form of a word with this tag, guessed from its ending if it is not listed."""
         if lemma := self._recent_lemmas.get((word, tag)):
@@ -166,11 +180,29 @@ class Lexicon:
             for spelling in sorted(spellings, key=lambda other: other.lower() != word.lower()):
                 if edit := _edit_for(tag, spellings[spelling]):
                     return _apply(edit, spelling)
-        if guesses := self._guesses.get(tag):
-            for start in range(max(len(word) - _LONGEST_ENDING, _SHORTEST_STEM), len(word)):
-                if guess := guesses.get(word[start:]):
-                    return _apply(guess, word)
+        return self._guess(word, tag)
+
+    def _guess(self, word: str, tag: str) -> str:
+        """Edit the longest known ending, unless that gives an ending that the language does not have."""
+        guesses = self._guesses.get(tag, _NOTHING)
+        for start in range(max(len(word) - _LONGEST_ENDING, _SHORTEST_STEM), len(word)):
+            if edit := guesses.get(word[start:]):
+                lemma = _apply(edit, word)
+                adds_letters = not edit.endswith(":")
+                return word if adds_letters and not self._is_usual_ending(lemma) else lemma
         return word
+
+    def _is_usual_ending(self, word: str) -> bool:
+        ending = without_accents(word[-2:].lower()).encode(errors="replace")[-2:]
+        return self._endings[int.from_bytes(ending)] >= self._word_count // _RAREST_ENDING
+
+    @cached_property
+    def _endings(self) -> np.ndarray:
+        """For each pair of bytes, how many listed words end with it."""
+        text = self._arrays["text"]
+        breaks = np.flatnonzero(text <= ord("\n"))
+        key_ends = breaks[1:][text[breaks[:-1]] == ord("\n")]
+        return np.bincount(256 * text[key_ends - 2].astype(np.intp) + text[key_ends - 1], minlength=1 << 16)
 
     def _in_lemma_case(self, word: str, tag: str, spellings: Container[str]) -> str:
         """Lower case, but for names, and for unlisted words with inner capitals such as acronyms."""
@@ -181,8 +213,19 @@ class Lexicon:
 
 
 def _edit_for(tag: str, readings: str) -> str:
-    """The lemma edit of the first reading with this tag; empty if there is none."""
-    return f"\t{readings}".partition(f"\t{tag} ")[2].partition("\t")[0].partition(" ")[2]
+    """The lemma edit of the first reading with this tag; empty if there is none.
+
+    A feminine noun may be listed both under the masculine and as a word of its own, which then wins: the
+    same inflection comes twice, and the lemma that strips fewer letters is kept.
+    """
+    own = [reading.partition("\t")[0].partition(" ") for reading in f"\t{readings}".split(f"\t{tag} ")[1:]]
+    if not own:
+        return ""
+    inflection, _, edit = own[0]
+    if inflection and edit.endswith(":"):
+        stripping = [other for code, _, other in own if code == inflection and other.endswith(":")]
+        return min(stripping, key=lambda other: int(other[:-1]))
+    return edit
 
 
 def _edit(word: str, lemma: str) -> str:

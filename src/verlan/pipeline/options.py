@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from verlan.document.fields import STEPS, Step
+from verlan.engine.protocol import Layer
 from verlan.errors import InputError
 from verlan.grammar.settings import ParserSettings
 
@@ -43,3 +44,4 @@ class Options:
     functions: bool
     style: Style
     parser: ParserSettings
+    layers: tuple[Layer, ...] | None

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from verlan.document import Document, Sentence
 from verlan.document.cleaning import clean, restore
-from verlan.engine import Analysis, Engine, Request
+from verlan.engine import Analysis, Engine
+from verlan.engine.protocol import LAYERS, Layer
 from verlan.errors import InputError
 from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
+from verlan.pipeline.annotator import Annotator
 from verlan.pipeline.garbage import collecting_seldom
+from verlan.pipeline.layers import chosen_layers, learned_layers, named_layers, offered_layers
 from verlan.pipeline.options import ENGINES, STAGES, STYLES, Options, Stage, Style, check_choice
 from verlan.pipeline.workers import ordered_map
-from verlan.projection.meta import Framed, framed_analyses, frames, with_meta
-from verlan.projection.onto_tokens import token_tags, token_tree
-from verlan.projection.register import PART as REGISTER
-from verlan.projection.register import Register
+from verlan.projection.meta import Framed
 from verlan.projection.rules import ProjectionRules
 from verlan.store import Model, unpack_strings
 from verlan.tokenize import Tokenizer
-from verlan.tree import Tree, split_label
 from verlan.treebank.styles import Styles
 
 if TYPE_CHECKING:
@@ -39,6 +37,9 @@ BATCH_CHARACTERS = 50_000
 """Some 500 tweets: enough sentences of each length to spread the cost of a pass through the network."""
 _BATCH_SENTENCES = 1024
 
+Names = str | Iterable[str] | None
+"""Of layers."""
+
 
 def load(
     model: str | Path,
@@ -52,6 +53,7 @@ def load(
     functions: bool = True,
     style: Style = "auto",
     parser: ParserSettings | None = None,
+    layers: Names = None,
 ) -> Pipeline:
     """The pipeline of a shipped model, ``"fr"`` or ``"en"``, or of a model folder.
 
@@ -61,6 +63,8 @@ def load(
     it are normalised. `functions` adds function labels to trees.
     `style` brackets French clauses ``"nested"`` as in the French Social Media Bank, or ``"flat"`` as in
     Sequoia; ``"auto"`` follows, for each sentence, the treebank that it resembles.
+    `layers` are what parsing gives, among ``"tags"``, ``"trees"``, ``"dependencies"`` and ``"entities"``; by
+    default, all that the model has.
     """
     check_choice(style, STYLES, "a style")
     opened = Model.open(model)
@@ -77,6 +81,7 @@ def load(
         functions=functions,
         style=style,
         parser=parser or ParserSettings(),
+        layers=named_layers(layers),
     )
     return Pipeline(options)
 
@@ -101,6 +106,7 @@ class Pipeline:
         self.language = load_language(self.model.language)
         self.tokenizer = Tokenizer.load(self.model, extra=options.tokenizer_data)
         self.projection = ProjectionRules.of(self.language)
+        self.layers_for()
 
     def __reduce__(self) -> tuple[Callable[..., Pipeline], tuple[Any, ...]]:
         return _unpickle, (self.options, self.model.digest)
@@ -121,15 +127,16 @@ class Pipeline:
 
     @cached_property
     def engine(self) -> Engine:
+        # Dependencies that are derived from trees need their functions, which are then taken off again.
+        derives = "dependencies" not in learned_layers(self.model, self.options.engine)
+        functions = self.options.functions or (derives and "dependencies" in (self.options.layers or LAYERS))
         if self.options.engine == "neural":
             from verlan.neural.engine import NeuralEngine
 
-            return NeuralEngine(self.model, self.lexicon, functions=self.options.functions)
+            return NeuralEngine(self.model, self.lexicon, functions=functions)
         from verlan.grammar.engine import GrammarEngine
 
-        return GrammarEngine(
-            self.model, self.options.parser, functions=self.options.functions, lexicon=self.lexicon
-        )
+        return GrammarEngine(self.model, self.options.parser, functions=functions, lexicon=self.lexicon)
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -148,8 +155,18 @@ class Pipeline:
         return Styles(self.language)
 
     @cached_property
-    def _register(self) -> Register | None:
-        return self.model.build(REGISTER, Register) if REGISTER in self.model else None
+    def _annotator(self) -> Annotator:
+        return Annotator(self.model, self.engine, self.lexicon, self.options)
+
+    @cached_property
+    def layers(self) -> frozenset[Layer]:
+        """The layers of analysis that this model can give."""
+        return offered_layers(learned_layers(self.model, self.options.engine))
+
+    def layers_for(self, until: Stage = "parse", layers: Names = None) -> frozenset[Layer]:
+        """Those that a call with these arguments fills."""
+        check_choice(until, STAGES, "a stage")
+        return chosen_layers(self.layers, named_layers(layers) or self.options.layers, until)
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
@@ -157,21 +174,29 @@ class Pipeline:
         part = self.options.engine  # Each engine's part bears its name.
         return frozenset(unpack_strings(self.model.read(part)["words"]) if part in self.model else ())
 
-    def __call__(self, text: str, *, until: Stage = "parse", tokenized: bool = False) -> Document:
+    def __call__(
+        self, text: str, *, until: Stage = "parse", tokenized: bool = False, layers: Names = None
+    ) -> Document:
         """Analyse one post. If `tokenized`, it is one sentence of tokens between spaces."""
-        return self.batch([text], until=until, tokenized=tokenized)[0]
+        return self.batch([text], until=until, tokenized=tokenized, layers=layers)[0]
 
     def pipe(
-        self, texts: Iterable[str], *, until: Stage = "parse", tokenized: bool = False, workers: int = 1
+        self,
+        texts: Iterable[str],
+        *,
+        until: Stage = "parse",
+        tokenized: bool = False,
+        layers: Names = None,
+        workers: int = 1,
     ) -> Iterator[Document]:
         """Analyse posts lazily: one document for each, in order, whatever the number of worker processes."""
         if isinstance(texts, str):
             raise InputError("pipe takes several posts; for one, call the pipeline itself")
-        analyse = partial(self.batch, until=until, tokenized=tokenized)
+        analyse = partial(self.batch, until=until, tokenized=tokenized, layers=named_layers(layers))
         return (document for batch in ordered_map(analyse, _batches(texts), workers) for document in batch)
 
     def batch(
-        self, texts: Sequence[str], *, until: Stage = "parse", tokenized: bool = False
+        self, texts: Sequence[str], *, until: Stage = "parse", tokenized: bool = False, layers: Names = None
     ) -> list[Document]:
         """Analyse a few posts together, which is faster than one by one and gives the same results."""
         for text in texts:
@@ -185,22 +210,26 @@ class Pipeline:
             else:
                 posts = list(map(clean, texts))
                 documents = [self.tokenizer(post.text) for post in posts]
-            self.analyse(documents, until=until, tokenized=tokenized)
+            self.analyse(documents, until=until, tokenized=tokenized, layers=layers)
             for post, document in zip(posts, documents, strict=False):
                 restore(document, post)
         return documents
 
     def analyse(
-        self, documents: Sequence[Document], *, until: Stage = "parse", tokenized: bool = False
+        self,
+        documents: Sequence[Document],
+        *,
+        until: Stage = "parse",
+        tokenized: bool = False,
+        layers: Names = None,
     ) -> None:
         """Run the stages after tokenisation, in place, on documents whose tokens may come from elsewhere."""
-        check_choice(until, STAGES, "a stage")
+        chosen = self.layers_for(until, layers)
         if until != "tokenize":
             self._normalize(documents, tokenized)
-        if until in ("tag", "parse"):
-            sentences = [sentence for document in documents for sentence in document.sentences]
-            for start in range(0, len(sentences), _BATCH_SENTENCES):
-                (self.tag if until == "tag" else self.parse)(sentences[start : start + _BATCH_SENTENCES])
+        placed = [(sentence, one.text) for one in documents for sentence in one.sentences] if chosen else []
+        for start in range(0, len(placed), _BATCH_SENTENCES):
+            self._annotator.fill(placed[start : start + _BATCH_SENTENCES], chosen)
 
     def _normalize(self, documents: Sequence[Document], tokenized: bool) -> None:
         from verlan.normalize import keep_as_typed
@@ -218,59 +247,15 @@ class Pipeline:
 
     def tag(self, sentences: Sequence[Sentence]) -> None:
         """Tag sentences that have their words, in place."""
-        for sentence, analysis in zip(sentences, self._analyses(sentences, self.engine.tag), strict=True):
-            self._set_tags(sentence, analysis)
-
-    def parse(self, sentences: Sequence[Sentence]) -> None:
-        """Tag and parse sentences that have their words, in place."""
-        for sentence, analysis in zip(sentences, self._analyses(sentences, self.engine.parse), strict=True):
-            self.attach(sentence, analysis._replace(tree=self._styled(analysis.tagged, sentence)))
+        self._annotator.fill([(sentence, "") for sentence in sentences], self.layers_for("tag"))
 
     def frame(self, sentences: Sequence[Sentence]) -> list[Framed]:
         """What the engine is asked about sentences that have their words."""
-        return frames(sentences, self.projection, self.engine.tag, self.lexicon.lemma)
-
-    def _analyses(
-        self, sentences: Sequence[Sentence], analyse: Callable[[Sequence[Request]], list[Analysis]]
-    ) -> Iterator[Analysis]:
-        found = framed_analyses(sentences, self.projection, analyse, self.lexicon.lemma)
-        for sentence, (framed, analysis) in zip(sentences, found, strict=True):
-            yield with_meta(framed, analysis, [word.text for word in sentence.words], self.projection.meta)
-
-    def _styled(self, tree: Tree, sentence: Sentence) -> Tree:
-        """A model with no register learned from one style, which it keeps unless asked for the other."""
-        style = self.options.style
-        if (
-            style == "auto"
-            and self._register
-            and self._register.is_edited([one.text for one in sentence.tokens])
-        ):
-            style = "flat"
-        return tree if style in ("auto", "learned") else getattr(self.styles, style)(tree)
+        return self._annotator.frame(sentences)
 
     def attach(self, sentence: Sentence, analysis: Analysis) -> None:
         """Give a sentence a tree over its words, and with it its tags, lemmas and tree over its tokens."""
-        tree, sentence.confidence, sentence.fallback = analysis.tagged, analysis.confidence, analysis.fallback
-        tokens, name = sentence.tokens, self._language_name
-        self._set_tags(sentence, analysis)
-        offsets = tuple(
-            [(tokens[word.tokens[0]].start, tokens[word.tokens[-1]].end) for word in sentence.words]
-        )
-        sentence.normalized_tree = Tree(tree.leaves, tree.tags, tree.brackets, offsets, name)
-        offsets = tuple([(token.start, token.end) for token in tokens])
-        tree = token_tree(sentence, tree, self.projection)
-        sentence.tree = Tree(tree.leaves, tree.tags, tree.brackets, offsets, name)
-
-    @cached_property
-    def _language_name(self) -> str:
-        return self.language.name
-
-    def _set_tags(self, sentence: Sentence, analysis: Analysis) -> None:
-        lemma, tags = self.lexicon.lemma, [split_label(tag)[0] for tag in analysis.tagged.tags]
-        for word, tag, confidence in zip_longest(sentence.words, tags, analysis.tag_confidences):
-            word.tag, word.lemma, word.tag_confidence = tag, lemma(word.text, tag), confidence
-        for token, tag in zip(sentence.tokens, token_tags(sentence, tags, self.projection), strict=True):
-            token.tag = tag
+        self._annotator.attach(sentence, analysis)
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -15,8 +15,10 @@ from verlan.projection.rules import MetaRules, ProjectionRules
 from verlan.tree import Bracket, Tree, shared_bracket, split_label
 
 _FACES = ("smiley", "emoji")
-_ENTITIES = ("url", "email", "hashtag", "mention")
+_REFERENCES = ("url", "email", "hashtag", "mention")
 _HEARTS = ("<3", "♥", "❤", "♡")
+_NEED_A_SUBJECT, _NEED_AN_OBJECT = ("AUX", "VERB"), ("ADP", "DET", "CCONJ", "SCONJ")
+"""The universal tags that stand in for the language's lists, for a model that has no tags of its own."""
 
 
 class Framed(NamedTuple):
@@ -63,7 +65,7 @@ def framed_analyses(
     widened = {
         index: wider
         for index, (cut, analysis) in enumerate(results)
-        if (wider := _with_arguments(cut, analysis.tagged.tags, rules.meta, lemma))
+        if (wider := _with_arguments(cut, analysis, rules.meta, lemma))
     }
     again = analyse([one.request for one in widened.values()]) if widened else []
     for (index, wider), analysis in zip(widened.items(), again, strict=True):
@@ -81,7 +83,7 @@ def frames(
     framed = [_narrowest(sentence, rules) for sentence in sentences]
     cut = {index: one for index, one in enumerate(framed) if not one.is_whole}
     for (index, one), analysis in zip(cut.items(), tag([one.request for one in cut.values()]), strict=True):
-        framed[index] = _with_arguments(one, analysis.tagged.tags, rules.meta, lemma) or one
+        framed[index] = _with_arguments(one, analysis, rules.meta, lemma) or one
     return framed
 
 
@@ -118,27 +120,35 @@ def _narrowest(sentence: Sentence, rules: ProjectionRules) -> Framed:
         credit = meta.credit.get(words[end - 1].lower())
         if credit and end < len(words) and kinds[end] == "mention":
             tags[end - 1] = credit
-        elif kinds[end - 1] not in _FACES + _ENTITIES or end - 1 not in tags:
+        elif kinds[end - 1] not in _FACES + _REFERENCES or end - 1 not in tags:
             break
         end -= 1
     return Framed(words, uncut.typed, kinds, tags, start, end) if start < end else uncut
 
 
 def _with_arguments(
-    cut: Framed, tags: Sequence[str], meta: MetaRules | None, lemma: Callable[[str, str], str]
+    cut: Framed, analysis: Analysis, meta: MetaRules | None, lemma: Callable[[str, str], str]
 ) -> Framed | None:
-    """`tags` are those of the words between the meta-text. ``None`` if they miss no argument."""
+    """A wider frame if the words that were analysed miss their subject or their object; else ``None``."""
     if meta is None or cut.is_whole:
         return None
     words, _, kinds, _, start, end = cut
+    if analysis.tree:
+        first, last = (split_label(analysis.tree.tags[at])[0] for at in (0, -1))
+        lacks_subject = first in meta.subject_before
+        lacks_object = (
+            last in meta.object_after or lemma(words[end - 1], last).lower() in meta.object_after_lemmas
+        )
+    else:
+        upos = analysis.morphology.upos if analysis.morphology else [""]
+        lacks_subject, lacks_object = upos[0] in _NEED_A_SUBJECT, upos[-1] in _NEED_AN_OBJECT
     addressee = kinds[start - 1 : start] == ["mention"] and kinds[start - 2 : start - 1] != ["meta"]
-    if start and addressee and split_label(tags[0])[0] in meta.subject_before:
+    if start and addressee and lacks_subject:
         start -= 1
         words = [*words[:start], meta.subject_word or words[start], *words[start + 1 :]]
-    if end < len(words) and kinds[end] in _ENTITIES:
-        tag = split_label(tags[-1])[0]
-        end += tag in meta.object_after or lemma(words[end - 1], tag).lower() in meta.object_after_lemmas
-    return cut._replace(words=words, start=start, end=end) if end - start > len(tags) else None
+    if end < len(words) and kinds[end] in _REFERENCES and lacks_object:
+        end += 1
+    return cut._replace(words=words, start=start, end=end) if end - start > cut.end - cut.start else None
 
 
 def with_meta(framed: Framed, inner: Analysis, words: Sequence[str], meta: MetaRules | None) -> Analysis:

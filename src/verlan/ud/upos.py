@@ -2,52 +2,31 @@
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from verlan.document import Sentence
-from verlan.languages import load_language
-from verlan.languages.shapes import Universal, UniversalRule
-from verlan.languages.spelling import canonical
-from verlan.tree import Tree
-from verlan.treebank.clean import category
-
-UPOS = frozenset("ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split())  # noqa: SIM905
+from verlan.tree import Tree, split_label
+from verlan.ud.nodes import folded
+from verlan.ud.tables import TagRule, word_table
 
 _FURTHEST_NEXT = 6
 """How many words a rule looks ahead. It covers a negation, an inverted subject and a few adverbs."""
 
 
-class UniversalTable(Universal, dict=True):
-    """How a language's words appear in Universal Dependencies."""
-
-    @cached_property
-    def rules(self) -> dict[str, list[UniversalRule]]:
-        """By tag."""
-        tags = {tag for rule in self.rule for tag in rule.tags}
-        return {tag: [rule for rule in self.rule if tag in rule.tags] for tag in tags}
-
-    def tag(self, tag: str) -> str:
-        """The universal tag for a tag alone. A compound tag gives that of its last part."""
-        known = self.tags.get(tag) or self.tags.get(tag.rpartition("+")[2])
-        return known or (tag if tag in UPOS else "X")
-
-
-@lru_cache(maxsize=16)
-def universal_table(language: str | None) -> UniversalTable:
-    """With no language or no table, tags that are already universal stay, and the others give ``X``."""
-    return load_language(language).read("upos", UniversalTable) if language else UniversalTable()
-
-
-def universal_tags(sentence: Sentence, language: str | None) -> list[str | None]:
-    """The universal tag of each word; ``None`` for a word with no tag."""
-    table = universal_table(language)
-    context = _Context(sentence)
+def universal_tags(sentence: Sentence, language: str | None, tree: Tree | None = None) -> list[str | None]:
+    """The universal tag of each word; ``None`` for a word with no tag. `tree` replaces the sentence's own."""
+    table = word_table(language)
+    context = _Context(sentence, tree or sentence.normalized_tree)
     result = [word.tag and table.tag(word.tag) for word in sentence.words]
     for position, word in enumerate(sentence.words):
         if word.tag in table.rules:
-            spelling = canonical(word.text).lower()
+            spelling = folded(word.text)
             for rule in table.rules[word.tag]:
-                if (not rule.words or spelling in rule.words) and context.fits(rule, position, spelling):
+                if (
+                    (not rule.words or spelling in rule.words)
+                    and (not rule.lemmas or (word.lemma or spelling) in rule.lemmas)
+                    and context.fits(rule, position)
+                ):
                     result[position] = rule.upos
                     break
     return result
@@ -56,14 +35,13 @@ def universal_tags(sentence: Sentence, language: str | None) -> list[str | None]
 class _Context:
     """What the rules may ask about the words of one sentence."""
 
-    def __init__(self, sentence: Sentence) -> None:
-        self.sentence = sentence
+    def __init__(self, sentence: Sentence, tree: Tree | None) -> None:
+        self.sentence, self._given_tree = sentence, tree
         self.words = sentence.words
 
-    def fits(self, rule: UniversalRule, position: int, spelling: str) -> bool:
+    def fits(self, rule: TagRule, position: int) -> bool:
         return not (
-            (rule.lemmas and (self.words[position].lemma or spelling) not in rule.lemmas)
-            or (rule.kinds and self._kind(position) not in rule.kinds)
+            (rule.kinds and self._kind(position) not in rule.kinds)
             or (rule.previous and (position == 0 or self.words[position - 1].tag not in rule.previous))
             or (rule.next and self._next_tag(position, rule.skip) not in rule.next)
             or (rule.parents and self._parent(position) not in rule.parents)
@@ -80,7 +58,7 @@ class _Context:
 
     def _parent(self, position: int) -> str:
         parent = self._parents[1][position]
-        return category(self._tree.brackets[parent].label) if parent >= 0 else ""
+        return split_label(self._tree.brackets[parent].label)[0] if parent >= 0 else ""
 
     def _precedes(self, position: int, phrases: frozenset[str]) -> bool:
         parent = self._parents[1][position]
@@ -88,7 +66,7 @@ class _Context:
 
     @cached_property
     def _tree(self) -> Tree:
-        tree, blanks = self.sentence.normalized_tree, ("",) * len(self.words)
+        tree, blanks = self._given_tree, ("",) * len(self.words)
         return tree if tree and len(tree) == len(blanks) else Tree(blanks, blanks)
 
     @cached_property
@@ -99,4 +77,4 @@ class _Context:
     def _last_starts(self) -> dict[tuple[int, str], int]:
         """Where the last phrase of each category starts, under each parent."""
         children = zip(self._parents[0], self._tree.brackets, strict=True)
-        return {(parent, category(label)): start for parent, (label, start, _) in children}
+        return {(parent, split_label(label)[0]): start for parent, (label, start, _) in children}

@@ -1,0 +1,130 @@
+"""Running an engine on sentences that have their words, and putting each layer that it finds on them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from verlan.document import Sentence, UdWord
+from verlan.engine import Analysis, Engine
+from verlan.engine.protocol import Layer
+from verlan.languages import load_language
+from verlan.pipeline.layers import Layers
+from verlan.pipeline.options import Options
+from verlan.projection.meta import Framed, framed_analyses, frames, with_meta
+from verlan.projection.onto_tokens import token_tags, token_tree
+from verlan.projection.register import PART as REGISTER
+from verlan.projection.register import Register
+from verlan.projection.rules import ProjectionRules
+from verlan.store import Model
+from verlan.tree import Bracket, Tree, split_label
+from verlan.treebank.clean import strip_functions
+from verlan.treebank.styles import Styles
+from verlan.ud.entities import entities_of
+from verlan.ud.morphology import Dictionary
+from verlan.ud.words import UdBuilder
+
+if TYPE_CHECKING:
+    from verlan.languages.lexicon import Lexicon
+
+
+class Annotator:
+    """The part of a pipeline that comes after normalisation."""
+
+    def __init__(self, model: Model, engine: Engine, lexicon: Lexicon, options: Options) -> None:
+        self._model, self._engine, self._options = model, engine, options
+        language = load_language(model.language)
+        self._language, self._styles = language.name, Styles(language)
+        self._projection = ProjectionRules.of(language)
+        self._dictionary = Dictionary(self._language, lexicon)
+
+    def frame(self, sentences: Sequence[Sentence]) -> list[Framed]:
+        tag = partial(self._engine.analyse, layers=self._of_engine(frozenset(["tags"])))
+        return frames(sentences, self._projection, tag, self._dictionary.lemma)
+
+    def fill(self, placed: Sequence[tuple[Sentence, str]], layers: Layers) -> None:
+        """Add layers to sentences, each of which comes with the text of its post."""
+        analyse = partial(self._engine.analyse, layers=self._of_engine(layers))
+        sentences = [sentence for sentence, _ in placed]
+        found = framed_analyses(sentences, self._projection, analyse, self._dictionary.lemma)
+        for (sentence, text), (framed, inner) in zip(placed, found, strict=True):
+            if inner.tree:
+                self._set_treebank_layers(sentence, framed, inner, trees="trees" in layers)
+            elif inner.dependencies:
+                self._set_universal_tags(sentence, self._ud_words(inner, framed.start, sentence))
+            if "dependencies" in layers:
+                sentence.defer_ud_words(partial(self._ud_words, inner, framed.start))
+            if "entities" in layers and inner.entities is not None:
+                shift = framed.start
+                brackets = [
+                    Bracket(label, start + shift, end + shift) for label, start, end in inner.entities
+                ]
+                sentence.entities = entities_of(sentence, text, brackets, inner.entity_confidences)
+
+    def _of_engine(self, layers: Layers) -> Layers:
+        """What the engine must find for a sentence to get these layers."""
+        learned = self._engine.layers
+        stand_ins: dict[Layer, Layer] = {"dependencies": "trees", "tags": "dependencies"}
+        return frozenset(layer if layer in learned else stand_ins.get(layer, layer) for layer in layers)
+
+    def _set_treebank_layers(
+        self, sentence: Sentence, framed: Framed, inner: Analysis, *, trees: bool
+    ) -> None:
+        whole = with_meta(framed, inner, [word.text for word in sentence.words], self._projection.meta)
+        if not trees:
+            return self._set_tags(sentence, whole)
+        tree = self._styled(whole.tagged, sentence)
+        self.attach(sentence, whole._replace(tree=tree if self._options.functions else strip_functions(tree)))
+
+    def attach(self, sentence: Sentence, analysis: Analysis) -> None:
+        """See `Pipeline.attach`."""
+        tree, sentence.confidence, sentence.fallback = analysis.tagged, analysis.confidence, analysis.fallback
+        tokens = sentence.tokens
+        self._set_tags(sentence, analysis)
+        offsets = tuple(
+            [(tokens[word.tokens[0]].start, tokens[word.tokens[-1]].end) for word in sentence.words]
+        )
+        sentence.normalized_tree = Tree(tree.leaves, tree.tags, tree.brackets, offsets, self._language)
+        offsets = tuple([(token.start, token.end) for token in tokens])
+        tree = token_tree(sentence, tree, self._projection)
+        sentence.tree = Tree(tree.leaves, tree.tags, tree.brackets, offsets, self._language)
+
+    def _set_tags(self, sentence: Sentence, analysis: Analysis) -> None:
+        lemma, tags = self._dictionary.lemma, [split_label(tag)[0] for tag in analysis.tagged.tags]
+        for word, tag, confidence in zip_longest(sentence.words, tags, analysis.tag_confidences):
+            word.tag, word.lemma, word.tag_confidence = tag, lemma(word.text, tag), confidence
+        for token, tag in zip(sentence.tokens, token_tags(sentence, tags, self._projection), strict=True):
+            token.tag = tag
+
+    def _set_universal_tags(self, sentence: Sentence, ud_words: Sequence[UdWord]) -> None:
+        """A model with no tags of its own gives each word the UPOS of its first part."""
+        tags = {word.word: word.upos for word in reversed(ud_words)}
+        leaves = tuple(word.text for word in sentence.words)
+        self._set_tags(sentence, Analysis(Tree(leaves, tuple(tags[at] for at in range(len(leaves))))))
+        for word in ud_words:
+            if word.text == leaves[word.word]:
+                sentence.words[word.word].lemma = word.lemma
+
+    def _ud_words(self, inner: Analysis, start: int, sentence: Sentence) -> list[UdWord]:
+        return self._builder(sentence, inner, start)
+
+    @cached_property
+    def _builder(self) -> UdBuilder:
+        return UdBuilder(self._language, self._dictionary)
+
+    @cached_property
+    def _register(self) -> Register | None:
+        return self._model.build(REGISTER, Register) if REGISTER in self._model else None
+
+    def _styled(self, tree: Tree, sentence: Sentence) -> Tree:
+        """A model with no register learned from one style, which it keeps unless asked for the other."""
+        style = self._options.style
+        if (
+            style == "auto"
+            and self._register
+            and self._register.is_edited([one.text for one in sentence.tokens])
+        ):
+            style = "flat"
+        return tree if style in ("auto", "learned") else getattr(self._styles, style)(tree)

@@ -1,0 +1,56 @@
+"""Which layers of analysis a model has, and which of them a run fills."""
+
+from collections.abc import Collection, Iterable
+
+from verlan.document.fields import STEPS, Step
+from verlan.engine.protocol import LAYERS, Layer
+from verlan.errors import InputError
+from verlan.pipeline.options import Stage, check_choice
+from verlan.store import Model
+
+Layers = frozenset[Layer]
+
+_WHY_MISSING = {
+    "tags": "it learned neither tags nor dependencies",
+    "trees": "it learned no phrase-structure trees",
+    "dependencies": "it learned neither dependencies nor trees",
+    "entities": "it was trained without named entities",
+}
+
+
+def named_layers(names: str | Iterable[str] | None) -> tuple[Layer, ...] | None:
+    """Layers as a user names them: in any case and order, and in one string between commas if they like."""
+    if names is None:
+        return None
+    listed = [names] if isinstance(names, str) else names
+    given = [name for item in listed for name in str(item).lower().replace(",", " ").split()]
+    for name in given or [""]:
+        check_choice(name or "nothing", LAYERS, "a layer")
+    return tuple(layer for layer in LAYERS if layer in given)
+
+
+def learned_layers(model: Model, engine: str) -> Layers:
+    """What an engine finds by itself, read from the manifest so that the engine need not be loaded."""
+    listed = model.settings(engine).get("layers") if engine in model else None
+    return frozenset(listed or ("tags", "trees")) & frozenset(LAYERS)
+
+
+def offered_layers(learned: Layers) -> Layers:
+    """Dependencies are derived from trees where they were not learned, and UPOS stands in for tags."""
+    return learned | {"dependencies", "tags"} if learned & {"trees", "dependencies"} else learned
+
+
+def chosen_layers(offered: Layers, asked: Collection[Layer] | None, until: Stage) -> Layers:
+    """What a run fills: what was asked for, or all that the model offers. Tags come with any other layer."""
+    if until in ("tokenize", "normalize"):
+        return frozenset()
+    wanted: Collection[Layer] = ["tags"] if until == "tag" else asked or offered
+    for layer in wanted:
+        if layer not in offered:
+            raise InputError(f"this model has no layer of {layer}: {_WHY_MISSING[layer]}")
+    return frozenset(wanted) | (offered & {"tags"})
+
+
+def steps_of(until: Stage, layers: Layers) -> tuple[Step, ...]:
+    """All that a run fills in a document."""
+    return STEPS[: 1 if until == "tokenize" else 2] + tuple(layer for layer in LAYERS if layer in layers)
