@@ -66,7 +66,7 @@ class Splitter:
     def _cut(self, text: str) -> tuple[_Part, ...]:
         """Nothing for a word that is never cut."""
         words = [text]
-        if self._table.compounds and len(text) <= _LONGEST_COMPOUND:
+        if self._table.compounds and len(text) <= _LONGEST_COMPOUND and text[0].isalpha():
             words = [word for spaced in _SEPARATOR.split(text) if spaced for word in self._unelided(spaced)]
             if "_" in text and not any(folded(word) in self._tags for word in words):
                 return ()  # A nickname, and not a treebank's spelling of a compound.
