@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from verlan.server.api import load_models
 from verlan.server.guard import Guard, address_of, listen, server_for
 
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
@@ -17,6 +18,12 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+
+
+@pytest.fixture(scope="session")
+def pipelines():
+    """The shipped models, as `verlan serve` loads them."""
+    return load_models(())
 
 
 @pytest.fixture(scope="session")

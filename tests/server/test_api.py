@@ -21,11 +21,6 @@ POSTS = ["jadore ce film :) tu vien ?", "", "  ", "<b>😂</b>\r\nc t bien\x00"]
 
 
 @pytest.fixture(scope="module")
-def pipelines():
-    return load_models(())
-
-
-@pytest.fixture(scope="module")
 def client(pipelines):
     return TestClient(create_app(pipelines))
 

@@ -78,7 +78,11 @@ def create_app(pipelines: Mapping[str, Pipeline]) -> FastAPI:
 
     @app.post("/api/{stage}", response_model=Results, responses=_REFUSALS, operation_id="analyse")
     async def analyse(stage: Stage, batch: Batch) -> Response:
-        """Analyse a batch of posts, up to and including `stage`."""
+        """Analyse a batch of posts, up to and including `stage`.
+
+        `tokenize` cuts sentences and tokens, `normalize` reads them in standard spelling, `tag` gives parts
+        of speech and lemmas, and `parse` gives trees, dependencies and, if the model has them, entities.
+        """
         _check_size(batch)
         if automatic := chooser.is_automatic(batch.lang):
             choices = await asyncio.to_thread(chooser, batch.texts)

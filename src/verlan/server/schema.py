@@ -1,11 +1,12 @@
 """What the API takes and gives. Answers are written by `formats.jsonl`; these classes only describe them."""
 
+from functools import partial
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from verlan.document import Document, Sentence
-from verlan.document.fields import Step, fields_of
+from verlan.document.fields import STEPS, Step, fields_of
 from verlan.formats.json_objects import json_type
 from verlan.pipeline.options import STAGES, steps_until
 
@@ -57,20 +58,25 @@ _ON_REQUEST: dict[type, dict[str, tuple[type, str]]] = {
 """What the server adds to the fields of the data model."""
 
 
-def _schema_of(described: type, name: str) -> Any:
-    """The Pydantic model of the JSON objects that stand for a class of the data model."""
+def _schema_of(described: type, since: Step = "tokenize") -> Any:
+    """The Pydantic model of the JSON objects that stand for a class of the data model.
+
+    `since` is the step that makes such objects. Each field is marked with the first stage that gives it.
+    """
     keys: dict[str, Any] = {}
     for field in fields_of(described):
-        kind = json_type(field, lambda items: _schema_of(items, items.__name__))
+        step = max(since, field.key.step, key=STEPS.index)
+        kind = json_type(field, partial(_schema_of, since=step))
         notes: dict[str, Any] = {
             "description": field.key.about,
-            "json_schema_extra": {"x-stage": _first_stage_with(field.key.step)},
+            "json_schema_extra": {"x-stage": _first_stage_with(step)},
         }
         keys[field.name] = (
             (kind, Field(**notes)) if field.always_written else (kind | None, Field(None, **notes))
         )
     for key, (kind, about) in _ON_REQUEST.get(described, {}).items():
         keys[key] = (kind | None, Field(None, description=about))
+    name = "Post" if described is Document else described.__name__
     return create_model(name, __base__=_Exact, __doc__=described.__doc__, **keys)
 
 
@@ -78,7 +84,7 @@ def _first_stage_with(step: Step) -> str:
     return next((stage for stage in STAGES if step in steps_until(stage)), STAGES[-1])
 
 
-Post = _schema_of(Document, "Post")
+Post = _schema_of(Document)
 
 
 class Results(_Exact):
