@@ -1,4 +1,4 @@
-"""Text files in and out: standard streams, compression by suffix, and outputs that appear whole."""
+"""Reading text: files and standard input, decompressed as their suffix says."""
 
 import bz2
 import gzip
@@ -6,14 +6,13 @@ import io
 import lzma
 import os
 import re
-import shutil
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from verlan.errors import InputError
@@ -47,13 +46,12 @@ def _open_zstd(file: Any, mode: Any, **options: Any) -> Any:
     return zstd.open(file, mode, options=_LONG_WINDOW if "r" in mode else None, **options)
 
 
-_COMPRESSED: dict[str, Callable[..., Any]] = {
+COMPRESSED: dict[str, Callable[..., Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
     ".zst": _open_zstd,
 }
-_WRITING: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -75,7 +73,7 @@ def source_name(path: Source) -> str:
 
 def is_compressed(path: Source) -> bool:
     """Whether a file's name ends in ``.gz``, ``.bz2``, ``.xz`` or ``.zst``."""
-    return Path(path).suffix.lower() in _COMPRESSED
+    return Path(path).suffix.lower() in COMPRESSED
 
 
 def content_suffix(path: Source) -> str:
@@ -177,7 +175,7 @@ def _opened(path: Source, member: str | None) -> Iterator[tuple[Any, Any, bytes]
         if member:
             binary = stack.enter_context(ZipFile(on_disk).open(member))
         elif is_compressed(path):
-            binary = stack.enter_context(_COMPRESSED[Path(path).suffix.lower()](on_disk, "rb"))
+            binary = stack.enter_context(COMPRESSED[Path(path).suffix.lower()](on_disk, "rb"))
         if on_disk.seekable():
             position = binary.tell()
             sample = binary.read(_SAMPLE_BYTES)
@@ -216,38 +214,6 @@ def read_blocks(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[list[t
             block = []
     if block:
         yield block
-
-
-@contextmanager
-def atomic_output(path: Source) -> Iterator[TextIO]:
-    """Write UTF-8 to a file that appears whole or not at all, or to standard output for ``-``.
-
-    Half a surrogate pair, which JSON can hold and UTF-8 cannot, is written as its escape.
-    """
-    if str(path) == STANDARD_STREAM:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(**_WRITING)
-        yield sys.stdout
-        return
-    opener = _COMPRESSED.get(Path(path).suffix.lower(), open)
-    if Path(path).exists() and not Path(path).is_file():  # a pipe or a device must not be replaced
-        with opener(path, "wt", **_WRITING) as text:
-            yield text
-        return
-    target = Path(path).resolve()
-    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
-    try:
-        with opener(partial, "wt", **_WRITING) as text:
-            if target.exists():
-                shutil.copymode(target, partial)
-            yield text
-        partial.replace(target)
-    except OSError as error:
-        if str(error.filename) == str(partial):
-            error.filename = str(path)
-        raise
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def one_line(text: str) -> str:

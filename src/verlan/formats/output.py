@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any, TextIO
 
 from verlan.errors import InputError
-from verlan.formats.files import _COMPRESSED, STANDARD_STREAM, Source, is_compressed, source_name
+from verlan.formats.files import COMPRESSED, STANDARD_STREAM, Source, is_compressed, source_name
 from verlan.runtime.atomic import atomic_file
 from verlan.runtime.terminal import escaping
 
@@ -72,6 +72,6 @@ def open_output(target: Source | None, *, inputs: Iterable[Source]) -> Iterator[
         raise InputError.at(path, f"cannot be written: there is no folder {path.parent}")
     is_device = path.exists() and not path.is_file()  # A pipe or a device is written to, never replaced.
     with path.open("wb") if is_device else atomic_file(path.resolve()) as file:
-        opener = _COMPRESSED[path.suffix.lower()] if is_compressed(path) else None
+        opener = COMPRESSED[path.suffix.lower()] if is_compressed(path) else None
         with io.TextIOWrapper(opener(file, "wb") if opener else escaping(file), **_TEXT) as text:
             yield text
