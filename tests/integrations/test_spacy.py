@@ -1,4 +1,5 @@
 import pickle
+import shutil
 from importlib.metadata import entry_points
 from itertools import pairwise
 
@@ -137,6 +138,25 @@ def test_a_pipeline_survives_disk_and_pickle(french, tmp_path):
     french.to_disk(tmp_path)
     for again in (spacy.load(tmp_path), pickle.loads(pickle.dumps(french))):
         assert trees(again(POSTS[0])) == trees(french(POSTS[0]))
+
+
+def test_a_saved_pipeline_carries_its_rule_files(tmp_path):
+    files = [tmp_path / "work" / folder / "rules.txt" for folder in "ab"]
+    for file, rule in zip(files, ["zzk -> chat", "zzq -> chien"], strict=True):
+        file.parent.mkdir(parents=True)
+        file.write_text(rule)
+    nlp = spacy.blank("xx")
+    nlp.add_pipe("verlan", config={"model": "fr", "rules": list(map(str, files))})
+    nlp.to_disk(tmp_path / "work" / "saved")
+    as_bytes, loaded = nlp.to_bytes(), spacy.load(tmp_path / "work" / "saved")
+    shutil.rmtree(tmp_path / "work")
+    loaded.to_disk(tmp_path / "again")
+    copies = (
+        loaded,
+        pickle.loads(pickle.dumps(spacy.load(tmp_path / "again").get_pipe("verlan"))),
+        nlp.from_bytes(as_bytes),
+    )
+    assert [copy(nlp.make_doc("zzk et zzq"))._.normalized for copy in copies] == ["chat et chien"] * 3
 
 
 def test_merging_a_constituent_keeps_the_phrases_above_it(nlp):

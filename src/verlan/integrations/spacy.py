@@ -7,11 +7,17 @@ extension name.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
+
+from msgspec import msgpack
 
 import verlan
 from verlan.document import Document
 from verlan.errors import MissingExtraError
+from verlan.runtime.atomic import atomic_file
 
 try:
     from spacy.language import Language
@@ -30,6 +36,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Component", "make_component", "register_extensions"]
 
+_RULES = "rules.msgpack"
 _NOT_A_START = 2**64 - 1
 """-1, in spaCy's unsigned arrays."""
 
@@ -64,12 +71,45 @@ def make_component(
 class Component:
     """Parses spaCy's documents. It keeps their tokens, and any sentence boundaries and tags they have."""
 
-    def __init__(self, pipeline: Pipeline) -> None:
+    def __init__(self, pipeline: Pipeline, saved_rules: bytes | None = None) -> None:
         self.pipeline = pipeline
+        self._saved_rules: bytes | None = None
         register_extensions()
+        if saved_rules:
+            self.from_bytes(saved_rules)
 
-    def __reduce__(self) -> tuple[type[Component], tuple[Pipeline]]:
-        return Component, (self.pipeline,)  # so that a new process registers the extensions too
+    def __reduce__(self) -> tuple[type[Component], tuple[Pipeline, bytes | None]]:
+        # Through __init__, so that a new process registers the extensions too.
+        return Component, (self.pipeline, self._saved_rules)
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        """The name and content of each rule file. The config has only their paths on this machine."""
+        rules = self.pipeline.options.rules
+        return self._saved_rules or msgpack.encode([(path.name, path.read_bytes()) for path in rules])
+
+    def from_bytes(self, saved: bytes, *, exclude: Iterable[str] = ()) -> Component:
+        """Use the rule files that `to_bytes` saved, instead of those that the config names."""
+        from verlan.pipeline import Pipeline
+
+        options, paths = self.pipeline.options, []
+        with TemporaryDirectory() as folder:
+            for number, (name, content) in enumerate(msgpack.decode(saved, type=list[tuple[str, bytes]])):
+                paths.append(Path(folder, f"{number}-{Path(name).name}"))
+                paths[-1].write_bytes(content)
+            if paths or options.rules:
+                self.pipeline = Pipeline(replace(options, rules=tuple(paths)))
+                _ = self.pipeline.normalizer  # It reads the files now, while they exist.
+        self._saved_rules = saved
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(exist_ok=True)
+        with atomic_file(Path(path, _RULES)) as file:
+            file.write(self.to_bytes())
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Component:
+        saved = Path(path, _RULES)
+        return self.from_bytes(saved.read_bytes()) if saved.exists() else self
 
     def __call__(self, doc: Doc) -> Doc:
         self._annotate([doc])
