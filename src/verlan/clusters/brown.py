@@ -17,16 +17,16 @@ class ClusterSettings:
     """How words are clustered."""
 
     clusters: int = 1000
-    """The SANCL paper's number."""
+    """As in the SANCL paper."""
     min_count: int = 2
-    """Rare words are those that a tagger needs clusters for; one occurrence says too little."""
+    """Low, because a tagger needs clusters most for rare words. A single occurrence says too little."""
     max_words: int = 150_000
     """The largest vocabulary. It bounds memory, whatever the stream holds."""
     fold: bool = True
     """Count the variants of a word together: see `fold`."""
     merged_words: int = 3000
-    """Words that enter by Brown's merges. Rarer ones hardly ever keep a cluster of their own, so each joins
-    its best cluster directly, for a fraction of the cost."""
+    """How many of the most frequent words are clustered by Brown's greedy merging. Rarer ones hardly ever
+    keep a cluster of their own, so each joins its best cluster directly, for a fraction of the cost."""
     exchange_passes: int = 4
     """Times that every word may move to a better cluster. Later passes move few words."""
     size_prior: float = 2.0

@@ -21,7 +21,8 @@ FIRST_WORD = 2
 MAX_TOKENS = 2**31 - 1
 """Kernels count in 32 bits, which halves the memory they sweep."""
 _CHUNK_TOKENS = 1 << 20
-# Spellings tracked for each place in the vocabulary, so that a word has time to recur before it is judged.
+# Up to this many times `max_words` spellings are counted at once, so that a new word has time to recur before
+# the rarest are dropped.
 _HEADROOM = 3
 
 
@@ -30,7 +31,8 @@ class Bigrams(NamedTuple):
 
     words: list[str]
     matrix: Any
-    """Sparse, ``[left, right]``; word ``i`` is at ``FIRST_WORD + i``. A row and its column sum alike."""
+    """Sparse counts, indexed ``[left word, right word]``; word ``i`` is at ``FIRST_WORD + i``. A word's row
+    and its column have the same sum, which is its frequency."""
 
 
 def count_bigrams(

@@ -14,7 +14,8 @@ from verlan.clusters.kernels import Integers, Losses, Neighbours, Table
 def greedy_merges(matrix: Any, *, words: int, window: int, until: int) -> list[list[int]]:
     """Brown's merges of the first `words` words of a bigram matrix, down to `until` clusters.
 
-    Each merge is the cluster that stays and the one that joins it, named by the row of a word of theirs.
+    Each merge is a pair: the cluster that stays, and the one that joins it. A cluster is identified by the
+    matrix row of one of its words.
     """
     size = FIRST_WORD + min(window + 1, words)
     unplaced = np.minimum(np.arange(matrix.shape[0]), RARE)
@@ -43,7 +44,7 @@ def partition(
 
 
 def bit_paths(matrix: Any, cluster_of: Integers) -> list[str]:
-    """The path of each word, in the tree that merging the clusters down to one gives."""
+    """The bit path of each word. The tree comes from merging the clusters until one is left."""
     size = int(cluster_of.max()) + 1
     clusters = size - FIRST_WORD
     merges = greedy_merges(pool(matrix, cluster_of, size), words=clusters, window=clusters, until=1)

@@ -17,7 +17,8 @@ from verlan.store import Arrays, checked, pack_strings, unpack_strings
 from verlan.tree import ROOT, Tree, split_label
 
 MOST_LABELS = 500
-"""Phrase labels and tags together, functions aside: the coarse pass has one bit for every eight."""
+"""Phrase labels and tags together, without functions. The coarse pass marks the live symbols of a cell in one
+64-bit integer, with a bit for every eight symbols."""
 LONGEST_CHAIN = 4
 """Unary rules in a row: ROOT over S over VP over a tag already takes three."""
 RAREST_CHAIN = 0.1
@@ -47,7 +48,10 @@ class Backbone:
 
     @classmethod
     def read(cls, trees: Sequence[Tree]) -> tuple[Backbone, Derivations]:
-        """The grammar of some trees, and the trees in its terms. Functions and X-over-X are dropped."""
+        """The grammar of some trees, and their derivations in it.
+
+        Function labels are dropped, and so is a phrase whose only child has the same label.
+        """
         labels = Counter(split_label(label)[0] for tree in trees for label, _, _ in tree.brackets)
         phrases = (ROOT, *(label for label, _ in labels.most_common() if label != ROOT))
         tag_counts = Counter(split_label(tag)[0] for tree in trees for tag in tree.tags)
@@ -78,7 +82,7 @@ class Backbone:
         return cls(phrases, tags, rules, counts.astype(float)), Derivations(items, edges, np.array(bounds))
 
     def _binarize(self, tree: Tree, first_word: int) -> list[tuple[int, int, int, int]]:
-        """The (symbol, leaf, left, right) of each node, parents first, after the unit."""
+        """The (symbol, leaf, left, right) of each node: the forest's `UNIT` item, then parents first."""
         labels = [self.phrase_ids[split_label(label)[0]] for label, _, _ in tree.brackets] + [0]
         children: list[list[tuple[int, int]]] = [[] for _ in labels]  # (start, bracket or ~word)
         of_brackets, of_leaves = tree.parents()
@@ -152,7 +156,10 @@ class Backbone:
 
     @cached_property
     def chains(self) -> list[tuple[int, tuple[int, ...]]]:
-        """What may stand between two binary steps: a top symbol and the unary rules under it, maybe none."""
+        """The unary chains that the parser may use between two binary rules.
+
+        Each is a top symbol and the unary rules under it. A symbol with no rule is a chain too.
+        """
         return [(top, chain) for top in range(self.unit) for chain in self._chains_from(top)]
 
     def _chains_from(self, top: int) -> Iterator[tuple[int, ...]]:

@@ -44,7 +44,8 @@ class CoarseGrammar(NamedTuple):
     first_rule: Indices  # [chunk]: its run of `binary`
     binary: Records
     first_chain: Indices
-    """[part, top]. Part 0 serves every cell; part 1, chains from the root or down to a tag, only a few."""
+    """Indexed by [group, top symbol]. The chains of group 0 are tried in every cell. Those of group 1 start
+    at the root or end at a tag, so they are tried only over the whole sentence or over one word."""
     chains: Records
 
     @classmethod
@@ -119,7 +120,7 @@ class CoarseChart(NamedTuple):
 
     @classmethod
     def new(cls, grammar: CoarseGrammar, longest: int) -> CoarseChart:
-        """Room for sentences of `longest` words. The system only provides the pages that get used."""
+        """A chart for sentences of `longest` words. Pages that are never touched take no memory."""
         (symbols, slots), cells = grammar.chunks.shape, longest * (longest + 1) // 2
         shape = (cells, 2, padded(symbols))
         return cls(
@@ -138,11 +139,13 @@ class CoarseChart(NamedTuple):
 
 
 class Growing(NamedTuple):
-    """A forest being written. Until it is whole, edges name their children by place in the chart."""
+    """A forest under construction. Until it is complete, edges refer to children by chart position."""
 
     items: Records
     edges: Records
-    used: Integers  # items, edges. Past its end an array's last entry is overwritten, and counting goes on.
+    # How many items and edges there are. When an array is full its last entry is overwritten, but counting
+    # goes on, so that the caller sees the overflow.
+    used: Integers
 
     @classmethod
     def new(cls, items: int, edges: int) -> Growing:

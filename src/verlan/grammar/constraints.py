@@ -12,7 +12,11 @@ from verlan.tree import Bracket, split_label
 
 
 class Constraints:
-    """Closes the cells that cross a bracket, and allows its own cell only the chains that hold its label."""
+    """Turns required brackets into constraints on the chart's cells.
+
+    A cell that crosses a bracket may hold no phrase. The bracket's own cell may hold only the unary chains
+    that contain its label.
+    """
 
     def __init__(self, backbone: Backbone) -> None:
         self._phrases = backbone.phrase_ids

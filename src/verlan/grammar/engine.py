@@ -31,7 +31,7 @@ BRIDGE = "bridge"
 
 
 def word_classes(model: Model, levels: Sequence[str], clusters: Clusters | None) -> WordClasses:
-    """The classes that a model's grammars know words by, given its general clusters."""
+    """The back-off classes (shape, signature, cluster…) through which a model's grammars see a word."""
     domain = model.build(BRIDGE, Clusters.from_arrays) if BRIDGE in model else None
     return WordClasses(load_language(model.language), levels, clusters, domain)
 
@@ -73,7 +73,7 @@ class GrammarEngine(Engine):
 
     @cached_property
     def _columns(self) -> tuple[Any, ...]:
-        """Where the tags that both know stand in the tagger's marginals, and in the grammar's."""
+        """For the tags that the tagger and the grammar share, their columns in the arrays of each."""
         tag_ids = self.parser.product.backbone.tag_ids
         shared = [(column, tag_ids[tag]) for column, tag in enumerate(self.tagger.tags) if tag in tag_ids]
         return tuple(np.array(shared, np.int64).reshape(-1, 2).T)
@@ -106,7 +106,7 @@ class GrammarEngine(Engine):
     def _retagged(
         self, requests: Sequence[Request], analyses: list[Analysis], marginals: Any
     ) -> list[Analysis]:
-        """The tagger may have learned from more text than the grammars, and sets the conventions."""
+        """Where the tagger is confident, prefer its tag to a like one: it may have learned from more text."""
         best, families = marginals.argmax(axis=1), self._families
         confident = marginals[np.arange(len(best)), best] > self._settings.confident_tag
         proposed = iter(

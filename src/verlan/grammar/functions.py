@@ -32,14 +32,15 @@ _GAP = 2
 
 
 class FunctionLabeller:
-    """Chooses the function of each phrase and tag from its words, its family and the functions before it."""
+    """Labels phrases and tags from their words, the nodes around them and the functions to their left."""
 
     def __init__(self, arrays: Arrays, lexicon: Lexicon | None = None) -> None:
         self._arrays, self._functions = arrays, unpack_strings(arrays["functions"])
         categories = unpack_strings(arrays["categories"])
         self._categories = {name: number for number, name in enumerate(categories, kernels.ROOT + 1)}
         self._classifier = _classifier_of(arrays, kernels.ROOT + 1 + len(categories), len(self._functions))
-        # The part carries the clusters that it learned with, so it outlives a model's reclustering.
+        # The part stores its own copy of the clusters that it was trained with, so it still works after
+        # `adapt` has replaced the model's.
         carried = {key.removeprefix(_CLUSTERS): arrays[key] for key in arrays if key.startswith(_CLUSTERS)}
         clusters = Clusters.from_arrays(carried) if carried else None
         self._facts = lru_cache(_CACHED_WORDS)(partial(_packed_facts, lexicon, clusters))
@@ -151,7 +152,7 @@ class FunctionLabeller:
 
 
 def _classifier_of(arrays: Arrays, categories: int, functions: int) -> Classifier:
-    """Kernels trust the shapes, so they are checked here."""
+    """The stored classifier. Shapes are checked here, as kernels check no bounds."""
     step, threshold, vector_step = checked(arrays["constants"], np.floating, 3).tolist()
     templates, weights, vectors = arrays["templates"], checked(arrays["weights"], np.int8), arrays["vectors"]
     for name, kind, *shape in (

@@ -10,10 +10,10 @@ from verlan.languages.lexicon import Lexicon
 
 
 class Fact(IntEnum):
-    """One integer for each. The governor is the head word of the parent."""
+    """The properties of a node, each encoded as one integer. The governor is the parent's head word."""
 
     NOTHING = 0
-    # Five for each of three words, in the order of `word_facts` and then the tag.
+    # The head word, its object and its governor have five facts each: those of `word_facts`, then the tag.
     HEAD = auto()
     HEAD_STEM = auto()
     HEAD_CLUSTER = auto()

@@ -23,15 +23,16 @@ class FunctionSettings:
     """Models trained in different orders and averaged: one alone depends much on its order."""
     epochs: int = 5
     rate: float = 0.2
-    """AdaGrad's step. These three suit a few thousand trees; tens of thousands need less of each."""
+    """AdaGrad's step. This and the two settings above suit a few thousand trees; lower all three for tens of
+    thousands."""
     damping: float = 1.5
     """AdaGrad's first sum of squares. It keeps a feature that was seen once from taking a whole step."""
     hash_bits: int = 21
-    """More slots no longer help on half a million words."""
+    """The feature table has 2 ** `hash_bits` slots. More do not help on half a million words."""
     step: float = 0.04
     """Weights are rounded to multiples of this, so that they fit a byte and compress well."""
     hidden_units: int = 64
-    """The network makes up for a small treebank. With 0, the linear model is alone."""
+    """The size of the hidden layer, which helps most on a small treebank. With 0, the model is linear."""
     vector_bits: int = 14
     vector_step: float = 0.02
     """The network's `hash_bits` and `step`, which keep it under half a megabyte."""
@@ -39,9 +40,10 @@ class FunctionSettings:
     dropout: float = 0.25
     """The share of facts hidden from the network at each step, so that it leans on no single word."""
     threshold: float = 0.4
-    """The probability above which the likeliest function is given. F1 peaks near half of its own value."""
+    """The probability above which the likeliest function is given. The threshold that maximises F1 is about
+    half of that F1."""
     max_functions: int = 32
-    """Scoring costs the same for each; those beyond, such as rare stacks of three, are never predicted."""
+    """Only this many of the most frequent functions are predicted, since each adds to the scoring time."""
     min_count: int = 2
     """A category takes a function only if the pair was seen this often, which leaves out slips."""
 
@@ -49,7 +51,7 @@ class FunctionSettings:
 def fit(
     classifier: Classifier, batch: Batch, gold: Integers, settings: FunctionSettings, seed: int
 ) -> dict[str, np.ndarray]:
-    """The linear model starts afresh with each run; the network goes on through them all."""
+    """Train the weights. Each run resets the linear model, but continues to train the hidden layer."""
     random, total = np.random.default_rng(seed), np.zeros_like(classifier.weights)
     classifier.vectors[:] = random.normal(0, settings.vector_step / 5, classifier.vectors.shape)
     classifier.output[:] = random.normal(0, 0.2, classifier.output.shape)

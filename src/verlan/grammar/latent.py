@@ -74,7 +74,7 @@ class RuleTable:
         return RuleTable(self.rules, self.sizes, self.rows, self.offsets, self.values / totals)
 
     def weights(self, smoothing: Floats) -> Weights:
-        """For the kernels, given probabilities and each rule's smoothing."""
+        """This table of probabilities in the form that kernels read, with each rule's `smoothing`."""
         starts = first_rows(self.rules, self.sizes)
         first_chunk = np.concatenate([[0], np.cumsum(np.bincount(self.rows, minlength=starts[-1]))])
         sizes, starts = self.sizes.astype(np.int32), starts.astype(np.int32)
@@ -134,7 +134,7 @@ class LatentGrammar:
         return totals
 
     def split(self, random: np.random.Generator, noise: float) -> LatentGrammar:
-        """Every substate becomes two, but for the root and the unit; `noise` breaks their symmetry."""
+        """Split each substate in two, except the root's and the unit's. `noise` makes the halves differ."""
         factors = np.full(len(self.sizes), 2)
         factors[[0, -1]] = 1
         sizes = self.sizes * factors
@@ -156,7 +156,10 @@ class LatentGrammar:
         )
 
     def merged(self, losses: NDArray[np.float64], share: float) -> LatentGrammar:
-        """Undo the `share` of the last splits that loses least; `losses` is [symbol, pair]."""
+        """Undo the `share` of the last splits whose undoing costs the least likelihood.
+
+        `losses` is that cost, indexed by [symbol, pair of substates].
+        """
         symbol, pair = np.nonzero(np.arange(losses.shape[1]) < self.sizes[:, None] // 2)
         cheapest = np.argsort(losses[symbol, pair], kind="stable")[: round(share * len(pair))]
         distinct = np.ones((len(self.sizes), stride_of(self.sizes)), np.int64)
@@ -164,7 +167,7 @@ class LatentGrammar:
         return self.projected(np.cumsum(distinct, axis=1) - 1)
 
     def projected(self, onto: Integers) -> LatentGrammar:
-        """The coarser grammar in which each [symbol, substate] is the substate that `onto` names."""
+        """A coarser grammar, in which each [symbol, substate] is merged into the substate `onto` gives."""
         symbol, substate = np.nonzero(np.arange(onto.shape[1]) < self.sizes[:, None])
         sizes = onto[np.arange(len(onto)), self.sizes - 1] + 1
         rule, substates, values = self.rules.entries()

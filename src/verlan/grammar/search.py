@@ -62,7 +62,7 @@ class Search:
         self._labels = [
             [backbone.phrases[s] for s in symbols if 0 < s < backbone.first_tag] for symbols in built
         ]
-        # The chain of no rule is no decision, and does not count in decoding.
+        # An empty unary chain adds nothing to the tree, so its posterior is left out of the tree's score.
         self._scored = np.array(
             [True] * backbone.binary_count + [bool(chain) for _, chain in backbone.chains]
         )

@@ -14,13 +14,14 @@ class TerminalSettings:
     levels: tuple[str, ...] = ("shape", "signature", "cluster", "lower")
     """See `WordClasses`. The SANCL paper's lexical bridge is ``("signature", "bridge")``."""
     strength: float = 5.0
-    """How many occurrences the estimate of the level before is worth, for substates."""
+    """When estimating substates, the estimate from the coarser level counts as this many occurrences."""
     tag_strength: float = 0.3
-    """The same for tags, which a single occurrence says more about."""
+    """The same when estimating tags. It is lower, as a single occurrence says more about a word's tag."""
     most_per_word: float = 3.0
-    """A word counts at most this often in its classes, which thus describe the rare words that need them."""
+    """A word adds at most this many occurrences to its classes, so that the classes reflect rare words, which
+    are the ones that rely on them."""
     smoothing: float = 0.05
-    """The share of a word's substate distribution that is its tag's."""
+    """How far a word's distribution over substates is interpolated with that of its tag."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,15 +34,16 @@ class TrainingSettings:
     split_iterations: int = 20
     merge_iterations: int = 8
     noise: float = 0.3
-    """Far more than Berkeley's 1%, whose first twenty iterations only amplify it."""
+    """The random difference between the halves of a split. The Berkeley Parser uses 1%, and its first twenty
+    iterations do little but amplify that."""
     merge_share: float = 0.5
     smoothing: float = 0.03
-    """The share of a substate's rule probabilities that is the mean over its symbol's substates."""
+    """How far a substate's rule probabilities are interpolated with the mean over its symbol's substates."""
     least_count: float = 1e-4
     """Rules expected less often than this in the whole treebank are dropped, which keeps EM fast."""
     unpunctuated_share: float = 0.25
-    """The share of trees that lose their final stop. Posts often have none, and a treebank in which every
-    sentence does has never seen a clause end with its object."""
+    """The share of training trees whose final punctuation is removed. Posts often have none, and a grammar
+    trained on edited text would otherwise never see a sentence end without it."""
     pruning_cycle: int = 2
     """The parser prunes with the first grammar projected back to this cycle."""
     terminals: TerminalSettings = TerminalSettings()
@@ -60,8 +62,9 @@ class ParserSettings:
     grammars: int | None = None
     """Use only the first few grammars of the product."""
     tags: Literal["soft", "unseen", "all", "none"] = "soft"
-    """Weigh tags by the tagger's marginals; impose its tag where training never saw the word with it (the
-    SANCL paper's way); impose all its tags; or do without it."""
+    """How the parser uses the tagger. ``soft`` weighs tags by its marginals. ``unseen`` imposes its tag where
+    training never saw the word with that tag, as in the SANCL paper. ``all`` imposes every tag, and ``none``
+    does without it."""
     tagger_weight: float = 0.65
     lexicon_weight: float = 0.55
     """With soft tags, the powers of the tagger's probability and of the grammar's own."""

@@ -82,7 +82,7 @@ class WordClasses:
 
 
 def backed_off(estimate: NDArray[Any], levels: Iterable[tuple[Floats, Floats]], strength: float) -> Floats:
-    """Refine a [row, outcome] distribution with the counts and totals of each level in turn."""
+    """Interpolate a [row, outcome] distribution with the counts of each finer level in turn."""
     for counts, totals in levels:
         estimate = (counts + np.float32(strength) * estimate) / (totals[:, None] + np.float32(strength))
     return estimate
@@ -126,7 +126,10 @@ class Terminals:
         classes: WordClasses,
         settings: TerminalSettings,
     ) -> tuple[Terminals, Integers, Floats]:
-        """From distinct (canonical word, tag) pairs. Also each [level, pair]'s row, and its weight there."""
+        """Build the table from distinct (canonical word, tag) pairs.
+
+        It is returned with two [level, pair] arrays: the row of each pair, and its weight in that row.
+        """
         keys = {"": UNSEEN}
         pair_keys = np.array([[keys.setdefault(key, len(keys)) for key in classes(word)] for word in words]).T
         tag_count = tags.max() + 1
@@ -147,7 +150,7 @@ class Terminals:
         return cls(classes, arrays, settings), rows, weights.astype(np.float32)
 
     def keys(self, words: Iterable[str]) -> Integers:
-        """[level, word]"""
+        """The number of each word's key at each level of back-off, as [level, word]."""
         return np.array([self._keys_of(word) for word in words]).T
 
     def rows(self, keys: Integers, tags: Integers) -> Integers:

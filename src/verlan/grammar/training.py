@@ -98,10 +98,10 @@ class Trainer:
         return counts / counts.sum(axis=1, keepdims=True)
 
     def _held_out(self, grammar: LatentGrammar) -> Iterator[tuple[Floats, Floats]]:
-        """Each pair's counts at each level, less one occurrence of its own.
+        """Leave-one-out counts: for each (word, tag) pair and level, without one of its own occurrences.
 
-        A word thus gets no credit for predicting itself. A word seen once is scored as an unknown word will
-        be, which does for every frequency what tying rare words does under a threshold.
+        A word thus gets no credit for predicting itself, and a word seen once is scored as an unknown word
+        will be. Other parsers get this effect by pooling the words below a frequency threshold.
         """
         counts, own = self._into_rows @ grammar.leaves, grammar.leaves / self._counts[:, None]
         for rows, weights in zip(self._rows, self._weights, strict=True):
@@ -114,7 +114,7 @@ class Trainer:
         return Member.compress(rules, self._priors(grammar), shares)
 
     def product(self, grammars: Sequence[LatentGrammar]) -> Product:
-        """The grammars ready to parse, with a projection of the first to prune for them."""
+        """The grammars in their form for parsing, with a coarser version of the first that prunes for all."""
         first, cycle = grammars[0], self.settings.pruning_cycle
         pruner = first.projected(first.lineage[cycle]) if cycle < len(first.lineage) else first
         members = [self._member(grammar) for grammar in grammars]

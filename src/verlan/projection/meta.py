@@ -1,7 +1,7 @@
-"""What an engine is asked: a sentence's words, less the meta-text at its ends, with the tags already known.
+"""Prepares a sentence for an engine, by setting aside the meta-text at its ends.
 
-``RT @name :`` and trailing links, hashtags and smileys are no part of the sentence. They are set aside, so
-that they cannot disturb its parse, and hung from the top of the finished tree.
+Meta-text is ``RT @name :`` and trailing links, hashtags and smileys. It is not part of the sentence's syntax,
+so the engine does not see it, and it is attached to the top of the finished tree.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,7 +22,7 @@ _NEED_A_SUBJECT, _NEED_AN_OBJECT = ("AUX", "VERB"), ("ADP", "DET", "CCONJ", "SCO
 
 
 class Framed(NamedTuple):
-    """A sentence's words, of which ``start:end`` are for the engine."""
+    """All the words of a sentence, with the frame ``start:end`` of those that the engine analyses."""
 
     words: list[str]
     typed: list[str]
@@ -57,8 +57,9 @@ def framed_analyses(
 ) -> list[tuple[Framed, Analysis]]:
     """Analyse each sentence without its meta-text.
 
-    All that may be meta-text is first set aside. Where the tags then show that a subject or an object went
-    with it, the sentence gets that back and is analysed again.
+    Everything that may be meta-text is first set aside. If the tags then show that the sentence has lost its
+    subject (``@zoe is here``) or an object (``look at #this``), that token is put back and the sentence is
+    analysed again.
     """
     framed = [_narrowest(sentence, rules) for sentence in sentences]
     results = list(zip(framed, analyse([one.request for one in framed]), strict=True))
@@ -79,7 +80,7 @@ def frames(
     tag: Callable[[Sequence[Request]], list[Analysis]],
     lemma: Callable[[str, str], str],
 ) -> list[Framed]:
-    """The frames alone, for which only the sentences with meta-text need be tagged."""
+    """The frames that `framed_analyses` would use. Only the sentences with meta-text need to be tagged."""
     framed = [_narrowest(sentence, rules) for sentence in sentences]
     cut = {index: one for index, one in enumerate(framed) if not one.is_whole}
     for (index, one), analysis in zip(cut.items(), tag([one.request for one in cut.values()]), strict=True):

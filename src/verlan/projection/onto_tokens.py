@@ -9,7 +9,11 @@ from verlan.tree import Tree, join_label, shared_bracket, split_label
 
 
 def token_tags(sentence: Sentence, tags: Sequence[str], rules: ProjectionRules) -> list[str]:
-    """From the words' tags: joined by ``+`` for a contraction, and on the last token of a split word."""
+    """The tag of each token, given those of the words.
+
+    A contraction gets the tags of its words, joined by ``+``. Of a word typed as several tokens, the last
+    token gets the word's tag and the others the language's `piece_tag`.
+    """
     if _one_to_one(sentence):
         return list(tags)
     projected: list[str] = []
@@ -25,8 +29,9 @@ def token_tags(sentence: Sentence, tags: Sequence[str], rules: ProjectionRules) 
 def token_tree(sentence: Sentence, tree: Tree, rules: ProjectionRules) -> Tree:
     """The tree over the words, redrawn over the tokens.
 
-    A run of tokens takes the place of one of its words, the anchor, and the others vanish as traces would. So
-    the result is a tree even when the words were in different phrases.
+    A contraction takes the place of one of its words, the anchor: its verb, or else its last word. Its other
+    words are removed, with any phrase left empty. So the result is a tree even when the words were in
+    different phrases.
     """
     leaves = tuple([token.text for token in sentence.tokens])
     if _one_to_one(sentence):

@@ -14,10 +14,11 @@ def is_projected(tree: Tree, rules: ProjectionRules) -> bool:
 
 
 def word_tree(tree: Tree, reading: Sentence, rules: ProjectionRules) -> Tree:
-    """Split contractions and join split words. The tags decide how many words there are.
+    """The tree over standard words: contractions are split and split words joined, as the tags say.
 
-    `reading` is the same tokens after normalisation. It spells the words wherever it agrees on their number;
-    if it is tagged, it also supplies the tag of a word whose pieces all bear the piece tag.
+    `reading` is the same tokens after normalisation. It gives the spelling of the words wherever it has as
+    many as the tags call for. If it is tagged, it also gives the tag of a split word whose tokens all have
+    `piece_tag`.
     """
     read = {tokens: reading.words[words.start : words.stop] for tokens, words in reading.alignment}
     brackets, parents = list(tree.brackets), tree.parents()[1]
@@ -54,7 +55,7 @@ def links_of(tree: Tree, rules: ProjectionRules) -> Iterator[Link]:
 
 
 def _runs(tags: Sequence[str], parents: Sequence[int], rules: ProjectionRules) -> Iterator[range]:
-    """The tokens of each word or contraction. Pieces join the next token only within one phrase."""
+    """The tokens of each word or contraction. The tokens of a split word must be in one phrase."""
     start = 0
     for at, tag in enumerate(tags):
         piece = tag == rules.piece_tag and not rules.pieces_are_words
@@ -80,12 +81,15 @@ def _take_functions(brackets: list[Bracket], home: int, most: int, rules: Projec
 
 
 def _cut(typed: str, count: int) -> list[str]:
-    """Without a reading, a contraction's first words are taken for one letter each: ``j`` ``avou``."""
+    """With no normalisation to go by, give each word but the last one letter: ``j`` ``avou``."""
     return [typed[at : at + 1] or typed for at in range(count - 1)] + [typed[count - 1 :] or typed]
 
 
 def _lift_openers(brackets: Sequence[Bracket], openers: dict[int, tuple[str, ...]]) -> Iterator[Bracket]:
-    """Take the first word of a contraction out of the innermost phrases that it is no part of."""
+    """Move the first word of a contraction out of the phrases that it does not belong in.
+
+    In ``qil dort``, the clause starts at ``il``, and ``qu'`` stands before it.
+    """
     lifted, blocked = set(), set()
     for index, (label, start, _) in reversed(list(enumerate(brackets))):
         if start not in blocked and split_label(label)[0] in openers.get(start, ()):

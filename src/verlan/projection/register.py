@@ -1,4 +1,8 @@
-"""Telling edited prose from posts, for a model whose treebanks of the two bracket clauses differently."""
+"""Tells edited prose from posts.
+
+The French treebanks of the two bracket clauses differently, and ``style="auto"`` gives each sentence the
+brackets of the treebank that it resembles.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -16,7 +20,10 @@ def _word(token: str) -> str:
 
 
 def features(tokens: Sequence[str]) -> list[str]:
-    """A sentence's distinct words, how it starts and ends, and a constant. Only words lack a space."""
+    """A sentence's distinct words, its first letter's case, its last word, and a bias.
+
+    The names of the last three hold a space, so that they cannot be mistaken for a word.
+    """
     words = list(map(_word, tokens))
     return [*dict.fromkeys(words), f"capital {tokens[0][0].isupper()}", f"last {words[-1]}", "every sentence"]
 

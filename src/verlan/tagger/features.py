@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 Keys = NDArray[np.uint32]
 
-# The columns of a word's keys. Contexts are built from the named ones.
+# The columns of a word's keys: its spelling as typed, in lower case and without accents; its pattern of
+# letters and digits; its capitals and punctuation; its capitals and length; then suffixes, prefixes, the
+# lexicon's tags and Brown clusters.
 FORM, LOWER, BARE, SHAPE, CASE, OUTLINE, SUFFIX = range(7)
 _SUFFIXES, _PREFIXES, _LISTED, _CLUSTERED = 5, 4, 16, 5
 _PREFIX = SUFFIX + _SUFFIXES
@@ -25,7 +27,8 @@ TAGS = _PREFIX + _PREFIXES
 CLUSTER = TAGS + _LISTED
 WORD_COLUMNS = CLUSTER + _CLUSTERED
 
-_CLUSTER_BITS = (4, 6, 8, 11)  # With the whole path.
+# The lengths of the prefixes of a cluster's bit path that are features, besides the whole path.
+_CLUSTER_BITS = (4, 6, 8, 11)
 LONGEST_WORD = 40  # A longer word is described by its two ends.
 _TAB, _LINE_FEED, _SPACE, _ZERO = map(ord, "\t\n 0")
 _FIRST_PUNCTUATION = 0x2000
@@ -131,7 +134,8 @@ def _describe_spelling(word: Keys, lower: Keys, row: Keys) -> None:
         row[_PREFIX + size] = prefix = _mix(prefix, np.int64(lower[size]))
     shape, previous, capitals, small, marks = 13, 0, 0, 0, 0
     for position in range(min(len(word), len(lower))):
-        kind: int = word[position] + 0  # The sum is 64 bits wide, like the constants below.
+        # Adding 0 makes Numba type `kind` as 64 bits, like the constants assigned to it below.
+        kind: int = word[position] + 0
         if kind != lower[position]:
             kind, capitals = ord("A"), capitals + 1
         elif ord("a") <= kind <= ord("z") or ord("ß") <= kind < _FIRST_PUNCTUATION:
@@ -152,13 +156,17 @@ def _describe_spelling(word: Keys, lower: Keys, row: Keys) -> None:
 
 @njit(cache=True, nogil=True)
 def _describe_readings(text: Keys, starts: NDArray[np.int64], row: Keys) -> None:
-    """From three lines of readings: as typed, in lower case, and with other capitals or accents.
+    """Fill `row` with features of the lexicon's entries for a word.
 
-    `row` gets the set of tags, which lines had readings, the first tag, then each tag and inflected tag once.
+    The entries come as three lines of `text`: those of the word as typed, in lower case, and with other
+    capitals or accents. `row` gets a key for the set of tags, one for which lines have entries, one for the
+    first tag, then one for each distinct tag, with and without its inflection.
     """
     tag_set, found, size = 0, 0, 3
     for line in range(3):
-        doubtful = line == 2 and found > 0  # Other spellings only say what else the word might be.
+        # If the word itself is listed, the tags of other spellings are weaker evidence, with keys of their
+        # own.
+        doubtful = line == 2 and found > 0
         field, key = 0, 17 + doubtful
         for position in range(starts[line], starts[line + 1]):
             if text[position] == _TAB:
@@ -215,7 +223,7 @@ def describe_contexts(
 
 
 class FeatureIndex:
-    """Numbers the keys that a model knows, in sorted order."""
+    """Maps each hashed feature that a model knows to its rank among the sorted `keys`."""
 
     def __init__(self, keys: Keys) -> None:
         self.keys = keys

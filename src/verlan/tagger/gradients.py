@@ -29,7 +29,8 @@ from verlan.tagger.network import (
 from verlan.tagger.settings import TaggerSettings
 
 _BEAM = 1e-5  # A tag this far below the best of its word gets no gradient.
-_NEGLIGIBLE = 2e-3  # Most words are soon tagged this well, and skipping them halves the time.
+# A word whose error is below this gets no update. Most soon are, and skipping them halves the time.
+_NEGLIGIBLE = 2e-3
 _FIRST_SQUARES = 0.1  # AdaGrad starts from this, so that a tiny first gradient makes a tiny step.
 _MOMENTUM, _MEMORY = 0.9, 0.99  # Adam's decay rates.
 
@@ -58,7 +59,8 @@ class Optimiser:
         """Learn from a batch, with every learning rate multiplied by `pace`."""
         weights, settings = self._weights, self._settings
         words, contexts = self._hide(batch.word_features), self._hide(batch.context_features)
-        contexts[:, 0] = batch.context_features[:, 0]  # The corpus is never in doubt.
+        # Dropout spares the feature that names the corpus, which is always known when tagging.
+        contexts[:, 0] = batch.context_features[:, 0]
         inputs, hidden, scores = self._forward(words, contexts, batch.starts)
         errors, transition_errors = tag_errors(scores, batch, weights.transitions)
 
@@ -131,13 +133,17 @@ def tag_errors(scores: Floats, batch: Batch, transitions: Floats) -> tuple[Float
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
 def scatter_inputs(errors: Floats, words: NDArray[np.int64], starts: NDArray[np.int64]) -> Floats:
-    """The transpose of `gather_inputs`: from the errors in the inputs of `words`, those of every vector."""
+    """The backward pass of `gather_inputs`.
+
+    Given the gradient of the hidden layer's inputs at `words`, it returns that of every word's vector.
+    """
     result = np.zeros((starts[-1], errors.shape[2]), np.float32)
     sentence = 0
     for row, word in enumerate(words):
         while starts[sentence + 1] <= word:
             sentence += 1
-        horizon = REACH + 10  # Beyond it, the fading sums keep under 1% of a word.
+        # A word further away than this weighs under 1% in the decaying sums, and is ignored.
+        horizon = REACH + 10
         for other in range(
             max(starts[sentence], word - horizon), min(starts[sentence + 1], word + horizon + 1)
         ):

@@ -74,8 +74,8 @@ class Tagger:
     ) -> Tagger:
         """Learn from the leaves and tags of trees.
 
-        `auxiliary` corpora share the tag set but not all its conventions. The tagger learns what sets each
-        apart, and tags as `sentences` do.
+        `auxiliary` corpora have the same tag set, but may apply it differently. A feature tells the tagger
+        which corpus a sentence is from, and new text is tagged as if it came from `sentences`.
         """
         from verlan.tagger.training import train_arrays
 
@@ -85,7 +85,7 @@ class Tagger:
 
     @classmethod
     def load(cls, model: Model, lexicon: Lexicon | None = None) -> Tagger:
-        """The tagger of a model, with the model's clusters and lexicon; pass that if it is already loaded."""
+        """The tagger of a model. Pass the model's lexicon if it is loaded already, to save the time."""
         known, clusters = Lexicon.load(model) if lexicon is None else lexicon, Clusters.load(model)
         return model.build(PART, lambda arrays: cls(arrays, known, clusters))
 

@@ -29,7 +29,11 @@ _DENSE = ("hidden", "hidden_bias", "output", "transitions")
 
 
 class Weights(NamedTuple):
-    """Feature ``f`` votes for ``sparse_tags[sparse_starts[f]:sparse_starts[f + 1]]``: those seen with it."""
+    """The parameters of a tagger.
+
+    A feature has a sparse weight only for the tags that it was seen with. Those of feature ``f`` are at
+    ``sparse_starts[f]:sparse_starts[f + 1]``, in `sparse_tags` and in `sparse`.
+    """
 
     sparse_starts: Numbers
     sparse_tags: NDArray[np.uint16]
@@ -46,7 +50,7 @@ class Weights(NamedTuple):
     """[tags + 1, tags + 1]; the last stands for the edges of the sentence."""
 
     def to_arrays(self) -> Arrays:
-        """The two large tables in 8 bits, and the layers in 16."""
+        """For storage, sparse weights and embeddings are quantised to 8 bits, and the layers to 16."""
         arrays = {name: getattr(self, name).astype(np.float16) for name in _DENSE}
         for name in _SCALED:
             values = getattr(self, name)
@@ -60,7 +64,7 @@ class Weights(NamedTuple):
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, features: int, tags: int) -> Weights:
-        """The inverse of `to_arrays`, but for rounding. Kernels trust the shapes, hence the checks."""
+        """The inverse of `to_arrays`, up to rounding. Shapes are checked, as kernels check no bounds."""
         starts = starts_of(checked(arrays["sparse_sizes"], np.uint16, features)).astype(np.int32)
         weights = cls(
             sparse_starts=starts,
@@ -91,7 +95,7 @@ def _floats(array: NDArray[np.number]) -> Floats:
 
 
 def starts_of(sizes: NDArray[np.integer] | list[int]) -> NDArray[np.int64]:
-    """Where each of a run of pieces starts, and where the last ends."""
+    """The offsets of segments of these sizes laid end to end, then their total length."""
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
     return starts

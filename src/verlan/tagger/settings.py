@@ -17,17 +17,18 @@ class TaggerSettings:
     fewest_steps: int = 200
     """A tiny treebank gets more passes, so that its weights have time to move."""
     last_auxiliary_share: float = 0.1
-    """The share of auxiliary sentences read falls to this, so that training ends on the main conventions."""
+    """The share of the auxiliary corpora that an epoch reads falls from 1 to this, so that training ends on
+    the tagging conventions of the main corpus."""
     batch_words: int = 256
     """Small enough for the activations to stay in the processor's cache."""
     embedding_size: int = 32
-    """With `hidden_size`, sets the time a word takes. A multiple of 8."""
+    """A multiple of 8. Together with `hidden_size`, it decides how fast tagging is."""
     hidden_size: int = 64
     """A multiple of 8."""
     embedding_count: int = 10
-    """A feature seen less often has weights for its tags but no embedding, which it would only overfit."""
+    """A feature seen fewer times has weights for its tags but no embedding, which would only overfit."""
     context_count: int = 3
-    """A context seen less often is dropped: rare ones would fill the model, for no gain."""
+    """A context feature seen fewer times is dropped: rare ones would fill the model, for no gain."""
     sparse_rate: float = 0.2
     """AdaGrad's step for the weights that tie a feature to a tag."""
     embedding_rate: float = 0.04

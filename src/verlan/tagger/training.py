@@ -74,7 +74,11 @@ def _read(
     settings: TaggerSettings,
     random: np.random.Generator,
 ) -> tuple[list[str], list[_Sentence], list[list[_Sentence]]]:
-    """From trees and their corpus: the words by number, the sentences, and what each pass reads of them."""
+    """Number the words of (tree, corpus) pairs, and plan the epochs.
+
+    Returns the vocabulary, the sentences as they are, and the sentences of each epoch, which are shuffled and
+    sometimes retyped carelessly.
+    """
     vocabulary: dict[str, int] = defaultdict(count().__next__)
 
     def encode(words: Sequence[str], tree: Tree, corpus: int) -> _Sentence:
