@@ -107,6 +107,36 @@ def test_a_link_with_the_token_signs_a_browser_in_and_leaves_the_address_bar():
     assert browser.post("/api").status_code == 200
 
 
+@pytest.mark.parametrize(("site", "status"), [("same-origin", 200), ("same-site", 403), ("cross-site", 403)])
+def test_behind_a_proxy_that_changes_host_the_browser_tells_whose_page_asks(site, status):
+    headers = {"Origin": "https://lab.example:8443", "Sec-Fetch-Site": site}
+    assert client().post("/", headers=headers).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("headers", "is_secure"),
+    [
+        ({"Host": "lab.example", "Sec-Fetch-Site": "none"}, True),
+        ({"Host": "lab.example"}, False),
+        ({"Host": "localhost:8000", "Sec-Fetch-Site": "none"}, False),
+    ],
+)
+def test_a_token_that_came_by_tls_is_sent_back_only_by_tls(headers, is_secure):
+    guarded = client(token=TOKEN, allowed_hosts=("lab.example",))
+    response = guarded.get(f"/?token={TOKEN}", headers=headers, follow_redirects=False)
+    assert ("secure" in response.headers["set-cookie"].lower()) == is_secure
+
+
+def test_a_redirect_names_neither_scheme_nor_host():
+    app = FastAPI()
+    app.get("/page")(lambda: None)
+    guarded = TestClient(
+        protect(app, Guard(token=TOKEN)), base_url="http://localhost", follow_redirects=False
+    )
+    assert guarded.get(f"http://localhost//lab.example/?token={TOKEN}").headers["location"] == "/lab.example/"
+    assert guarded.get("/page/?a=1").headers["location"] == "/page?a=1"
+
+
 def test_a_browser_is_refused_with_a_page_in_which_what_it_sent_stays_text():
     guarded, browser = client(token=TOKEN), {"Accept": "text/html,application/xhtml+xml"}
     page = guarded.get("/", headers={**browser, "Host": "<b>"})

@@ -13,7 +13,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv6Address, ip_address
-from urllib.parse import urlsplit
+from urllib.parse import urlsplit, urlunsplit
 
 import uvicorn
 from starlette.datastructures import MutableHeaders
@@ -141,7 +141,10 @@ class _Protected:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(HEADERS)
+                if "location" in headers:
+                    headers["location"] = _on_this_server(headers["location"])
             await send(message)
 
         request = Request(scope, receive)
@@ -163,10 +166,12 @@ class _Protected:
 
     def _check_place(self, request: Request) -> Response | None:
         host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
-        named = re.fullmatch(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", host)
-        if not named or not self.guard.answers_to(named[1] or named[2]):
+        if not (name := _host_name(request)) or not self.guard.answers_to(name):
             return refusal(request, 400, f"This server does not answer to {host!r}; see --allow-host.")
-        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+        # A proxy may have changed Host, but the browser knows the page's origin, and no page can forge this.
+        if origin is None or request.headers.get("sec-fetch-site") == "same-origin":
+            return None
+        if origin.lower() not in (f"http://{host}", f"https://{host}"):
             return refusal(request, 403, f"Requests from pages of another origin ({origin}) are refused.")
         return None
 
@@ -181,9 +186,8 @@ class _Protected:
         # Cookies ignore ports, and two servers may run on one machine.
         cookie = f"verlan-token-{request.headers['host'].rpartition(':')[2].strip(']')}"
         if request.method == "GET" and is_token(request.query_params.get("token", "").strip()):
-            query = urlsplit(str(request.url.remove_query_params("token"))).query
-            response = RedirectResponse(f"/{path.lstrip('/')}{'?' * bool(query)}{query}", 303)
-            response.set_cookie(cookie, token, httponly=True, secure=request.url.scheme == "https")
+            response = RedirectResponse(request.url.remove_query_params("token"), 303)
+            response.set_cookie(cookie, token, httponly=True, secure=_came_by_tls(request))
             return response
         scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
         if (scheme.lower() == "bearer" and is_token(bearer)) or is_token(request.cookies.get(cookie, "")):
@@ -210,6 +214,25 @@ class _Protected:
             detail = f"The request did not arrive within {self.guard.body_seconds:g} seconds."
             return refusal(request, 408, detail)
         return bytes(body)
+
+
+def _host_name(request: Request) -> str:
+    """`Host` without its port, or empty if it is malformed."""
+    named = re.fullmatch(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", request.headers.get("host", "").lower())
+    return named[1] or named[2] if named else ""
+
+
+def _came_by_tls(request: Request) -> bool:
+    """A proxy may not say that it added TLS, but browsers send Sec-Fetch-Site only by TLS or to loopback."""
+    name = _host_name(request)
+    is_local = _is_loopback(name) or name.endswith(".localhost")
+    return request.url.scheme == "https" or ("sec-fetch-site" in request.headers and not is_local)
+
+
+def _on_this_server(url: str) -> str:
+    """The target of a redirect without its scheme and host, which only a proxy's client knows."""
+    parts = urlsplit(url)
+    return urlunsplit(("", "", "/" + parts.path.lstrip("/"), parts.query, ""))
 
 
 def _address(name: str) -> IPv4Address | IPv6Address | None:
