@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BUILD ?= build/models
 
 .PHONY: demo test lint models
 
@@ -8,8 +9,9 @@ demo: .venv/base.installed
 	$(BIN)/verlan parse --lang fr --format pretty --text "RT @lou: jsp pk sa marche pa #enervee"
 	$(BIN)/verlan parse --lang en --format pretty --text "im gonna eat alot tmrw! wheres ur dog?"
 
+# Two processes of one thread each. A file's tests stay together, since they share trained models.
 test: .venv/dev.installed
-	$(BIN)/pytest -q -rs
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -rs -n 2 --dist loadfile
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
@@ -17,9 +19,10 @@ lint: .venv/dev.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rebuilds the shipped models from the public data: make models DATA=path/to/data
+# Builds the models in BUILD from the public data, then puts them in the package: make models DATA=path/to/data
 models: .venv/recipes.installed
-	$(BIN)/python -m recipes $(DATA)
+	$(if $(DATA),,$(error Name the data folder: make models DATA=path/to/data. docs/sources.md lists its files))
+	$(BIN)/python -m recipes "$(DATA)" "$(BUILD)" --ship
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -28,7 +28,7 @@ _PERSONAL = re.compile(
 )
 _MAY_BE_PERSONAL = re.compile(r"@|\d[ .-]?\d[ .-]?\d")
 # Each corpus has its own way to hide links and handles, and treebanks cut "don't" into "do n't".
-_NOT_WORDS = re.compile(r"https?:\S*|@ ?\w+| (?=n['’]t\b)")
+_NOT_WORDS = re.compile(r"https?:\S*|(?:\brt )?@ ?\w+| (?=n['’]t\b)")
 _WORD = re.compile(r"[^\W_]+")
 
 

@@ -10,7 +10,7 @@ The step ``[tagger]`` is the module `recipes.tagger`, which has:
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -66,13 +66,11 @@ class Recipe:
         """
         path = RECIPES / f"{code}.toml"
         tables = read_toml(path)
-        known = {*languages(), *(step for other in RECIPES.glob("*.toml") for step in read_toml(other))}
+        steps = {step for other in RECIPES.glob("*.toml") for step in read_toml(other)}
         for file in changes:
-            changed = read_toml(file)
-            if unknown := [key for key in changed if key not in known or not isinstance(changed[key], dict)]:
-                raise InputError.at(file, f"{unknown[0]!r} is not the table of a step or a language")
+            changed = _only_tables(read_toml(file), {*steps, *languages()}, file)
             tables = _merged(tables, {step: changed[step] for step in tables if step in changed})
-            tables = _merged(tables, changed.get(code, {}))
+            tables = _merged(tables, _only_tables(changed.get(code, {}), tables, file))
         return cls(path, tables, folders)
 
     @property
@@ -100,6 +98,13 @@ class Recipe:
         if unknown := next(_unknown_keys(self.tables[name], step.settings), None):
             raise InputError.at(place, f"unknown key {unknown!r}")
         return step
+
+
+def _only_tables(changes: dict[str, Any], names: Container[str], file: Path) -> dict[str, Any]:
+    for name, table in changes.items():
+        if name not in names or not isinstance(table, dict):
+            raise InputError.at(file, f"{name!r} is not the table of a step or a language")
+    return changes
 
 
 def _merged(table: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
