@@ -33,14 +33,14 @@ def test_each_command_has_its_format_in_a_pipe():
 
 
 def test_jsonl_has_the_keys_of_the_stages_that_ran():
-    def keys(command):
-        post = json.loads(verlan(command, "--lang", "fr", "--format", "jsonl", "--text", "il dort").stdout)
+    def keys(*command):
+        post = json.loads(verlan(*command, "--lang", "fr", "--format", "jsonl", "--text", "il dort").stdout)
         return [*post, *post["sentences"][0]]
 
     assert keys("tokenize") == ["text", "sentences", "tokens"]
-    assert keys("parse") == [
+    assert keys("parse", "--layers", "Dependencies,trees") == [
         *("text", "normalized", "sentences", "tokens", "words"),
-        *("tree", "normalized_tree", "confidence", "fallback"),
+        *("tree", "normalized_tree", "confidence", "fallback", "ud_words"),
     ]
 
 
@@ -110,7 +110,7 @@ def test_failures_and_other_languages_are_counted(tmp_path):
         ("parse -o out.docx", "give --format"),
         ("parse -o nowhere/out.csv", "cannot be written"),
         ("parse --rows token --format jsonl", "--rows is for tables"),
-        ("tag --rows phrase", "need trees"),
+        ("tag --rows phrase", "need `verlan parse`"),
         ("tag --format brackets", "needs `verlan parse`"),
         ("parse --text a b", "not both"),
         ("normalize --keep missing.txt", "no such file"),

@@ -72,7 +72,7 @@ def convert(tokenizer):
     def convert(source, target, *, analyser=tokenizer, then=None, encoder=Encoder, output=None, **settings):
         corpus, log = Corpus([source]), Log(then)
         output = {"format": format_of_output(target) or "parquet"} | (output or {})
-        encoding = encoder(until=analyser.until, columns=corpus.columns, **output)
+        encoding = encoder(steps=analyser.steps, columns=corpus.columns, **output)
         run(corpus, analyser, encoding, target, RunSettings(**{"workers": 1} | settings), log)
         return log
 

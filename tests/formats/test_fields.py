@@ -23,7 +23,7 @@ def test_one_declaration_reaches_json_the_schema_and_the_tables():
     assert from_object(written, Rated) == Rated("a", 0, 1, mood=0.1235)
     with pytest.raises(InputError, match="mood"):
         from_object(written | {"mood": "high"}, Rated)
-    schema = _schema_of(Rated, "Rated").model_json_schema()
+    schema = _schema_of(Rated).model_json_schema()
     assert schema["properties"]["mood"]["description"] == "How cheerful it is."
     assert _simple_fields(Rated, STEPS)[-1].name == "mood"
     assert "mood" not in [field.name for field in _simple_fields(Rated, ["tokenize"])]

@@ -77,6 +77,14 @@ def test_the_labels_of_a_model_are_explained(client):
     assert client.get("/api/meanings/de").json() == {"detail": "lang: choose among en, fr."}
 
 
+def test_a_request_chooses_its_layers(client):
+    body = {"texts": ["il dort"], "lang": "fr", "layers": ["dependencies"]}
+    (sentence,) = client.post("/api/parse", json=body).json()["documents"][0]["sentences"]
+    assert list(sentence) == ["tokens", "words", "ud_words"]
+    assert "dependencies" in client.get("/api/models").json()[0]["layers"]
+    assert client.post("/api/parse", json=body | {"layers": ["rhymes"]}).status_code == 422
+
+
 def test_given_tokens_are_kept_and_one_model_needs_no_name(pipelines):
     alone = TestClient(create_app({"fr": pipelines["fr"]}))
     (post,) = alone.post("/api/tag", json={"texts": ["j'adore ça"], "tokenized": True}).json()["documents"]
@@ -149,7 +157,9 @@ def test_the_command_serves_a_model_folder_behind_a_token_and_stops_quietly(tmp_
                 assert http.get("/health").json() == {"status": "ok"}
                 assert http.get("/api/models").status_code == 401
                 models = http.get("/api/models", headers={"Authorization": f"Bearer {token}"}).json()
-                assert models == [{"name": "mine", "language": "fr", "title": "mine"}]
+                assert models == [
+                    {"name": "mine", "language": "fr", "title": "mine", "layers": models[0]["layers"]}
+                ]
             server.send_signal(signal.SIGINT)
             assert server.wait(60) == 0 and "Traceback" not in server.stderr.read()
         finally:

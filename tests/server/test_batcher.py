@@ -11,7 +11,7 @@ class Recorder:
     def __init__(self):
         self.batches, self.started, self.released = [], threading.Event(), threading.Event()
 
-    def pipe(self, texts, *, until, tokenized):
+    def pipe(self, texts, *, until, tokenized, layers):
         self.batches.append(texts := list(texts))
         self.started.set()
         self.released.wait(30)

@@ -63,6 +63,14 @@ class TextOptions:
     engine: Annotated[
         str | None, _option(_ANALYSIS, "neural or grammar. Default: the model's best.", metavar="NAME")
     ] = None
+    layers: Annotated[
+        str | None,
+        _option(
+            _ANALYSIS,
+            "Between commas: tags, trees, dependencies, entities. Default: all that the model has.",
+            metavar="NAMES",
+        ),
+    ] = None
     no_normalize: Annotated[bool, _option(_ANALYSIS, "Leave every word as typed.", "--no-normalize")] = False
     rules: Annotated[list[Path] | None, _option(_ANALYSIS, "Your own rewrite rules.", metavar="FILE")] = None
     keep: Annotated[
@@ -102,13 +110,15 @@ class TextOptions:
         str | None,
         _option(
             _OUTPUT,
-            "brackets, tagged, text, pretty, html, jsonl, conllu, multilexnorm, csv, tsv, xlsx or parquet. "
+            "brackets, tagged, text, pretty, html, jsonl, conllu, iob2, "
+            "multilexnorm, csv, tsv, xlsx or parquet. "
             "Default: by the suffix of -o; pretty on a terminal.",
             metavar="NAME",
         ),
     ] = None
     rows: Annotated[
-        str, _option(_OUTPUT, "What a row of a table is: post, token or phrase.", metavar="NAME")
+        str,
+        _option(_OUTPUT, "What a row of a table is: post, token, phrase, ud_word or entity.", metavar="NAME"),
     ] = "post"
     ids: Annotated[bool, _option(_OUTPUT, "Put each post's id or line number before its lines.", "--ids")] = (
         False

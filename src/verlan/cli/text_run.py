@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from itertools import chain, islice
@@ -33,7 +34,14 @@ from verlan.pipeline.garbage import collect_seldom
 from verlan.runtime.terminal import with_colours
 from verlan.store import MANIFEST, Model
 
-_IN_A_PIPE = {"parse": "brackets", "tag": "tagged", "normalize": "text", "tokenize": "text"}
+_IN_A_PIPE = {
+    "trees": "brackets",
+    "dependencies": "conllu",
+    "entities": "iob2",
+    "tags": "tagged",
+    "tokenize": "text",
+}
+"""The default format is that of the first of these steps that the run takes."""
 _PARTITION_ROWS = 10_000
 """Some ten seconds of parsing: long beside the cost of a task, and little to lose with a worker."""
 _POSTS_TO_CHOOSE_BY = 1000
@@ -87,17 +95,19 @@ def _is_like_a_post(argument: str) -> bool:
 
 def _analyse(stage: Stage, options: TextOptions, target: Path | None, reporter: Reporter) -> None:
     partition_rows = _partition_rows(options, target)
-    format = _format(stage, options, target, partitioned=bool(partition_rows))
     analyser = _analyser(stage, options)
+    format = _format(options, target, analyser, partitioned=bool(partition_rows))
+    if format == "brackets" and "trees" in analyser.steps:
+        analyser = _analyser(stage, replace(options, layers="trees"))  # The others would not be written.
     # A stream of objects whose text is named needs no sample, and so gets each answer at once.
     promptly = not (options.files or target or format in TABLES)
     rows = _rows(options, reporter, promptly=promptly and options.column is not None)
     suffix = target.suffix.lower() if target and not partition_rows else None
     encoder = Encoder(
         format=format,
-        until=stage,
+        steps=analyser.steps,
         columns=rows.columns if isinstance(rows, Corpus) else Columns({}),
-        rows=options.rows.lower(),
+        rows=options.rows.lower().replace("-", "_"),
         ids=options.ids,
         language=analyser.language == AUTO,
         compression=suffix if suffix in COMPRESSORS else None,
@@ -179,6 +189,7 @@ def _analyser(stage: Stage, options: TextOptions) -> Analyser:
         until=stage,
         tokenized=options.tokenized,
         engine=engine,
+        layers=options.layers,
         normalize=not options.no_normalize,
         rules=[path.resolve(strict=True) for path in options.rules or ()],
         keep=keep,
@@ -226,7 +237,7 @@ def _partition_rows(options: TextOptions, target: Path | None) -> int | None:
     return None
 
 
-def _format(stage: str, options: TextOptions, target: Path | None, *, partitioned: bool) -> str:
+def _format(options: TextOptions, target: Path | None, analyser: Analyser, *, partitioned: bool) -> str:
     on_terminal = _is_terminal(target)
     if options.format:
         if options.format.lower() in ("parquet", "xlsx") and on_terminal:
@@ -240,4 +251,6 @@ def _format(stage: str, options: TextOptions, target: Path | None, *, partitione
         raise unknown_suffix(target, [*OUTPUT_SUFFIXES, ".html", *(f".{name}" for name in TABLES)])
     if options.rows.lower() != "post":
         return "csv"
-    return "pretty" if on_terminal else _IN_A_PIPE[stage]
+    return (
+        "pretty" if on_terminal else next(name for step, name in _IN_A_PIPE.items() if step in analyser.steps)
+    )

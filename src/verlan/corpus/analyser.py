@@ -15,10 +15,20 @@ from typing import Any, NamedTuple
 from verlan.corpus.identify import Identifier
 from verlan.document import Document
 from verlan.document.cleaning import clean
+from verlan.document.fields import Step
+from verlan.engine.protocol import Layer
 from verlan.errors import InputError, ModelError
 from verlan.formats.files import one_line
 from verlan.languages import load_language
 from verlan.pipeline import LONGEST_POST, Pipeline, Stage, load
+from verlan.pipeline.layers import (
+    chosen_layers,
+    engine_of,
+    learned_layers,
+    named_layers,
+    offered_layers,
+    steps_of,
+)
 from verlan.pipeline.options import STAGES, check_choice
 from verlan.store import MANIFEST, Model, shipped_languages
 
@@ -58,6 +68,8 @@ class Analyser:
         if _is_language_folder(self.language) and until in ("tag", "parse"):
             cause = f"a language folder has no model to {until} with; make one with `verlan train --lang`"
             raise InputError.at(language, cause)
+        if options.get("layers") is not None:
+            options["layers"] = named_layers(options["layers"])
         self._pipelines: dict[str, Pipeline] = {}
         self._cache = RepeatCache()
         self._lock = Lock()
@@ -89,6 +101,17 @@ class Analyser:
             for table in sorted(filter(Path.is_file, load_language(language).folder.iterdir())):
                 digest.update(table.read_bytes())
         return digest.hexdigest()
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """What it fills in the posts of at least one of its languages. No model is loaded to find out."""
+        layers: set[Layer] = set()
+        for model in map(Model.open, self.names if self.until in ("tag", "parse") else ()):
+            has_settings = bool(self.options.get("parser"))
+            engine = engine_of(model, self.options.get("engine"), has_parser_settings=has_settings)
+            offered = offered_layers(learned_layers(model, engine))
+            layers |= chosen_layers(offered, self.options.get("layers"), self.until)
+        return steps_of(self.until, frozenset(layers))
 
     def pipeline(self, name: str) -> Pipeline:
         """The pipeline of one language, loaded when first asked for."""

@@ -42,13 +42,13 @@ class Carrier:
             if not typed and type(value) in (int, float):
                 value = json_value(value)
             elif not typed or (isinstance(kind, str) and kind == STRING):
-                value = _as_text(value)
+                value = as_text(value)
             elif value is not None and isinstance(kind, str) and not _fits(value, kind):
                 others[name], value = value, None
             cells.append(value)
         if self._columns.open_ended:
             others |= {name: value for name, value in fields.items() if name not in self._columns.types}
-            cells.append(_as_text(others) if others else None)
+            cells.append(as_text(others) if others else None)
         if self._with_text:
             cells.append(row.text)
         return cells
@@ -83,7 +83,7 @@ def json_value(value: Any) -> Any:
     return value.hex() if isinstance(value, bytes) else str(value)
 
 
-def _as_text(value: Any) -> str | None:
+def as_text(value: Any) -> str | None:
     value = json_value(value)
     return value if value is None or isinstance(value, str) else json_line(value)
 

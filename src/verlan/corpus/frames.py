@@ -35,7 +35,7 @@ def analyse_frame(
 ) -> Any:
     """The frame with the columns of the analysis: lazily, partition by partition, if it is Dask's.
 
-    With `rows` as ``"token"`` or ``"phrase"``, a post's index and other columns are repeated on each of its
+    With any `rows` but ``"post"``, a post's index and other columns are repeated on each of its
     rows. `options` are those of `verlan.load`. Each worker process loads its models once.
     """
     if column not in frame.columns:
@@ -48,7 +48,7 @@ def analyse_frame(
 
 
 def _analyse_partition(frame: Any, column: str, analyser: Analyser, rows: str) -> Any:
-    types = result_columns(rows, analyser.until)
+    types = result_columns(rows, analyser.steps)
     posts = (
         Row(number, number, text, {}, error)
         for number, (text, error) in enumerate(map(post_in, frame[column]))
@@ -56,7 +56,7 @@ def _analyse_partition(frame: Any, column: str, analyser: Analyser, rows: str) -
     owners, table = [], []
     for chunk in filter(None, in_chunks(posts, weight=BATCH_CHARACTERS, most_rows=CHUNK_ROWS)):
         outcomes = analyse_rows(analyser, chunk.rows)
-        for index, cells in result_rows(outcomes, rows, analyser.until):
+        for index, cells in result_rows(outcomes, rows, analyser.steps):
             owners.append(chunk.rows[index].number)
             table.append(cells)
     carried = (frame if rows == "post" else frame.drop(columns=column)).iloc[owners]

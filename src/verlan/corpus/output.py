@@ -13,19 +13,21 @@ from importlib import import_module
 from typing import IO, Any
 
 from verlan.corpus.analyser import Outcome
-from verlan.corpus.carried import Carrier, free_names, json_value
+from verlan.corpus.carried import Carrier, as_text, free_names, json_value
 from verlan.corpus.csv_output import csv_text
 from verlan.corpus.reading import Columns
 from verlan.corpus.rows import Row
 from verlan.corpus.tables import result_columns, result_rows
 from verlan.document import Document, Sentence, Token
+from verlan.document.fields import Step
 from verlan.errors import InputError
 from verlan.formats import html
+from verlan.formats.conllu_writer import write_conllu
 from verlan.formats.detect import format_of_suffix
 from verlan.formats.files import Source, content_suffix, one_line, zstd
 from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.writers import WRITERS, render
-from verlan.pipeline import Stage
+from verlan.pipeline.layers import require
 from verlan.tree import Bracket, Tree
 
 TABLES = ("csv", "tsv", "xlsx", "parquet")
@@ -38,7 +40,7 @@ COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     ".xz": partial(lzma.compress, preset=1),
     ".zst": zstd.compress,
 }
-_NEEDED: dict[str, tuple[Stage, ...]] = {"brackets": ("parse",), "tagged": ("tag", "parse")}
+_NEEDED: dict[str, Step] = {"brackets": "trees", "tagged": "tags", "iob2": "entities"}
 _JSON_KEYS = ("text", "normalized", "sentences", "language", "error")
 _UNTAGGED = "X"
 
@@ -55,7 +57,7 @@ class Encoder:
     """One output's format and options."""
 
     format: str
-    until: Stage
+    steps: tuple[Step, ...]
     columns: Columns
     rows: str = "post"
     ids: bool = False
@@ -68,9 +70,8 @@ class Encoder:
     def __post_init__(self) -> None:
         if self.format not in FORMATS:
             raise InputError(f"{self.format}: not an output format ({', '.join(FORMATS)})")
-        if self.until not in _NEEDED.get(self.format, (self.until,)):
-            raise InputError(f"the {self.format} format needs `verlan {_NEEDED[self.format][0]}`")
-        result_columns(self.rows, self.until)
+        require(_NEEDED.get(self.format, "tokenize"), self.steps, f"the {self.format} format needs")
+        result_columns(self.rows, self.steps)
         if self.rows != "post" and self.format not in TABLES:
             raise InputError(f"--rows is for tables ({', '.join(TABLES)}), not for {self.format}")
         if self.compression and self.is_assembled:
@@ -94,11 +95,16 @@ class Encoder:
     def encode(self, rows: Sequence[Row], outcomes: Sequence[Outcome]) -> bytes:
         """The bytes of one chunk."""
         if self.format not in TABLES:
-            writers = {"jsonl": self._jsonl, "pretty": self._pretty, "html": self._html}
+            writers = {
+                "jsonl": self._jsonl,
+                "pretty": self._pretty,
+                "html": self._html,
+                "conllu": self._conllu,
+            }
             return self._bytes("".join(map(writers.get(self.format, self._lines), rows, outcomes)))
         carrier = self._carrier()
         carried = [carrier.cells(row, typed=self.format == "parquet") for row in rows]
-        table = [carried[index] + cells for index, cells in result_rows(outcomes, self.rows, self.until)]
+        table = [carried[index] + cells for index, cells in result_rows(outcomes, self.rows, self.steps)]
         if not self.is_assembled:
             return self._bytes(csv_text(table, self.format))
         return self._assembler().encode(table, carrier.schema)
@@ -119,7 +125,7 @@ class Encoder:
         return import_module(f"verlan.corpus.{self.format}_output")
 
     def _carrier(self) -> Carrier:
-        results = result_columns(self.rows, self.until)
+        results = result_columns(self.rows, self.steps)
         return Carrier(self.columns, results, with_text=self.rows == "post", with_id=self.ids)
 
     def _bytes(self, text: str) -> bytes:
@@ -143,11 +149,20 @@ class Encoder:
         return json_line(post) + "\n"
 
     def _lines(self, row: Row, outcome: Outcome) -> str:
-        id = row.id if self.ids or self.format == "conllu" else None
+        if self.format == "iob2" and not outcome.document:
+            return ""  # Tags that all say O would claim that the post has no entity.
+        return render(
+            outcome.document or _unanalysed(row, outcome), self.format, id=row.id if self.ids else None
+        )
+
+    def _conllu(self, row: Row, outcome: Outcome) -> str:
+        metadata = {
+            name: text
+            for name, value in row.fields.items()
+            if name not in self.columns.texts and (text := as_text(value)) and not text.isspace()
+        }
+        lines = write_conllu(outcome.document or _unanalysed(row, outcome), row.id, metadata)
         if outcome.document:
-            return render(outcome.document, self.format, id=id)
-        lines = render(_unanalysed(row, outcome), self.format, id=id)
-        if self.format != "conllu":
             return lines
         note = f"error = {one_line(outcome.error)}" if outcome.error else f"language = {outcome.language}"
         return lines.replace("\n", f"\n# {note}\n", 1)

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from verlan.document import Document, Sentence
 from verlan.document.fields import STEPS, Field, Step, fields_of
+from verlan.formats.files import one_line
 from verlan.formats.json_objects import DIGITS, brackets_of
 from verlan.formats.tagged import joined
 from verlan.tree import Tree
@@ -73,6 +74,31 @@ class _ByItem(PostColumn):
         return [item for sentence in document.sentences for item in self.value(sentence)]
 
 
+class _ByUdWord(PostColumn):
+    """`value` gives something of a UD word. Heads count within a sentence, so each has a list of its own."""
+
+    list_depth = 2
+
+    def as_flat(self, document: Document) -> str:
+        return "\n".join([_spaced(list(map(str, own))) for own in self.as_list(document)])
+
+    def as_list(self, document: Document) -> list[list[Any]]:
+        return [list(map(self.value, sentence.ud_words)) for sentence in document.sentences]
+
+
+class _Entities(PostColumn):
+    """`value` gives a string for each entity, which may hold spaces: a flat cell has one on each line."""
+
+    list_depth = 1
+
+    def as_flat(self, document: Document) -> str | None:
+        lacks_layer = any(sentence.entities is None for sentence in document.sentences)
+        return None if lacks_layer else "\n".join(map(one_line, self.as_list(document)))
+
+    def as_list(self, document: Document) -> list[str]:
+        return [self.value(one) for sentence in document.sentences for one in sentence.entities or ()]
+
+
 def _spaced(texts: list[str]) -> str:
     line = " ".join(texts)
     return line if line.split() == texts else " ".join(map(joined, texts))
@@ -112,6 +138,11 @@ _COLUMNS = [
     _ByItem("tags", "tags", lambda sentence: [token.tag or "_" for token in sentence.tokens]),
     _ByItem("lemmas", "tags", lambda sentence: [word.lemma or "_" for word in sentence.words]),
     *(_of_sentences(field) for field in fields_of(Sentence) if not field.item_class and field.key.in_tables),
+    _ByUdWord("ud_words", "dependencies", attrgetter("text")),
+    _ByUdWord("upos", "dependencies", attrgetter("upos")),
+    _ByUdWord("heads", "dependencies", attrgetter("head"), "int64"),
+    _ByUdWord("deprels", "dependencies", attrgetter("deprel")),
+    _Entities("entities", "entities", lambda entity: f"{entity.label}:{entity.normalized}"),
 ]
 
 

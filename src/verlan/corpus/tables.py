@@ -1,4 +1,4 @@
-"""Analysed posts as flat tables: a row for each post, token or phrase."""
+"""Analysed posts as flat tables: a row for each post, token, phrase, UD word or entity."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from operator import attrgetter
@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from verlan.corpus.analyser import Outcome
 from verlan.corpus.post_columns import ARROW_TYPES, post_columns
-from verlan.document import Document, Sentence, Token
+from verlan.document import Document, Entity, Sentence, Token, UdWord
 from verlan.document.fields import STEPS, Field, Step, fields_of
 from verlan.document.text import standard_text
 from verlan.errors import InputError
 from verlan.formats.json_objects import DIGITS
 from verlan.formats.tagged import joined
-from verlan.pipeline.options import Stage, steps_until
+from verlan.pipeline.layers import require
 
 
 class _Table(NamedTuple):
@@ -22,14 +22,16 @@ class _Table(NamedTuple):
     rows: Callable[[Document], Iterable[Sequence[Any]]]
 
 
-def result_columns(rows: str, until: Stage) -> dict[str, str]:
+def result_columns(rows: str, steps: Collection[Step]) -> dict[str, str]:
     """The names and Arrow types of the columns that `result_rows` fills."""
-    return {"language": "string", **_table(rows, steps_until(until)).columns, "error": "string"}
+    return {"language": "string", **_table(rows, steps).columns, "error": "string"}
 
 
-def result_rows(outcomes: Sequence[Outcome], rows: str, until: Stage) -> Iterator[tuple[int, list[Any]]]:
+def result_rows(
+    outcomes: Sequence[Outcome], rows: str, steps: Collection[Step]
+) -> Iterator[tuple[int, list[Any]]]:
     """Rows, each with the index of its post. A post that has none gets one of nulls, so that none is lost."""
-    table = _table(rows, steps_until(until))
+    table = _table(rows, steps)
     nulls = [[None] * len(table.columns)]
     for index, (document, language, error) in enumerate(outcomes):
         for cells in (document and list(table.rows(document))) or nulls:
@@ -40,8 +42,7 @@ def _table(rows: str, steps: Collection[Step]) -> _Table:
     if rows not in _TABLES:
         raise InputError(f"{rows}: not a kind of row ({', '.join(_TABLES)})")
     needed, make = _TABLES[rows]
-    if needed not in steps:
-        raise InputError(f"{rows} rows need {needed}, which only parsing gives")
+    require(needed, steps, f"{rows} rows need")
     return make(steps)
 
 
@@ -76,10 +77,43 @@ def _phrase_table(steps: Collection[Step]) -> _Table:
     return _Table(numbers | texts, _phrases)
 
 
+def _ud_word_table(steps: Collection[Step]) -> _Table:
+    """Words count from 1 here, so that `head` is the `ud_word` of another row."""
+    fields = _simple_fields(UdWord, steps)
+    of_head = ("text", "lemma", "upos")
+    columns = {"sentence": "int64", "ud_word": "int64"} | _types(fields)
+
+    def rows(document: Document) -> Iterator[Sequence[Any]]:
+        for number, sentence in enumerate(document.sentences):
+            words = sentence.ud_words
+            cells = [_cells(field, words) for field in fields]
+            heads = [
+                [getattr(words[one.head - 1], name) if one.head else None for one in words]
+                for name in of_head
+            ]
+            yield from zip([number] * len(words), range(1, len(words) + 1), *cells, *heads, strict=True)
+
+    return _Table(columns | {f"head_{name}": "string" for name in of_head}, rows)
+
+
+def _entity_table(steps: Collection[Step]) -> _Table:
+    fields = _simple_fields(Entity, steps)
+
+    def rows(document: Document) -> Iterator[Sequence[Any]]:
+        for number, sentence in enumerate(document.sentences):
+            entities = sentence.entities or []
+            cells = [_cells(field, entities) for field in fields]
+            yield from zip([number] * len(entities), range(len(entities)), *cells, strict=True)
+
+    return _Table({"sentence": "int64", "entity": "int64"} | _types(fields), rows)
+
+
 _TABLES: dict[str, tuple[Step, Callable[[Collection[Step]], _Table]]] = {
     "post": ("tokenize", _post_table),
     "token": ("tokenize", _token_table),
     "phrase": ("trees", _phrase_table),
+    "ud_word": ("dependencies", _ud_word_table),
+    "entity": ("entities", _entity_table),
 }
 """For each kind of row, the step without which there are none, and what makes its table."""
 

@@ -177,8 +177,25 @@ class Sentence:
         )
         return draw(tree, glosses=["" if token.norm == token.text else token.norm or "" for token in tokens])
 
+    def to_dependency_svg(self) -> str:
+        """The arcs between `ud_words`, with a band under each entity; failing those, the tokens."""
+        from verlan.tree.arcs import DrawnName, DrawnWord, draw_arcs
+
+        words = [
+            DrawnWord(
+                one.text, one.start, one.end, one.upos, one.head, one.deprel, f"{one.lemma} {one.feats}"
+            )
+            for one in self.ud_words
+        ] or [DrawnWord(token.text, token.start, token.end) for token in self.tokens]
+        return draw_arcs(words, [DrawnName(one.label, one.start, one.end) for one in self.entities or ()])
+
+    def drawings(self) -> list[str]:
+        """One of the tree or the tags, and one of the dependencies and entities, for the layers it has."""
+        arcs = [self.to_dependency_svg()] if self.ud_words or self.entities else []
+        return arcs if arcs and not (self.tree or self.normalized_tree) else [self.to_svg(), *arcs]
+
     def _repr_html_(self) -> str:
-        return in_notebook([self.to_svg()], 1)
+        return in_notebook([self.drawings()], 1)
 
 
 @dataclass(slots=True)
@@ -194,4 +211,4 @@ class Document:
     """What ``load_language`` takes."""
 
     def _repr_html_(self) -> str:
-        return in_notebook(map(Sentence.to_svg, self.sentences), len(self.sentences))
+        return in_notebook(map(Sentence.drawings, self.sentences), len(self.sentences))

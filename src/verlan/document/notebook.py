@@ -7,9 +7,13 @@ _MOST_SHOWN = 20
 """A notebook saves its outputs, and the sentences of a stray novel would make it too heavy to open."""
 
 
-def in_notebook(drawings: Iterable[str], count: int) -> str:
-    """HTML for the first of `count` drawings, with no style sheet to leak into the notebook."""
-    parts = [f'<div style="overflow-x: auto">{drawing}</div>' for drawing in islice(drawings, _MOST_SHOWN)]
+def in_notebook(drawings: Iterable[list[str]], count: int) -> str:
+    """The drawings of the first of `count` sentences, with no style sheet to leak into the notebook."""
+    parts = [
+        f'<div style="overflow-x: auto">{drawing}</div>'
+        for own in islice(drawings, _MOST_SHOWN)
+        for drawing in own
+    ]
     if count > _MOST_SHOWN:
         parts.append(f"<p>… and {count - _MOST_SHOWN:,} more in <code>.sentences</code></p>")
     # The classes keep MathJax from reading what stands between two dollar signs as a formula.

@@ -12,7 +12,7 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _STYLE = """
 article { content-visibility: auto; contain-intrinsic-size: auto 20rem; }
 article .post { font-size: 1.1rem; }
-article .tree { margin-left: 0; }
+article svg { margin-left: 0; }
 """
 
 
@@ -28,12 +28,14 @@ def header() -> str:
 
 
 def write_html(document: Document, id: str | int | None = None) -> str:
-    """One post: its text, its standard form if that differs, and a drawing of each sentence."""
+    """One post: its text, its standard form if that differs, and the drawings of each sentence."""
     parts = [] if id is None else [f'<div><span class="badge">{escape(str(id))}</span></div>']
     parts.append(f'<p class="post">{escape(document.text)}</p>')
     if document.normalized not in (None, document.text):
         parts.append(f'<p class="post muted">{escape(document.normalized or "")}</p>')
-    parts += [f'<div class="scroll">{sentence.to_svg()}</div>' for sentence in document.sentences]
+    parts += [
+        f'<div class="scroll">{one}</div>' for sentence in document.sentences for one in sentence.drawings()
+    ]
     return f'<article class="card stack">{"".join(parts)}</article>\n'
 
 

@@ -1,4 +1,4 @@
-"""A post for a terminal: changes and tags under the tokens as typed, then an indented tree."""
+"""A post for a terminal: changes and tags under the tokens as typed, then each further layer."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from itertools import groupby
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from verlan.document import Document, Sentence, Token
+from verlan.document import Document, Entity, Sentence, Token, UdWord
 from verlan.runtime.terminal import escaped
 from verlan.tree import Tree, split_label
 
@@ -30,6 +30,8 @@ class Pretty:
             yield from _aligned(sentence, options.max_width)
             if tree := sentence.tree or sentence.normalized_tree:
                 yield from _indented(tree)
+            yield from _dependencies(sentence.ud_words)
+            yield from map(_entity, sentence.entities or ())
             if sentence.fallback:
                 yield plain(f"fallback: {sentence.fallback}", "yellow")
             yield Text()
@@ -115,6 +117,30 @@ def _indented(tree: Tree) -> Iterator[Text]:
         indent = indent[: 3 * _DEEPEST_INDENT]
         pending.append((rows[-1], f"{indent}└─ ", f"{indent}   "))
         pending += [(child, f"{indent}├─ ", f"{indent}│  ") for child in reversed(rows[:-1])]
+
+
+def _dependencies(words: Sequence[UdWord]) -> Iterator[Text]:
+    """A line for each word that has dependents: ``dort/VERB  nsubj→chat``, from the root down."""
+    dependents: list[list[int]] = [[] for _ in range(len(words) + 1)]
+    for number, word in enumerate(words, 1):
+        dependents[word.head].append(number)
+    pending = [(number, 0) for number in dependents[0]]
+    while pending:
+        number, depth = pending.pop()
+        head = words[number - 1]
+        line = Text("  " * min(depth, _DEEPEST_INDENT), overflow="fold")
+        line.append(plain(head.text, "bold")).append(plain(f"/{head.upos}", "cyan"))
+        for word in (words[one - 1] for one in dependents[number]):
+            line.append(" " * _GAP).append(plain(f"{word.deprel}→", "blue")).append(plain(word.text))
+        yield line
+        pending += [(one, depth + 1) for one in reversed(dependents[number]) if dependents[one]]
+
+
+def _entity(entity: Entity) -> Text:
+    standard = f" ({entity.normalized})" if entity.normalized != entity.text else ""
+    return Text.assemble(
+        plain(entity.label, "bold red"), " " * _GAP, plain(entity.text), plain(standard, "green")
+    )
 
 
 def _leaves(tree: Tree, positions: Sequence[int]) -> Text:

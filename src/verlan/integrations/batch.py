@@ -8,7 +8,8 @@ from verlan.corpus.cells import cell_text
 from verlan.corpus.post_columns import PostColumn, post_columns
 from verlan.errors import InputError
 from verlan.pipeline import Pipeline, Stage, load
-from verlan.pipeline.options import STAGES, check_choice, steps_until
+from verlan.pipeline.layers import steps_of
+from verlan.pipeline.options import STAGES, check_choice
 
 
 class AddColumns:
@@ -28,7 +29,8 @@ class AddColumns:
 
     @property
     def _added(self) -> dict[str, PostColumn]:
-        return {self.prefix + column.list_name: column for column in post_columns(steps_until(self.until))}
+        steps = steps_of(self.until, self.pipeline.layers_for(self.until))
+        return {self.prefix + column.list_name: column for column in post_columns(steps)}
 
     def __call__(self, table: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
         """One value for each row in each new column. A missing post gives what an empty one does."""

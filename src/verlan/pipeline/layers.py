@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from verlan.document.fields import STEPS, Step
 from verlan.engine.protocol import LAYERS, Layer
 from verlan.errors import InputError
-from verlan.pipeline.options import Stage, check_choice
+from verlan.pipeline.options import ENGINES, Stage, check_choice
 from verlan.store import Model
 
 Layers = frozenset[Layer]
@@ -29,6 +29,13 @@ def named_layers(names: str | Iterable[str] | None) -> tuple[Layer, ...] | None:
     return tuple(layer for layer in LAYERS if layer in given)
 
 
+def engine_of(model: Model, engine: str | None, *, has_parser_settings: bool) -> str:
+    """The engine that was asked for, or else the model's best."""
+    engine = engine or ("neural" if "neural" in model and not has_parser_settings else "grammar")
+    check_choice(engine, ENGINES, "an engine")
+    return engine
+
+
 def learned_layers(model: Model, engine: str) -> Layers:
     """What an engine finds by itself, read from the manifest so that the engine need not be loaded."""
     listed = model.settings(engine).get("layers") if engine in model else None
@@ -49,6 +56,16 @@ def chosen_layers(offered: Layers, asked: Collection[Layer] | None, until: Stage
         if layer not in offered:
             raise InputError(f"this model has no layer of {layer}: {_WHY_MISSING[layer]}")
     return frozenset(wanted) | (offered & {"tags"})
+
+
+def require(needed: Step, steps: Collection[Step], who_needs: str) -> None:
+    """Refuse an output that a run cannot fill. `who_needs` starts the message."""
+    if needed not in steps and not set(steps) - {"tokenize", "normalize", "tags"}:
+        raise InputError(f"{who_needs} `verlan {'tag' if needed == 'tags' else 'parse'}`, for its {needed}")
+    if needed not in steps:
+        raise InputError(
+            f"{who_needs} the layer of {needed}, which the model lacks or the layers chosen omit"
+        )
 
 
 def steps_of(until: Stage, layers: Layers) -> tuple[Step, ...]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
-from verlan.document.fields import STEPS, Step
 from verlan.engine.protocol import Layer
 from verlan.errors import InputError
 from verlan.grammar.settings import ParserSettings
@@ -17,11 +16,6 @@ Style = Literal["auto", "nested", "flat", "learned"]
 """How to bracket clauses where a language's treebanks disagree; ``learned`` leaves the engine's way."""
 
 STAGES, STYLES, ENGINES = get_args(Stage), get_args(Style), ("neural", "grammar")
-
-
-def steps_until(stage: Stage) -> tuple[Step, ...]:
-    """What a run that ends with `stage` fills in a document."""
-    return STEPS[: STAGES.index(stage) + 1]
 
 
 def check_choice(value: str, choices: Sequence[str], what: str) -> None:

@@ -16,8 +16,8 @@ from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
 from verlan.pipeline.annotator import Annotator
 from verlan.pipeline.garbage import collecting_seldom
-from verlan.pipeline.layers import chosen_layers, learned_layers, named_layers, offered_layers
-from verlan.pipeline.options import ENGINES, STAGES, STYLES, Options, Stage, Style, check_choice
+from verlan.pipeline.layers import chosen_layers, engine_of, learned_layers, named_layers, offered_layers
+from verlan.pipeline.options import STAGES, STYLES, Options, Stage, Style, check_choice
 from verlan.pipeline.workers import ordered_map
 from verlan.projection.meta import Framed
 from verlan.projection.rules import ProjectionRules
@@ -68,11 +68,9 @@ def load(
     """
     check_choice(style, STYLES, "a style")
     opened = Model.open(model)
-    engine = engine or ("neural" if "neural" in opened and not parser else "grammar")
-    check_choice(engine, ENGINES, "an engine")
     options = Options(
         model=opened.folder.resolve(),
-        engine=engine,
+        engine=engine_of(opened, engine, has_parser_settings=bool(parser)),
         normalize=normalize,
         rules=tuple(Path(path).resolve() for path in _several(rules)),
         keep=tuple(_several(keep)),

@@ -12,6 +12,7 @@ from fastapi.responses import FileResponse, Response
 from fastapi.staticfiles import StaticFiles
 
 from verlan.document import Document
+from verlan.engine.protocol import LAYERS
 from verlan.errors import InputError
 from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.svg import draw
@@ -65,7 +66,7 @@ def load_models(names: Sequence[str], **options: Any) -> dict[str, Pipeline]:
         folder = pipeline.options.model
         if pipelines.setdefault(folder.name, pipeline).options.model != folder:
             raise InputError.at(name, f"another model is already served as {folder.name}; rename one folder")
-        pipeline("a b c")
+        to_json(pipeline("a b c"))
     return pipelines
 
 
@@ -96,7 +97,12 @@ def create_app(pipelines: Mapping[str, Pipeline]) -> FastAPI:
     async def models() -> list[Model]:
         """List the models that this server has loaded."""
         return [
-            Model(name=name, language=pipeline.language.code, title=_title(name, pipeline))
+            Model(
+                name=name,
+                language=pipeline.language.code,
+                title=_title(name, pipeline),
+                layers=[layer for layer in LAYERS if layer in pipeline.layers],
+            )
             for name, pipeline in pipelines.items()
         ]
 
@@ -152,7 +158,14 @@ async def _documents(
     for text, (_, pipeline) in zip(batch.texts, choices, strict=True):
         if pipeline:
             texts[pipeline].append(text)
-    jobs = [batcher.submit(one, own, until=stage, tokenized=batch.tokenized) for one, own in texts.items()]
+    try:
+        layers = {pipeline: pipeline.layers_for(stage, batch.layers) or None for pipeline in texts}
+    except InputError as error:
+        raise HTTPException(422, f"layers: {error}.") from None
+    jobs = [
+        batcher.submit(one, own, until=stage, tokenized=batch.tokenized, layers=layers[one])
+        for one, own in texts.items()
+    ]
     results = await asyncio.gather(*map(asyncio.wrap_future, jobs))
     analysed = {pipeline: iter(documents) for pipeline, documents in zip(texts, results, strict=True)}
     return [

@@ -11,6 +11,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from verlan.document import Document
+from verlan.engine.protocol import Layer
 from verlan.pipeline import Pipeline, Stage
 
 _ENOUGH_CHARACTERS = 10_000
@@ -18,7 +19,7 @@ _ENOUGH_CHARACTERS = 10_000
 
 
 class _Job(NamedTuple):
-    settings: tuple[Pipeline, Stage, bool]
+    settings: tuple[Pipeline, Stage, bool, frozenset[Layer] | None]
     """Jobs can run as one batch when these are equal."""
     texts: Sequence[str]
     future: Future[list[Document]]
@@ -32,9 +33,15 @@ class Batcher:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="verlan")
 
     def submit(
-        self, pipeline: Pipeline, texts: Sequence[str], *, until: Stage, tokenized: bool
+        self,
+        pipeline: Pipeline,
+        texts: Sequence[str],
+        *,
+        until: Stage,
+        tokenized: bool,
+        layers: frozenset[Layer] | None = None,
     ) -> Future[list[Document]]:
-        job = _Job((pipeline, until, tokenized), texts, Future())
+        job = _Job((pipeline, until, tokenized, layers), texts, Future())
         self._waiting.append(job)
         self._thread.submit(self._run_next)
         return job.future
@@ -55,10 +62,10 @@ class Batcher:
 
 
 def _run(jobs: Sequence[_Job]) -> None:
-    pipeline, until, tokenized = jobs[0].settings
+    pipeline, until, tokenized, layers = jobs[0].settings
     try:
         texts = chain.from_iterable(job.texts for job in jobs)
-        documents = iter(list(pipeline.pipe(texts, until=until, tokenized=tokenized)))
+        documents = iter(list(pipeline.pipe(texts, until=until, tokenized=tokenized, layers=layers)))
     except Exception as error:
         if len(jobs) == 1:
             return jobs[0].future.set_exception(error)

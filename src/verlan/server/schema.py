@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from verlan.document import Document, Sentence
 from verlan.document.fields import STEPS, Step, fields_of
+from verlan.engine.protocol import Layer
 from verlan.formats.json_objects import json_type
-from verlan.pipeline.options import STAGES, steps_until
 
 MOST_POSTS = 1000
 MOST_CHARACTERS = 200_000
@@ -35,6 +35,8 @@ class Batch(_Exact):
     one model uses that model, and a server of several acts as for `auto`."""
     tokenized: bool = False
     """Each post is one sentence of tokens between spaces."""
+    layers: list[Layer] | None = Field(None, min_length=1)
+    """What `parse` gives. Without it, all the layers that the model has."""
     noisiness: bool = False
     """Add each post's noisiness."""
     svg: bool = False
@@ -81,7 +83,7 @@ def _schema_of(described: type, since: Step = "tokenize") -> Any:
 
 
 def _first_stage_with(step: Step) -> str:
-    return next((stage for stage in STAGES if step in steps_until(stage)), STAGES[-1])
+    return {"tokenize": "tokenize", "normalize": "normalize", "tags": "tag"}.get(step, "parse")
 
 
 Post = _schema_of(Document)
@@ -102,6 +104,8 @@ class Model(_Exact):
     language: str
     """The code of its language."""
     title: str
+    layers: list[Layer]
+    """Those that it can give."""
 
 
 class Health(_Exact):

@@ -23,7 +23,7 @@ _PADDING, _GAP, _MARGIN, _CORNER = 6, 4, 10, 5
 _LONGEST_TEXT = 28
 """In graphemes. A longer leaf, nearly always a link, is cut short and shown whole on hovering."""
 
-_FONTS = "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif"
+FONTS = "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif"
 _EMS = {**dict.fromkeys("fijlrtI.,:;!'’|()[]/- ", 0.42), **dict.fromkeys("mwMWœŒæÆ@%…—#&+<=>^~", 1.0)}
 """The viewer picks the font, so widths are those of a wide one, and narrower fonts leave more air."""
 _GRAPHEME = regex.compile(r"\X")
@@ -82,7 +82,7 @@ def draw(
         nodes.append(_leaf(f"{_classes('leaf', extra)} {names} {_LEAF_LOOK}", leaf, gloss, x, tag_y + 24))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" class="tree" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" font-family="{_FONTS}" text-anchor="middle" role="img" '
+        f'viewBox="0 0 {width} {height}" font-family="{FONTS}" text-anchor="middle" role="img" '
         f'aria-label="{escape(str(tree))}"><rect class="paper" width="100%" height="100%" fill="#fff"/>'
         f'<g class="edges" fill="none" stroke="#a9a7bd" stroke-width="1.25">{"".join(edges)}</g>'
         f"{''.join(nodes)}</svg>"
@@ -147,21 +147,21 @@ def _label(attributes: str, label: str, x: int, y: int, width: int, fill: str = 
     text, function = escape(category), escape(label[len(category) :])
     if function:
         text += f'<tspan class="function" fill="#a4490b">{function}</tspan>'
-    return f'<g {attributes}>{_box(x, y, width, _BOX, fill)}<text x="{x}" y="{y + 4}">{text}</text></g>'
+    return f'<g {attributes}>{box(x, y, width, _BOX, fill)}<text x="{x}" y="{y + 4}">{text}</text></g>'
 
 
 def _leaf(attributes: str, leaf: str, gloss: str, x: int, y: int) -> str:
-    shown = _shortened(leaf)
+    shown = shortened(leaf)
     parts = [f"<title>{escape(leaf)}</title>"] if shown != leaf else []
-    parts.append(_box(x, y, _leaf_width(leaf, gloss), _BOX + 4, "none"))
+    parts.append(box(x, y, _leaf_width(leaf, gloss), _BOX + 4, "none"))
     parts.append(f'<text x="{x}" y="{y + 5}">{escape(shown)}</text>')
     if gloss:
         look = f'font-size="{_GLOSS_SIZE}" font-style="italic" fill="#65637a"'
-        parts.append(f'<text class="gloss" x="{x}" y="{y + 26}" {look}>{escape(_shortened(gloss))}</text>')
+        parts.append(f'<text class="gloss" x="{x}" y="{y + 26}" {look}>{escape(shortened(gloss))}</text>')
     return f"<g {attributes}>{''.join(parts)}</g>"
 
 
-def _box(x: int, y: int, width: int, height: int, fill: str) -> str:
+def box(x: int, y: int, width: int, height: int, fill: str) -> str:
     return (
         f'<rect x="{x - width // 2}" y="{y - height // 2}" width="{width}" height="{height}" rx="{_CORNER}" '
         f'fill="{fill}" pointer-events="all"/>'
@@ -178,24 +178,24 @@ def _offsets(tree: FlatTree, start: int, end: int) -> str:
     )
 
 
-def _shortened(text: str) -> str:
+def shortened(text: str) -> str:
     graphemes = _GRAPHEME.findall(text) if len(text) > _LONGEST_TEXT else ()
     return "".join(graphemes[: _LONGEST_TEXT - 1]) + "…" if len(graphemes) > _LONGEST_TEXT else text
 
 
 def _phrase_width(label: str) -> int:
-    return _width(label, _LABEL_SIZE * 1.08)  # bold
+    return text_width(label, _LABEL_SIZE * 1.08)  # bold
 
 
 def _tag_width(tag: str) -> int:
-    return _width(tag, _TAG_SIZE) - _PADDING
+    return text_width(tag, _TAG_SIZE) - _PADDING
 
 
 def _leaf_width(leaf: str, gloss: str) -> int:
-    return max(_width(_shortened(leaf), _LEAF_SIZE), _width(_shortened(gloss), _GLOSS_SIZE)) - _PADDING
+    return max(text_width(shortened(leaf), _LEAF_SIZE), text_width(shortened(gloss), _GLOSS_SIZE)) - _PADDING
 
 
-def _width(text: str, size: float) -> int:
+def text_width(text: str, size: float) -> int:
     """An even number of pixels that holds the text and its padding."""
     graphemes = text if text.isascii() else _GRAPHEME.findall(text)
     return 2 * (round(sum(map(_ems, graphemes)) * size / 2) + _PADDING)
