@@ -4,13 +4,12 @@ spaCy imports this module whenever it makes any pipeline, so importing it loads 
 extension name.
 """
 
-from __future__ import annotations
-
+# Annotations are not postponed here: spaCy 3.8.2 fails on a factory whose parameter types are strings.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from msgspec import msgpack
 
@@ -62,7 +61,7 @@ def make_component(
     rules: list[str],
     keep: list[str],
     engine: str | None = None,
-) -> Component:
+) -> "Component":
     """The options are those of `verlan.load`. With no `model`, that of the spaCy pipeline's language."""
     options: dict[str, Any] = {"normalize": normalize, "functions": functions, "rules": rules, "keep": keep}
     return Component(verlan.load(model or str(nlp.lang), engine=engine, **options))
@@ -71,23 +70,23 @@ def make_component(
 class Component:
     """Parses spaCy's documents. It keeps their tokens, and any sentence boundaries and tags they have."""
 
-    def __init__(self, pipeline: Pipeline, saved_rules: bytes | None = None) -> None:
+    def __init__(self, pipeline: "Pipeline", saved_rules: bytes | None = None) -> None:
         self.pipeline = pipeline
         self._saved_rules: bytes | None = None
         register_extensions()
         if saved_rules:
             self.from_bytes(saved_rules)
 
-    def __reduce__(self) -> tuple[type[Component], tuple[Pipeline, bytes | None]]:
+    def __reduce__(self) -> tuple[type[Self], tuple["Pipeline", bytes | None]]:
         # Through __init__, so that a new process registers the extensions too.
-        return Component, (self.pipeline, self._saved_rules)
+        return type(self), (self.pipeline, self._saved_rules)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         """The name and content of each rule file. The config has only their paths on this machine."""
         rules = self.pipeline.options.rules
         return self._saved_rules or msgpack.encode([(path.name, path.read_bytes()) for path in rules])
 
-    def from_bytes(self, saved: bytes, *, exclude: Iterable[str] = ()) -> Component:
+    def from_bytes(self, saved: bytes, *, exclude: Iterable[str] = ()) -> Self:
         """Use the rule files that `to_bytes` saved, instead of those that the config names."""
         from verlan.pipeline import Pipeline
 
@@ -107,7 +106,7 @@ class Component:
         with atomic_file(Path(path, _RULES)) as file:
             file.write(self.to_bytes())
 
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Component:
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         saved = Path(path, _RULES)
         return self.from_bytes(saved.read_bytes()) if saved.exists() else self
 
