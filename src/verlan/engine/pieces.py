@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, pairwise
 
-from verlan.engine.protocol import Analysis, Dependencies, Morphology, Request
+from verlan.engine.protocol import Analysis, Correction, Dependencies, Morphology, Request
 from verlan.tree import Bracket, Tree
 
 
@@ -40,6 +40,7 @@ def join_pieces(
     morphologies = [one.morphology for one in analyses if one.morphology]
     dependencies = [one.dependencies for one in analyses if one.dependencies]
     entities = [one.entities for one in analyses if one.entities is not None]
+    corrections = [one.corrections for one in analyses if one.corrections is not None]
     confidence = sum(one.confidence * length for one, length in zip(analyses, lengths, strict=True))
     return Analysis(
         _joined_tree(trees, starts, label) if trees else None,
@@ -50,6 +51,7 @@ def join_pieces(
         _joined_dependencies(dependencies, starts) if dependencies else None,
         _shifted(entities, starts) if entities else None,
         [sure for one in analyses for sure in one.entity_confidences],
+        _shifted_corrections(corrections, starts) if corrections else None,
     )
 
 
@@ -77,4 +79,10 @@ def _shifted(pieces: Iterable[Sequence[Bracket]], starts: Sequence[int]) -> list
         Bracket(label, first + start, first + end)
         for brackets, first in zip(pieces, starts, strict=True)
         for label, start, end in brackets
+    ]
+
+
+def _shifted_corrections(pieces: Iterable[Sequence[Correction]], starts: Sequence[int]) -> list[Correction]:
+    return [
+        one._replace(word=first + one.word) for own, first in zip(pieces, starts, strict=True) for one in own
     ]

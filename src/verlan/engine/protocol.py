@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple, Protocol, get_args
 from verlan.errors import InputError
 from verlan.tree import Bracket, Tree
 
-Layer = Literal["tags", "trees", "dependencies", "entities"]
+Layer = Literal["spelling", "tags", "trees", "dependencies", "entities"]
 """What an engine can find. Trees come with tags, and dependencies with morphology."""
 
-LAYERS: tuple[Layer, ...] = get_args(Layer)
+LAYERS: tuple[Layer, ...] = get_args(Layer)[1:]
+"""Those that users choose among. Spelling belongs to the normaliser's stage, which has its own options."""
 
 
 class Request(NamedTuple):
@@ -47,6 +48,14 @@ class Dependencies(NamedTuple):
     """The probability that each head and relation are both right, from an engine that knows it."""
 
 
+class Correction(NamedTuple):
+    """An edit to the word at some position, as `verlan.engine.edits` writes it."""
+
+    word: int
+    edit: str
+    confidence: float = 1.0
+
+
 class Analysis(NamedTuple):
     """What is known of the words of a request. A layer that is absent, or was not asked for, is ``None``.
 
@@ -67,6 +76,8 @@ class Analysis(NamedTuple):
     entities: Sequence[Bracket] | None = None
     entity_confidences: Sequence[float] = ()
     """The probability that each entity is right, from an engine that knows it."""
+    corrections: Sequence[Correction] | None = None
+    """For the words that are misspelt in their context. The other layers are of the words as given."""
 
     @property
     def tagged(self) -> Tree:

@@ -70,4 +70,4 @@ def require(needed: Step, steps: Collection[Step], who_needs: str) -> None:
 
 def steps_of(until: Stage, layers: Layers) -> tuple[Step, ...]:
     """All that a run fills in a document."""
-    return STEPS[: 1 if until == "tokenize" else 2] + tuple(layer for layer in LAYERS if layer in layers)
+    return STEPS[: 1 if until == "tokenize" else 2] + tuple(step for step in STEPS if step in layers)

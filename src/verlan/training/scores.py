@@ -4,12 +4,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from verlan.engine import Analysis
+from verlan.engine import Analysis, Engine
 from verlan.evaluate.parseval import Conventions, score_trees
+from verlan.neural.heads import Example
 from verlan.tree import split_label
 
 Pairs = Sequence[tuple[Analysis, Analysis]]
 """Gold analyses, each with what a model found."""
+
+
+def paired(examples: Sequence[Example], engine: Engine) -> Pairs:
+    found = engine.analyse([example.request for example in examples], engine.layers)
+    return [(example.gold, analysis) for example, analysis in zip(examples, found, strict=True)]
 
 
 def layer_scores(pairs: Pairs, conventions: Conventions) -> dict[str, float]:
@@ -55,6 +61,10 @@ def _outcomes(gold: Analysis, found: Analysis) -> Iterator[tuple[str, bool]]:
     if gold.entities is not None and found.entities is not None:
         yield from (("entities", entity in found.entities) for entity in gold.entities)
         yield from (("entities", entity in gold.entities) for entity in found.entities)
+    if gold.corrections is not None and found.corrections is not None:
+        wanted, made = ({one[:2] for one in side} for side in (gold.corrections, found.corrections))
+        yield from (("spelling recall", one in made) for one in wanted)
+        yield from (("spelling precision", one in wanted) for one in made)
 
 
 def described(scores: dict[str, float]) -> str:

@@ -11,6 +11,7 @@ from verlan.neural.heads.dependencies import DependencyHead
 from verlan.neural.heads.entities import EntityHead
 from verlan.neural.heads.head import Decoding, Example, Head, Matrix, Output
 from verlan.neural.heads.morphology import MorphologyHead
+from verlan.neural.heads.spelling import SpellingHead
 from verlan.neural.heads.tags import TagHead
 from verlan.neural.heads.trees import TreeHead
 from verlan.neural.settings import Shape
@@ -24,6 +25,7 @@ KINDS: Sequence[type[Head]] = (
     MorphologyHead,
     DependencyHead,
     EntityHead,
+    SpellingHead,
 )
 """In the order in which they decode."""
 

@@ -70,7 +70,7 @@ class DependencyHead(Head):
             "relation_classifier": Matrix(self.relations, shape.arc + 1, bias=0),
         }
 
-    def numbers(self, gold: Analysis) -> list[tuple[int, int]]:
+    def numbers(self, gold: Analysis, length: int) -> list[tuple[int, int]]:
         """A gold word with no relation is one whose head is not known."""
         assert gold.dependencies
         heads, relations, _ = gold.dependencies

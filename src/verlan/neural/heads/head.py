@@ -99,8 +99,8 @@ class Head(ABC):
         return {}
 
     @abstractmethod
-    def numbers(self, gold: Analysis) -> Sequence[Sequence[int]]:
-        """A gold analysis as rows of class numbers, most often a row for each word; -1 teaches nothing."""
+    def numbers(self, gold: Analysis, length: int) -> Sequence[Sequence[int]]:
+        """A gold analysis of `length` words as rows of class numbers, where -1 teaches nothing."""
 
     def gold_targets(self, numbers: Tensor, real: Tensor) -> Sequence[Tensor]:
         """The targets of `loss`, from `numbers` as [sentence, row, column], padded with -1."""

@@ -46,7 +46,7 @@ class MorphologyHead(Head):
     def outputs(self, shape: Shape) -> dict[str, Output]:
         return {"upos": Output([*self.classes.categories]), "feats": Output([*self.classes.functions])}
 
-    def numbers(self, gold: Analysis) -> list[tuple[int, int]]:
+    def numbers(self, gold: Analysis, length: int) -> list[tuple[int, int]]:
         return [self.classes.numbers(label) if label else (-1, -1) for label in _labels(gold)]
 
     def soft_targets(self, teacher: Tensors, real: Tensor) -> Sequence[Tensor]:

@@ -48,7 +48,7 @@ class TagHead(Head):
             "tag_functions": Output([*self.classes.functions]),
         }
 
-    def numbers(self, gold: Analysis) -> list[tuple[int, int]]:
+    def numbers(self, gold: Analysis, length: int) -> list[tuple[int, int]]:
         """A sentence without phrases says nothing of functions."""
         pairs = map(self.classes.numbers, gold.tagged.tags)
         return [(tag, function if gold.tagged.brackets else -1) for tag, function in pairs]

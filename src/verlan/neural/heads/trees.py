@@ -82,7 +82,7 @@ class TreeHead(Head):
             "functions": Matrix([*self.classes.functions], shape.hidden + 1, bias=0),
         }
 
-    def numbers(self, gold: Analysis) -> list[tuple[int, ...]]:
+    def numbers(self, gold: Analysis, length: int) -> list[tuple[int, ...]]:
         """A row for each phrase: its first and last words, its category and its function."""
         chains = _chains_of(gold.tagged).items()
         return [(start, end - 1, *self.classes.numbers(chain)) for (start, end), chain in chains]

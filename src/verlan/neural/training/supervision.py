@@ -74,7 +74,7 @@ class _Gold:
         self.present = np.array([head.is_in(one.gold) for one in examples])
         self.foreign = np.array([head.name in one.foreign for one in examples]) & self.present
         self._numbers: dict[int, NDArray[np.int32]] = {
-            at: np.array(head.numbers(examples[at].gold), np.int32)
+            at: np.array(head.numbers(examples[at].gold, len(examples[at].request.words)), np.int32)
             for at in np.flatnonzero(self.present).tolist()
         }
 

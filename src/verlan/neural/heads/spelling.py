@@ -1,0 +1,76 @@
+"""The head that corrects in context the words that the normaliser has chosen: agreement, homophones and case.
+
+As in Omelianchuk et al. (2020), a class is an edit and not a word, so what is learned of ``mangé`` and
+``manger`` serves every verb. Class 0 keeps the word. `verlan.engine.edits` says how edits are written.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from verlan.engine import Analysis, Correction, Request
+from verlan.engine.edits import KEEP
+from verlan.neural.classes import numbered, with_common
+from verlan.neural.heads.head import Decode, Decoding, Head, Output, cross_entropy, softened
+from verlan.neural.settings import Shape
+from verlan.store import Arrays
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from verlan.neural.heads.head import Tensors
+
+_RAREST = 4
+"""An edit that is seen less often is a typo in one word, which is better left to the normaliser."""
+
+
+@dataclass(frozen=True)
+class SpellingHead(Head):
+    name = layer = "spelling"
+
+    edits: Sequence[str] = (KEEP,)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return numbered(self.edits)
+
+    def is_in(self, gold: Analysis) -> bool:
+        return gold.corrections is not None
+
+    def extended(self, golds: Sequence[Analysis], rarest: int) -> SpellingHead:
+        seen = (one.edit for gold in golds for one in gold.corrections or () if one.edit)
+        return SpellingHead(with_common(self.edits, seen, _RAREST))
+
+    def outputs(self, shape: Shape) -> dict[str, Output]:
+        return {"edits": Output(self.edits)}
+
+    def numbers(self, gold: Analysis, length: int) -> list[tuple[int]]:
+        """A word whose right spelling no class gives teaches nothing."""
+        edits = {one.word: one.edit for one in gold.corrections or ()}
+        return [(self._numbers.get(edits.get(word, KEEP), -1),) for word in range(length)]
+
+    def soft_targets(self, teacher: Tensors, real: Tensor) -> Sequence[Tensor]:
+        return [softened(teacher["edits"])]
+
+    def loss(self, own: Tensors, real: Tensor, targets: Sequence[Tensor]) -> Tensor:
+        return cross_entropy(own["edits"], targets[0], real)
+
+    def decoder(self, decoding: Decoding) -> Decode:
+        def decode(
+            requests: Sequence[Request], outputs: Arrays, analyses: Iterable[Analysis]
+        ) -> Iterator[Analysis]:
+            logits, found = outputs["edits"], [list[Correction]() for _ in requests]
+            best = logits.argmax(axis=-1)
+            for row, word in np.argwhere(best).tolist():
+                if word < len(requests[row].words):
+                    own = logits[row, word]
+                    sure = decoding.curve(1 / np.exp(own - own.max()).sum())
+                    found[row].append(Correction(word, self.edits[best[row, word]], float(sure)))
+            return (analysis._replace(corrections=own) for analysis, own in zip(analyses, found, strict=True))
+
+        return decode
