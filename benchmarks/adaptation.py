@@ -58,6 +58,7 @@ def bootstrap_english(variants: Variants) -> None:
         baseline,
         posts,
         variants.work / "bootstrapped",
+        forget=True,
         source=variants.trees,
         settings=settings,
         threads=THREADS,

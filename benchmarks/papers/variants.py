@@ -59,7 +59,15 @@ class Variants:
             posts = (post for corpus in corpora for post in islice(corpus, 15_000))
             settings = AdaptSettings(sentences=SELF_TRAINING_SENTENCES)
             baseline = self.trained(cycles=COMPARED_CYCLES[self.lang], grammars=4)
-            adapt(baseline, posts, folder, source=self.trees, settings=settings, threads=os.cpu_count() or 1)
+            adapt(
+                baseline,
+                posts,
+                folder,
+                source=self.trees,
+                settings=settings,
+                forget=True,
+                threads=os.cpu_count() or 1,
+            )
         Model.open(folder).copy_part(Model.open(self.lang), "normalizer")
         return folder
 

@@ -1,4 +1,7 @@
+import shutil
+from collections import Counter
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import pytest
@@ -7,8 +10,10 @@ import verlan
 from verlan.adapt import AdaptSettings, adapt, labelling
 from verlan.adapt.selection import Selector, sample_posts
 from verlan.formats.brackets import parse_tree
+from verlan.grammar.sampling import sample_trees
 from verlan.grammar.settings import TrainingSettings
 from verlan.training import train
+from verlan.training.model import score_model
 from verlan.tree import Tree
 
 SETTINGS = AdaptSettings(shortest=5, rare_below=5, bootstrap_sentences=10)
@@ -49,7 +54,7 @@ def test_the_bootstrap_teaches_the_grammar_a_tag_it_never_saw(
         verlan.load(model.folder)("the r2 sees the dog").sentences[0].tree
     )
     assert "Bootstrapping tags: ROBOT (10)" in lines
-    assert lines[-1].startswith("Dev before: F1")
+    assert [line.split(",")[0] for line in lines[-2:]] == ["Before", "After"]
 
 
 def test_gold_trees_of_the_domain_are_learned(given, raw, toy_trees, tmp_path):
@@ -70,9 +75,42 @@ def test_an_interrupted_run_resumes_without_labelling_again(given, raw, toy_tree
     assert adapt(given, raw, tmp_path / "new", source=toy_trees, settings=SETTINGS).digest == whole.digest
 
 
-def test_too_little_text_and_no_source_is_refused(given, raw, tmp_path):
+def test_too_little_text_and_nothing_else_to_learn_from_is_refused(given, raw, tmp_path):
     with pytest.raises(verlan.InputError, match="--source"):
-        adapt(given, raw, tmp_path / "new", settings=SETTINGS)
+        adapt(given, raw, tmp_path / "new", settings=SETTINGS, forget=True)
+
+
+def test_with_no_source_the_new_grammars_keep_what_the_posts_do_not_show(given, toy_trees, tmp_path):
+    model = adapt(given, ["the dog sees the big bird"], tmp_path / "new", settings=SETTINGS)
+    assert score_model(verlan.load(model.folder), toy_trees).f1 > 99
+
+
+@pytest.fixture
+def with_reference(given, toy_trees, tmp_path):
+    folder = shutil.copytree(given, tmp_path / "given")
+    (folder / "language/reference.txt").write_text("".join(f"{' '.join(one.leaves)}\n" for one in toy_trees))
+    return folder
+
+
+def test_grammars_that_lose_what_their_base_knew_are_refused(with_reference, toy_trees, tmp_path):
+    flat = [replace(tree, brackets=tree.brackets[:1]) for tree in toy_trees] * 5
+    run = partial(adapt, with_reference, ["the dog sees the bird"], tmp_path / "new", source=flat)
+    with pytest.raises(verlan.InputError, match=r"F1 falls from 100.0 to .*--forget"):
+        run()
+    assert not (tmp_path / "new").exists()
+    assert run(forget=True).folder.exists()
+
+
+def test_drawn_trees_have_the_rules_and_words_of_the_treebank(given, toy_trees):
+    def shapes(trees):
+        return Counter((tree.tags, tuple(bracket[1:] for bracket in tree.brackets)) for tree in trees)
+
+    drawn = sample_trees(verlan.load(given).engine.parser.product, 10_000, Random(0))
+    assert {leaf for tree in drawn for leaf in tree.leaves} == {
+        leaf for tree in toy_trees for leaf in tree.leaves
+    }
+    for shape, count in shapes(toy_trees).most_common(2):
+        assert shapes(drawn)[shape] / len(drawn) == pytest.approx(count / len(toy_trees), abs=0.07)
 
 
 def test_selection_keeps_sentences_of_a_fit_length_with_one_unknown_pair(given):

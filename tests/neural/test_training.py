@@ -1,7 +1,9 @@
 import json
 import re
+import shutil
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pytest
@@ -13,11 +15,13 @@ import verlan
 from verlan.adapt import adapt
 from verlan.engine import Analysis, Request
 from verlan.formats.brackets import parse_tree
+from verlan.formats.conllu import ConlluSentence
 from verlan.grammar.settings import TrainingSettings
 from verlan.languages.lexicon import Lexicon
+from verlan.neural.arcs import head_logits
 from verlan.neural.calibration import Curve
 from verlan.neural.chart import SpanWeights, phrase_probabilities
-from verlan.neural.heads import Example, Heads
+from verlan.neural.heads import Example, Heads, dependencies
 from verlan.neural.heads.trees import phrase_logits
 from verlan.neural.readers import Features
 from verlan.neural.sentences import Sentences
@@ -26,7 +30,9 @@ from verlan.neural.training import optimise, variation
 from verlan.neural.training.model import TorchModel
 from verlan.neural.training.supervision import supervision
 from verlan.training import train
+from verlan.training.gold import gold_examples, read_gold
 from verlan.training.neural import train_neural
+from verlan.tree import Bracket
 
 SHAPE = Shape(layers=1, width=32, inner=32, heads=2, embedding=16, hidden=16, pointer=8)
 QUICK = NeuralSettings(
@@ -107,6 +113,80 @@ def test_fine_tuning_learns_new_labels_and_keeps_the_old(distilled, toy_trees, t
 
 
 @pytest.fixture(scope="module")
+def universal(tmp_path_factory):
+    """A treebank of dependencies, and other sentences with entities."""
+    folder, animals = tmp_path_factory.mktemp("universal"), ["cat", "dog", "bird", "fish"]
+    rows = [
+        "the DET _ 2 det",
+        "{} NOUN Case=Nom 3 nsubj",
+        "sees VERB _ 0 root",
+        "the DET _ 5 det",
+        "{} NOUN Case=Acc 3 obj",
+    ]
+    line = "{}\t{}\t_\t{}\t_\t{}\t{}\t{}\t_\t_\n"
+    block = "".join(line.format(number, *row.split()) for number, row in enumerate(rows, 1))
+    (folder / "a.conllu").write_text(
+        "".join(f"{block.format(*pair)}\n" for pair in product(animals, animals))
+    )
+    tagged = "the\tO\n{}\tO\nlikes\tO\nthe\tO\nbig\tB-PER\nbird\tI-PER\n\n"
+    (folder / "b.iob2").write_text("".join(map(tagged.format, animals * 4)))
+    return read_gold([folder])
+
+
+def arcs(model):
+    return [(word.upos, word.head, word.deprel) for word in parsed(model, "the dog sees the cat").ud_words]
+
+
+ARCS = [("DET", 2, "det"), ("NOUN", 3, "nsubj"), ("VERB", 0, "root"), ("DET", 5, "det"), ("NOUN", 3, "obj")]
+
+
+def test_fine_tuning_adds_layers_and_rehearses_those_that_it_had(distilled, universal, toy_trees, tmp_path):
+    base, lines = shutil.copytree(distilled.folder, tmp_path / "base"), []
+    (base / "language/reference.txt").write_text("".join(f"{' '.join(one.leaves)}\n" for one in toy_trees))
+    settings = replace(QUICK, tuning=Schedule(epochs=8, rate=5e-3, batch=60), rehearsal=0.0)
+    options = {"language": base / "language", "base": base, "settings": settings, "report": lines.append}
+    tuned = train_neural(universal * 3, tmp_path / "tuned", dev=universal, **options)
+    assert tuned.settings("neural")["layers"] == ["tags", "trees", "dependencies", "entities"]
+    assert (
+        tuned.settings("neural")["calibration"]["trees"]
+        == distilled.settings("neural")["calibration"]["trees"]
+    )
+    assert arcs(tuned) == ARCS
+    (entity,) = parsed(tuned, "the cat likes the big bird").entities
+    assert (entity.label, entity.text, entity.confidence > 0.5) == ("PER", "big bird", True)
+    assert str(parsed(tuned).tree) == EXPECTED
+    assert lines[-1].startswith("On general text, agreement with the base model")
+
+
+def test_a_language_with_only_dependencies_can_be_trained(universal, toy_language, encoder, tmp_path):
+    sentences = [one for one in universal if isinstance(one, ConlluSentence)] * 8
+    model = train_neural(
+        sentences, tmp_path / "model", language=toy_language, encoder=encoder, settings=QUICK
+    )
+    assert model.settings("neural")["layers"] == ["tags", "dependencies"]
+    assert (arcs(model), parsed(model).tree) == (ARCS, None)
+
+
+@torch.no_grad()
+def test_the_kernels_score_arcs_as_the_network_does(universal, distilled):
+    examples = gold_examples(universal[:1], verlan.load(distilled.folder))
+    model = small(examples)
+    inputs = model.read(Sentences.of([examples[0].request])).inputs(np.array([0]))[0]
+    outputs = model.network(inputs)
+    expected = dependencies.head_logits(outputs | dict(model.network.heads.matrices), inputs["real"])[0]
+    found = head_logits(*(outputs[name][0].numpy() for name in ("dependents", "governors", "reaches")))
+    assert np.allclose(found, expected, atol=1e-4)
+
+
+def test_a_head_gets_no_gradient_from_examples_that_lack_its_layer(examples):
+    named = Example(examples[0].request, Analysis(entities=[Bracket("PER", 0, 1)]))
+    model = small([*examples, named])
+    supervision(model, examples).loss(np.arange(5)).backward()
+    assert model.network.heads.entities.weight.grad is None
+    assert model.network.heads.tags.weight.grad.any()
+
+
+@pytest.fixture(scope="module")
 def adapting(distilled, toy_trees, toy_language, tmp_path_factory):
     """`adapt`, on a model with both engines."""
     settings = TrainingSettings(cycles=1, grammars=1)
@@ -120,7 +200,10 @@ def test_adapting_keeps_the_better_engine_unless_told_otherwise(adapting, distil
     kept = adapting(tmp_path / "kept", dev=toy_trees[:5], report=lines.append)
     assert verlan.load(kept.folder).options.engine == "neural"
     assert parsed(kept) == parsed(distilled)
-    assert [line.split()[-1] for line in lines if line.startswith("Dev before")] == ["(grammar)", "(neural)"]
+    assert [line.split(",")[0] for line in lines if "held-out sentences (grammar)" in line] == [
+        "Before",
+        "After",
+    ]
     assert "neural" not in adapting(tmp_path / "dropped", engine="grammar")
 
 

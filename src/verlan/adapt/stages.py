@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -13,16 +14,18 @@ from verlan.grammar.engine import BRIDGE, PART, GrammarEngine
 from verlan.grammar.settings import TrainingSettings
 from verlan.neural.settings import PART as NEURAL
 from verlan.pipeline import Pipeline, load
-from verlan.projection.register import PART as REGISTER
 from verlan.store import Model
+from verlan.training.examples import examples_of, in_learned_style
 from verlan.training.fine_tuning import fine_tuner
-from verlan.training.model import Job, score_model, train_grammars, train_labeller, train_tagger
+from verlan.training.model import Job, train_grammars, train_labeller, train_tagger
+from verlan.training.replay import learn_new_labels, replayed_trees
+from verlan.training.retention import check_retention, compare
 from verlan.training.treebanks import over_words
 from verlan.training.workspace import Report, Workspace, fingerprint, silent
 from verlan.tree import Tree
 
 FEWEST_TREES = 2_000
-"""Grammars learned from less, with no source treebank, would be far worse than those they replace."""
+"""Grammars learned from fewer parses and nothing else would be far worse than those they replace."""
 
 
 def adapt(
@@ -36,6 +39,7 @@ def adapt(
     dev: Sequence[Tree] = (),
     settings: AdaptSettings | None = None,
     retrain_baseline: bool = False,
+    forget: bool = False,
     seed: int = 0,
     threads: int = 1,
     data: Sequence[dict[str, str]] = (),
@@ -44,8 +48,11 @@ def adapt(
 ) -> Model:
     """Write to `output` a model adapted to the posts `texts`. Run again after an interruption, it resumes.
 
-    `source` is the treebank that `model` learned from, and `treebank` gold trees of the new domain. Without a
-    source, the model's own parses stand in for it. `dev` is scored before and after.
+    `source` is the treebank that `model` learned from, and `treebank` gold trees of the new domain. `dev` is
+    scored before and after.
+
+    The new grammars also learn from trees drawn from the old ones, and are refused if they do worse on
+    general text all the same. With `forget`, neither is done.
 
     The grammars adapt, from the parses of the model's best engine. A neural part is kept, so that a weaker
     engine never takes its place unasked, and is fine-tuned on `treebank`; ``engine="grammar"`` leaves it out.
@@ -71,8 +78,7 @@ def adapt(
         report=report,
     )
     gold = [*over_words(source, given.language, given), *over_words(treebank, given.language, given)]
-    if REGISTER in given.model:
-        gold, treebank = (list(map(given.styles.nested, trees)) for trees in (gold, treebank))
+    gold = in_learned_style(gold, given)
     tagged = label(tag_posts, given, posts, job, "Tagging posts")
     stages = _Stages(given, _cluster([*gold, *tagged], job), workspace, job)
 
@@ -91,25 +97,28 @@ def adapt(
     parsed = label(
         parse_words, parser, selector.for_self_training(tagged, random), job, "Parsing for self-training"
     )
-    if not source and len(parsed) < FEWEST_TREES:
+    if forget and not source and len(parsed) < FEWEST_TREES:
         raise InputError(
             f"only {len(parsed):,} sentences are fit to learn from, and {FEWEST_TREES:,} are needed without "
             "the source treebank; give more text, or --source"
         )
     adapted = stages.model("model")
-    if treebank:
+    replayed = [] if forget else replayed_trees(given.model, job)
+    if treebank and forget:
         train_tagger(adapted, gold, job, auxiliary=parsed)
         train_labeller(adapted, gold if source else [*gold, *parsed], given.language, job)
-    train_grammars(adapted, [*gold, *bootstrap, *parsed], job)
+    elif treebank:
+        learn_new_labels(adapted, given, gold, replayed, job)
+    train_grammars(adapted, [*gold, *bootstrap, *parsed], job, replayed=replayed)
+    compare(given.model, adapted, PART, examples_of(in_learned_style(dev, given), given), report)
+    check_retention(given.model, adapted, PART, report, forget=forget)
     if tune:
-        adapted.copy_part(stages.tuned(tune, treebank, dev, data), NEURAL)
+        adapted.copy_part(
+            stages.tuned(partial(tune, forget=forget), in_learned_style(treebank, given), dev, data), NEURAL
+        )
     elif neural:
         adapted.copy_part(given.model, NEURAL)
         report("The neural engine is unchanged and still the default; --engine grammar runs the new grammars")
-    for name in (PART, NEURAL):
-        if dev and name in adapted:
-            before, after = (_score(load(one.folder, engine=name), dev) for one in (given.model, adapted))
-            report(f"Dev before: {before}; after: {after} ({name})")
     return workspace.publish(adapted)
 
 
@@ -186,8 +195,3 @@ def _without_source(settings: AdaptSettings) -> AdaptSettings:
 
 def _selector(parser: Pipeline, settings: AdaptSettings) -> Selector:
     return Selector(GrammarEngine(parser.model).parser.product, settings)
-
-
-def _score(pipeline: Pipeline, dev: Sequence[Tree]) -> str:
-    scores = score_model(pipeline, dev)
-    return f"F1 {scores.f1:.2f}, tags {scores.tag_accuracy:.2f}"

@@ -20,7 +20,6 @@ from verlan.cli.options import (
     say,
 )
 from verlan.errors import InputError
-from verlan.grammar.settings import TrainingSettings
 
 if TYPE_CHECKING:
     from verlan.annotate.project import Project
@@ -261,26 +260,31 @@ def retrain(
     ] = None,
     cycles: train.Cycles = None,
     grammars: train.Grammars = None,
+    forget: train.Forget = False,
     overwrite: train.Overwrite = False,
 ) -> None:
-    """Train a model on the final trees, and pre-annotate the untouched posts again with it."""
+    """Train a model on the final trees. If it is better, pre-annotate the untouched posts again with it."""
     from verlan.annotate import retraining
     from verlan.annotate.exporting import ExportSettings
 
     sizes: dict[str, Any] = {"cycles": cycles, "grammars": grammars}
     sizes = {name: size for name, size in sizes.items() if size is not None}
     with _open(path) as project:
-        retraining.retrain(
+        better = retraining.retrain(
             project,
             output,
             treebanks or (),
             ExportSettings(dev=dev, test=test),
-            TrainingSettings(**sizes) if sizes else None,
+            sizes,
+            forget=forget,
             engine=engine and engine.lower(),
             overwrite=overwrite,
             report=say,
         )
-    preannotate(path, str(output.resolve()))
+    if better:
+        preannotate(path, str(output.resolve()))
+    else:
+        say(f"The project keeps its model, since {output} is no better on the project's trees")
 
 
 @app.command()

@@ -32,10 +32,15 @@ Grammars = Annotated[
 ]
 Threads = Annotated[int | None, Option(min=1, help="Default: all cores.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace a model that is already at the output.")]
+Forget = Annotated[
+    bool, Option("--forget", help="Let the model lose what its base knew, as for other conventions.")
+]
 
 
 def train(
-    treebanks: Annotated[list[Path], Argument(help="Trees; files with tags alone teach tags.")],
+    treebanks: Annotated[
+        list[Path], Argument(help="Brackets or tagged text; for the neural engine, also CoNLL-U and IOB2.")
+    ],
     output: Output,
     lang: Annotated[str, Option(help="fr, en, or a language folder.")],
     engine: Annotated[str, Option(help="grammar, or neural (needs the train extra).")] = "grammar",
@@ -62,6 +67,7 @@ def train(
     encoding: Annotated[str, _neural(help="Of the posts.", metavar="NAME")] = AUTO_ENCODING,
     epochs: Annotated[int | None, _neural(min=1, help="Passes over the treebank.")] = None,
     raw_epochs: Annotated[int | None, _neural(min=1, help="Passes over the posts.")] = None,
+    forget: Forget = False,
     threads: Threads = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -84,14 +90,21 @@ def train(
         if name := next((name for name, value in options[other].items() if value is not None), None):
             raise InputError(f"--{name} is for --engine {other}")
     run: Callable[..., object]
+    read: Callable[[Sequence[Path]], object] = training.read_training_trees
     if engine == "neural":
         from verlan.corpus.reading import read_clean_texts
         from verlan.neural.settings import NeuralSettings
+        from verlan.training.gold import read_gold
         from verlan.training.neural import train_neural
 
+        read = read_gold
         texts = read_clean_texts(raw, column=column, encoding=encoding, say=say) if raw else None
         run = partial(
-            train_neural, encoder=encoder, raw=texts, settings=NeuralSettings().lasting(epochs, raw_epochs)
+            train_neural,
+            encoder=encoder,
+            raw=texts,
+            forget=forget,
+            settings=NeuralSettings().lasting(epochs, raw_epochs),
         )
     else:
         from verlan.clusters import Clusters
@@ -107,11 +120,11 @@ def train(
         )
     report = _reporter()
     run(
-        training.read_training_trees(treebanks),
+        read(treebanks),
         output,
         language=lang,
         base=base,
-        dev=training.read_training_trees(dev or ()),
+        dev=read(dev or ()),
         seed=seed,
         threads=threads or os.cpu_count() or 1,
         data=_names([*treebanks, *(raw or ())]),
@@ -134,6 +147,7 @@ def adapt(
     retrain_baseline: Annotated[
         bool, Option("--retrain-baseline", help="Label the text with parsers trained afresh on --source.")
     ] = False,
+    forget: Forget = False,
     sentences: Annotated[int | None, Option(min=0, help="For self-training. Default: 70,000.")] = None,
     column: Annotated[str | None, Option(help="The text column of a table.")] = None,
     encoding: PostEncoding = AUTO_ENCODING,
@@ -157,6 +171,7 @@ def adapt(
         dev=read_training_trees(dev or ()),
         settings=None if sentences is None else adapt.AdaptSettings(sentences=sentences),
         retrain_baseline=retrain_baseline,
+        forget=forget,
         seed=seed,
         threads=threads or os.cpu_count() or 1,
         data=_names([*raw, *(treebank or ())]),

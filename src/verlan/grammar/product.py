@@ -56,11 +56,14 @@ class Member(NamedTuple):
         if sizes.min() < 1 or int(offsets.max()) + LANES > stride * stride:
             raise ValueError("a rule names a substate that does not exist")
 
-    def weights(self, backbone: Backbone, smoothing: float) -> Weights:
+    def rules(self, backbone: Backbone) -> RuleTable:
+        """The probabilities of `Backbone.parsing_rules`."""
         rows = np.repeat(np.arange(len(self.row_lengths)), self.row_lengths)
-        table = RuleTable(backbone.parsing_rules, self.sizes, rows, self.offsets, _PROBABILITIES[self.values])
+        return RuleTable(backbone.parsing_rules, self.sizes, rows, self.offsets, _PROBABILITIES[self.values])
+
+    def weights(self, backbone: Backbone, smoothing: float) -> Weights:
         binary = np.arange(len(backbone.parsing_rules)) < backbone.binary_count
-        return table.weights(binary * np.float32(smoothing))
+        return self.rules(backbone).weights(binary * np.float32(smoothing))
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from verlan.document import Sentence
 from verlan.evaluate.parseval import Conventions, score_trees
 from verlan.neural.calibration import Curve
+from verlan.neural.heads import Example
 from verlan.neural.settings import PART
 from verlan.pipeline import Pipeline, load
 from verlan.store import Model
+from verlan.training.scores import Pairs, arc_outcomes, paired
 from verlan.training.treebanks import token_line
 from verlan.tree import Tree
 from verlan.treebank.clean import category
@@ -16,12 +18,52 @@ Outcome = tuple[float, float]
 """A confidence, and how right the answer was, from 0 to 1."""
 
 
-def calibrate(model: Model, parsed: Sequence[Tree], tagged: Sequence[Tree]) -> None:
-    """Fit the curves of a model that has none yet: that of trees to `parsed`, that of tags to `tagged`."""
-    pipeline = load(model.folder, engine="neural")
-    outcomes = {"tags": tag_outcomes(pipeline, tagged), "trees": tree_outcomes(pipeline, parsed)}
-    model.settings(PART)["calibration"] = {head: Curve.fit(list(own)) for head, own in outcomes.items()}
+def calibrate(
+    model: Model, parsed: Sequence[Tree], tagged: Sequence[Tree], examples: Sequence[Example] = ()
+) -> None:
+    """Fit the curve of trees to `parsed`, that of tags to `tagged`, and the others to `examples`.
+
+    A head with nothing to be fitted to keeps the curve that it had.
+    """
+    curves = model.settings(PART).pop("calibration", {})
     model.write_manifest()
+    pipeline = load(model.folder, engine="neural")
+    pairs = paired(examples, pipeline.engine)
+    outcomes = {
+        "tags": tag_outcomes(pipeline, tagged),
+        "trees": tree_outcomes(pipeline, parsed),
+        "dependencies": _dependency_outcomes(pairs),
+        "entities": _entity_outcomes(pairs),
+        "spelling": _spelling_outcomes(pairs),
+    }
+    for head in outcomes.keys() & pipeline.engine.layers:
+        if own := list(outcomes[head]):
+            curves[head] = Curve.fit(own)
+    model.settings(PART)["calibration"] = curves
+    model.write_manifest()
+
+
+def _dependency_outcomes(pairs: Pairs) -> Iterator[Outcome]:
+    """The confidence of each arc, and whether its head and its relation are right."""
+    for gold, found in pairs:
+        if found.dependencies:
+            yield from (
+                (found.dependencies.confidences[word], right) for word, right in arc_outcomes(gold, found)
+            )
+
+
+def _entity_outcomes(pairs: Pairs) -> Iterator[Outcome]:
+    for gold, found in pairs:
+        if gold.entities is not None:
+            right = (entity in gold.entities for entity in found.entities or ())
+            yield from zip(found.entity_confidences, right, strict=True)
+
+
+def _spelling_outcomes(pairs: Pairs) -> Iterator[Outcome]:
+    for gold, found in pairs:
+        if gold.corrections is not None:
+            wanted = [one[:2] for one in gold.corrections]
+            yield from ((one.confidence, one[:2] in wanted) for one in found.corrections or ())
 
 
 def tree_outcomes(pipeline: Pipeline, gold: Sequence[Tree]) -> Iterator[Outcome]:

@@ -10,11 +10,12 @@ from verlan.neural.heads import Example
 from verlan.pipeline import Pipeline
 from verlan.projection.meta import whole
 from verlan.projection.onto_words import links_of
+from verlan.projection.register import PART as REGISTER
 from verlan.training.treebanks import over_words
 from verlan.tree import Tree, escape_leaf
 
 _BATCH = 256
-_LAYER_FIELDS = ("tree", "morphology", "dependencies", "entities")
+_LAYER_FIELDS = ("tree", "morphology", "dependencies", "entities", "corrections")
 
 
 class Typed(NamedTuple):
@@ -28,6 +29,11 @@ class Typed(NamedTuple):
     def plain(cls, tree: Tree) -> "Typed":
         """A tree whose words were typed as they stand."""
         return cls(tree, tree.leaves, [Link(range(at, at + 1), range(at, at + 1)) for at in range(len(tree))])
+
+
+def in_learned_style(trees: Sequence[Tree], base: Pipeline) -> list[Tree]:
+    """Trees as an engine should learn them. One that chooses between two styles learned the nested."""
+    return [base.styles.nested(tree) if REGISTER in base.model and tree.brackets else tree for tree in trees]
 
 
 def examples_of(trees: Sequence[Tree], reader: Pipeline) -> list[Example]:

@@ -23,6 +23,7 @@ def train_product(
     model: Model,
     settings: TrainingSettings,
     *,
+    replayed: Sequence[Tree] = (),
     seed: int = 0,
     threads: int = 1,
     checkpoints: Checkpoints | None = None,
@@ -31,10 +32,11 @@ def train_product(
     """Grammars for the language and clusters of `model`.
 
     The same seed gives the same grammars, whatever the number of threads and of interruptions.
+    `replayed` trees come from earlier grammars, so some already lack their final stop.
 
     `after_cycle` gets the number of each finished cycle, and a way to build the product as it stands.
     """
-    trees = _without_final_stops(trees, settings.unpunctuated_share)
+    trees = [*_without_final_stops(trees, settings.unpunctuated_share), *replayed]
     trainer = Trainer(trees, word_classes(model, settings.terminals.levels, Clusters.load(model)), settings)
     keep = checkpoints or Checkpoints()
     keys = trainer.terminals.arrays["keys"].tobytes()

@@ -15,7 +15,9 @@ from verlan.languages.lexicon import Lexicon
 from verlan.pipeline import Pipeline, load
 from verlan.store import Model, shipped_languages
 from verlan.tagger import Tagger, TaggerSettings, jackknife
+from verlan.training.examples import examples_of
 from verlan.training.grammars import train_product, write_product
+from verlan.training.retention import check_retention, compare
 from verlan.training.treebanks import over_words, token_line
 from verlan.training.workspace import Checkpoints, Report, Workspace, fingerprint, silent
 from verlan.tree import Tree, split_label
@@ -57,8 +59,9 @@ def train(
 ) -> Model:
     """Train a model into the folder `output`. Run again after an interruption, it resumes.
 
-    Trees without brackets teach the tagger only. The lexicon, clusters, tokenizer and normaliser come from
-    the model `base`: by default the shipped one, if the language is built in. `dev` is scored at each cycle.
+    The parser learns from `trees` alone. Those without brackets teach the tagger only. The lexicon,
+    clusters, tokenizer and normaliser come from the model `base`: by default the shipped one, if the
+    language is built in. `dev` is scored at each cycle.
     """
     spoken = load_language(language)
     lender = base_of(spoken, base)
@@ -82,6 +85,9 @@ def train(
     train_tagger(model, trees, job)
     train_labeller(model, trees, spoken, job)
     train_grammars(model, trees, job, dev)
+    if lender and reader:
+        compare(lender, model, "grammar", examples_of(dev, reader), report)
+        check_retention(lender, model, "grammar", report, forget=True)
     return workspace.publish(model)
 
 
@@ -116,7 +122,9 @@ def train_labeller(model: Model, trees: Sequence[Tree], language: Language, job:
         model.write("functions", labeller.to_arrays(), data=job.data)
 
 
-def train_grammars(model: Model, trees: Sequence[Tree], job: Job, dev: Sequence[Tree] = ()) -> None:
+def train_grammars(
+    model: Model, trees: Sequence[Tree], job: Job, dev: Sequence[Tree] = (), *, replayed: Sequence[Tree] = ()
+) -> None:
     """Add a product of grammars to a model that has its tagger."""
     settings, parsed = job.settings, [tree for tree in trees if tree.brackets]
     if job.folds:
@@ -125,7 +133,7 @@ def train_grammars(model: Model, trees: Sequence[Tree], job: Job, dev: Sequence[
         lexicon, known = Lexicon.load(model), Clusters.load(model)
         tags = jackknife(parsed, lexicon, known, folds=job.folds, seed=job.seed, extra=tagged_only)
         parsed = [replace(tree, tags=tuple(own)) for tree, own in zip(parsed, tags, strict=True)]
-    job.report(f"Training {settings.grammars} grammar(s) on {len(parsed):,} trees")
+    job.report(f"Training {settings.grammars} grammar(s) on {len(parsed) + len(replayed):,} trees")
     scores: dict[str, float] = {}
 
     def after_cycle(cycle: int, product: Callable[[], Product]) -> None:
@@ -141,6 +149,7 @@ def train_grammars(model: Model, trees: Sequence[Tree], job: Job, dev: Sequence[
         parsed,
         model,
         settings,
+        replayed=replayed,
         seed=job.seed,
         threads=job.threads,
         checkpoints=job.checkpoints,

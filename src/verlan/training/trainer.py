@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -29,6 +30,9 @@ from verlan.store import Model, pack_strings
 from verlan.training.scores import described, layer_scores
 from verlan.training.workspace import Report, fingerprint, silent
 
+_FEWEST_REHEARSED = 2_000
+"""Words an epoch. A handful of trees would otherwise make up half of all the steps."""
+
 
 @dataclass(kw_only=True)
 class Trainer:
@@ -43,11 +47,8 @@ class Trainer:
     report: Report = silent
 
     def __post_init__(self) -> None:
-        if skipped := sum(len(example.request.words) > WINDOW for example in self.examples):
-            self.report(f"Leaving out {skipped:,} sentence(s) of more than {WINDOW} words")
         self.examples, self.dev = (
-            [example for example in own if len(example.request.words) <= WINDOW]
-            for own in (self.examples, self.dev)
+            [one for one in own if len(one.request.words) <= WINDOW] for own in (self.examples, self.dev)
         )
         self._history = fingerprint(self.examples, [self.seed, self.settings.rarest, self.model.digest])
 
@@ -61,12 +62,25 @@ class Trainer:
         self._start([encoder])
         return self.taught(TorchModel.pretrained(encoder, self.heads), self.examples, self.settings.teaching)
 
-    def tuned(self, base: Model) -> TorchModel:
-        """The small encoder of another model, trained further on the treebank."""
+    def tuned(self, base: Model, rehearsed: Sequence[Request] = ()) -> TorchModel:
+        """The small encoder of another model, trained further on the treebank.
+
+        Meanwhile it imitates its former self on the `rehearsed` sentences and on varied copies of them, so
+        that it keeps what the treebank does not show.
+        """
         self.report(f"Fine-tuning on {len(self.examples):,} sentences")
-        self._start([base.digest])
+        self._start([base.digest], self.examples, rehearsed)
         trainee = restored(base, lambda heads: heads.extended(self.examples, self.settings.rarest))
-        return self.taught(trainee, self.examples, self.settings.tuning)
+        objectives = [supervision(trainee, self.examples)]
+        if rehearsed:
+            text = self._varied(Sentences.of(pieces_of(rehearsed)), 0)
+            vectors = word_vectors(trainee, trainee.read(text), silent, None)
+            known = trainee.heads.of_layers(base.settings(PART)["layers"])
+            rehearsal = imitation(trainee, text, known, deepcopy(trainee.network.heads), vectors)
+            taught = len(objectives[0].corpus.sentences.numbers)
+            words = max(self.settings.rehearsal * taught, _FEWEST_REHEARSED)
+            objectives.append(replace(rehearsal, passes=words / len(text.numbers)))
+        return self._optimised(trainee, objectives, self.settings.tuning)
 
     def student(self, text: Sentences) -> TorchModel:
         """An untrained small encoder, with the vocabulary of some text."""
@@ -78,9 +92,12 @@ class Trainer:
 
     def text_of(self, requests: Iterable[Request]) -> Sentences:
         """What to distil on: some requests, in windows, then the treebank's, then varied copies of those."""
-        windows = (window for request in requests for window in split_request(request, WINDOW))
-        text = Sentences.of(chain(windows, (example.request for example in self.examples)))
-        chosen = np.arange(len(text) - len(self.examples), len(text)).repeat(self.settings.variations)
+        text = Sentences.of(chain(pieces_of(requests), (example.request for example in self.examples)))
+        return self._varied(text, len(text) - len(self.examples))
+
+    def _varied(self, text: Sentences, first: int) -> Sentences:
+        """Some text, then varied copies of its sentences from the `first`."""
+        chosen = np.arange(first, len(text)).repeat(self.settings.variations)
         return with_variations(text, chosen, Lexicon.load(self.model), np.random.default_rng(self.seed))
 
     def taught(self, trainee: TorchModel, examples: Sequence[Example], schedule: Schedule) -> TorchModel:
@@ -99,15 +116,32 @@ class Trainer:
         )
         return self._optimised(student, objectives, self.settings.distilling)
 
-    def write(self, trainee: TorchModel, data: Sequence[dict[str, str]]) -> None:
-        """Export a trainee as the model's neural part."""
+    def write(
+        self,
+        trainee: TorchModel,
+        data: Sequence[dict[str, str]],
+        *,
+        typical: Sequence[Request] = (),
+        vocabulary: Iterable[str] = (),
+        calibration: Mapping[str, Sequence[float]] | None = None,
+    ) -> None:
+        """Export a network as the model's neural part.
+
+        The ranges of its integer products are measured on the treebank and on the `typical` sentences.
+        """
         self.report("Exporting to ONNX")
         requests = [example.request for example in self.examples]
-        words = {canonical(word) for request in requests for word in request.words}
-        arrays = {**arrays_of(trainee, requests), "words": pack_strings(sorted(words))}
-        self.model.write(
-            PART, arrays, settings={"shape": asdict(trainee.shape), "layers": trainee.heads.layers}, data=data
-        )
+        words = {canonical(word) for request in requests for word in request.words}.union(vocabulary)
+        arrays = {
+            **arrays_of(trainee, [*requests, *pieces_of(typical)]),
+            "words": pack_strings(sorted(words)),
+        }
+        settings = {
+            "shape": asdict(trainee.shape),
+            "layers": trainee.heads.layers,
+            "calibration": calibration or {},
+        }
+        self.model.write(PART, arrays, settings=settings, data=data)
 
     def _optimised(
         self, trainee: TorchModel, objectives: Sequence[Objective], schedule: Schedule
@@ -130,3 +164,8 @@ class Trainer:
 
     def _scorer(self, trainee: TorchModel) -> Callable[[], str]:
         return lambda: f", dev {described(self.scores(trainee, self.dev))}" if self.dev else ""
+
+
+def pieces_of(requests: Iterable[Request]) -> Iterator[Request]:
+    """Requests that fit the encoder's window."""
+    return (piece for request in requests for piece in split_request(request, WINDOW))

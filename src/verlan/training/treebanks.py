@@ -6,6 +6,7 @@ from pathlib import Path
 from verlan.errors import InputError
 from verlan.evaluate.pairing import annotated_files
 from verlan.formats import read_treebank
+from verlan.formats.files import Source
 from verlan.languages import Language
 from verlan.normalize import keep_as_typed
 from verlan.pipeline import Pipeline
@@ -20,11 +21,16 @@ def read_training_trees(paths: Iterable[Path]) -> list[Tree]:
     """The trees of files in any treebank format, and of folders of them, without traces."""
     trees = []
     for path in annotated_files(list(paths)):
-        found = [cleaned for tree in read_treebank(path) if tree and (cleaned := clean(tree))]
+        found = trees_in(path)
         if not found:
             raise InputError.at(path, "there is no tree or tagged sentence in this file")
         trees += found
     return trees
+
+
+def trees_in(source: Source, format: str | None = None) -> list[Tree]:
+    """The trees of one file, without traces."""
+    return [cleaned for tree in read_treebank(source, format=format) if tree and (cleaned := clean(tree))]
 
 
 def token_line(tree: Tree) -> str:
