@@ -51,3 +51,35 @@ def toy_language(tmp_path_factory):
     folder = tmp_path_factory.mktemp("toy-language")
     (folder / "language.toml").write_text('code = "toy"\n')
     return folder
+
+
+@pytest.fixture(scope="session")
+def assert_rate():
+    """Checks that enough pairs of what was found and what was wanted agree.
+
+    Retraining moves single outputs, so this is how to test what a shipped model decides.
+    """
+
+    def check(results, least):
+        results = list(results)
+        wrong = [(found, wanted) for found, wanted in results if found != wanted]
+        assert len(results) - len(wrong) >= least * len(results) > 0, wrong
+
+    return check
+
+
+@pytest.fixture
+def dictate(monkeypatch):
+    """Makes the neural engine give these trees for their words, in a test of what is done with a tree."""
+    from verlan.neural.engine import NeuralEngine
+
+    def dictate(*brackets):
+        trees, analyse = {tree.leaves: tree for tree in map(parse_tree, brackets)}, NeuralEngine.analyse
+
+        def dictated(engine, requests, layers):
+            pairs = zip(requests, analyse(engine, requests, layers), strict=True)
+            return [one._replace(tree=trees.get(tuple(request.words), one.tree)) for request, one in pairs]
+
+        monkeypatch.setattr(NeuralEngine, "analyse", dictated)
+
+    return dictate

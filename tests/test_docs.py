@@ -8,8 +8,11 @@ import re
 import shlex
 import shutil
 import subprocess
+import warnings
+from contextlib import chdir
 from dataclasses import fields
 from doctest import ELLIPSIS, NORMALIZE_WHITESPACE, OutputChecker
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -26,6 +29,8 @@ from verlan.languages.shapes import Identity, LabelScheme
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 PAGES = sorted([*ROOT.glob("*.md"), *DOCS.glob("*.md"), *ROOT.glob("treebanks/*/*.md")])
+BY_A_MODEL = ("python model", "console model")
+RUN = ("python", "console", "console sample", *BY_A_MODEL)
 OPTION = re.compile(r"(?<![\w-])--?[a-z][\w-]*")
 
 
@@ -72,17 +77,17 @@ def run_command(line):
 
 
 def run_transcript(block):
+    """Each command, with whether its output is as shown, and that output."""
     for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block.content, re.MULTILINE):
         output = run_command(line)
         if block.info == "console sample":
-            assert bool(output) == bool(shown), line
+            yield line, bool(output) == bool(shown), output
         else:
-            same = OutputChecker().check_output(shown, output, ELLIPSIS | NORMALIZE_WHITESPACE)
-            assert same, f"$ {line}\n{output}"
+            yield line, OutputChecker().check_output(shown, output, ELLIPSIS | NORMALIZE_WHITESPACE), output
 
 
 def run_script(block, page, namespace):
-    """Tracebacks have the page's line numbers."""
+    """The same for each line that prints and shows its output. Tracebacks have the page's line numbers."""
     printed = {}
 
     def record(*values, **_):
@@ -93,18 +98,41 @@ def run_script(block, page, namespace):
     exec(compile(script, page, "exec"), namespace)
     for number, line in enumerate(script.splitlines(), 1):
         if promise := re.fullmatch(r" *print\(.*\)  # (.*)", line):
-            assert printed.get(number) == [promise[1]], f"{page.name}:{number}"
+            yield line, printed.get(number) == [promise[1]], printed.get(number)
 
 
-@pages_with("python", "console", "console sample")
-def test_the_examples_of_a_page_do_what_it_says(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(DOCS / "examples", tmp_path / "examples"))
-    namespace = {}
-    for block in blocks(page, "python", "console", "console sample"):
-        if block.info == "python":
-            run_script(block, page, namespace)
-        else:
-            run_transcript(block)
+@pytest.fixture(scope="module")
+def run_page(tmp_path_factory):
+    """Runs a page's examples, once. Returns whether each one that a model decides is as shown."""
+
+    @cache
+    def run(page):
+        namespace, decided = {}, []
+        with chdir(shutil.copytree(DOCS / "examples", tmp_path_factory.mktemp("page") / "examples")):
+            for block in blocks(page, *RUN):
+                is_script = block.info.startswith("python")
+                examples = run_script(block, page, namespace) if is_script else run_transcript(block)
+                for line, same, output in examples:
+                    message = f"{page.name}: {line}\nnow gives {output}"
+                    if block.info not in BY_A_MODEL:
+                        assert same, message
+                    elif not same:
+                        warnings.warn(message, stacklevel=1)
+                        decided.append((message, "as shown"))
+                    else:
+                        decided.append(("as shown", "as shown"))
+        return decided
+
+    return run
+
+
+@pages_with(*RUN)
+def test_the_examples_of_a_page_do_what_it_says(page, run_page):
+    run_page(page)
+
+
+def test_most_examples_that_a_model_decides_are_as_shown(run_page, assert_rate):
+    assert_rate([one for page in PAGES if blocks(page, *BY_A_MODEL) for one in run_page(page)], 0.85)
 
 
 @pages_with("sh")

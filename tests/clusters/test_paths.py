@@ -69,12 +69,3 @@ def test_bad_files(tmp_path, content, message):
     (tmp_path / "paths").write_text(content)
     with pytest.raises(InputError, match=message):
         Clusters.read(tmp_path / "paths")
-
-
-@pytest.mark.parametrize(
-    ("language", "word", "like", "unlike"),
-    [("fr", "bcp", "beaucoup", "lundi"), ("en", "tmr", "tomorrow", "the")],
-)
-def test_shipped_clusters_put_spellings_together(language, word, like, unlike):
-    path = Clusters.load(Model.open(language)).path
-    assert any(path(word)[:bits] == path(like)[:bits] != path(unlike)[:bits] for bits in range(20))

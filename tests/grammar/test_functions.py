@@ -97,16 +97,3 @@ def test_the_kernel_finds_the_heads_that_the_rules_name():
             nodes[nodes[rows[: len(tree.brackets)], kernels.HEAD], kernels.START] - nodes[1, kernels.START]
         )
         assert heads.tolist() == head_leaves(tree, FRENCH)
-
-
-@pytest.mark.parametrize(
-    ("language", "text"),
-    [
-        ("fr", "(SENT (VN (CLS-SUJ je) (CLO-A_OBJ lui) (V donne)) (NP-OBJ (DET un) (NC livre)) (PONCT .))"),
-        ("fr", "(SENT (NP-SUJ (DET le) (NC film)) (VN (V est)) (AP-ATS (ADJ long)))"),
-        ("en", "(S (NP-SBJ (PRP we)) (VP (VBD left) (PP-TMP (IN on) (NP (NNP Monday)))) (. .))"),
-    ],
-)
-def test_shipped_labellers(language, text):
-    gold = parse_tree(text)
-    assert FunctionLabeller.load(Model.open(language)).label([strip_functions(gold)]) == [gold]

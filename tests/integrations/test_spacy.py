@@ -14,6 +14,7 @@ from verlan.errors import InputError, ModelError
 from verlan.formats.brackets import parse_tree
 from verlan.tree import escape_leaf
 
+THE_CAT = "(S (NP-SBJ (DT The) (NN cat)) (VP (VBZ sees) (NP (PRP it))) (. .))"
 POSTS = ["jadore ce film :) tu vien ?", "", " \n ", "  le  chat\n\ndort parce que #fatigue 😴 "]
 
 
@@ -58,7 +59,8 @@ def test_the_entry_point_names_the_factory():
     assert entry_points(group="spacy_factories")["verlan"].load().__name__ == "make_component"
 
 
-def test_the_names_of_benepar(nlp):
+def test_the_names_of_benepar(nlp, dictate):
+    dictate(THE_CAT)
     doc = nlp("The cat sees it.")
     (sentence,) = doc.sents
     subject, predicate, _ = sentence._.children
@@ -77,7 +79,8 @@ def test_the_names_of_benepar(nlp):
         _ = doc[1:3]._.labels
 
 
-def test_standard_forms_and_functions(french):
+def test_standard_forms_and_functions(french, dictate):
+    dictate("(SENT (VN (CLS-SUJ j') (V adore)) (NP-OBJ (DET ce) (NC film)))")
     doc = french("jadore ce film")
     assert doc._.normalized == "j'adore ce film"
     assert [token._.normalized for token in doc] == ["j'adore", "ce", "film"]
@@ -159,7 +162,8 @@ def test_a_saved_pipeline_carries_its_rule_files(tmp_path):
     assert [copy(nlp.make_doc("zzk et zzq"))._.normalized for copy in copies] == ["chat et chien"] * 3
 
 
-def test_merging_a_constituent_keeps_the_phrases_above_it(nlp):
+def test_merging_a_constituent_keeps_the_phrases_above_it(nlp, dictate):
+    dictate(THE_CAT)
     doc = nlp("The cat sees it.")
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[:2])

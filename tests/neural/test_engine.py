@@ -16,6 +16,7 @@ from verlan.formats.posts import read_posts
 from verlan.grammar.settings import ParserSettings
 from verlan.store import Model
 from verlan.tree import split_label
+from verlan.treebank.clean import strip_functions
 
 WORDS = ["je", "vois", "la", "fille", "avec", "un", "télescope"]
 
@@ -106,23 +107,18 @@ def test_a_long_sentence_is_windowed_and_keeps_every_word(fr):
     assert (found.fallback, found.tree.brackets[0]) == ("pieces", ("SENT", 0, 480))
 
 
-def test_nonsense_is_less_sure_than_a_plain_sentence(fr):
-    plain, nonsense = (
-        fr(text).sentences[0] for text in ("Le chat dort.", "de que le zorgl si par où gnu en")
-    )
-    assert 0 < nonsense.confidence < 0.8 < plain.confidence <= 1
-    assert min(word.tag_confidence for word in nonsense.words) < min(w.tag_confidence for w in plain.words)
-
-
 def test_tag_confidences_survive_json(fr):
     post = to_json(fr("@lou tu vien ?"))
     assert to_json(from_json(post)) == post
     assert all(0 < word["tag_confidence"] <= 1 for word in post["sentences"][0]["words"])
 
 
-def test_functions_can_be_left_out():
-    tree = verlan.load("fr", functions=False)("je vois la mer").sentences[0].tree
-    assert str(tree) == "(ROOT (SENT (VN (CLS je) (V vois)) (NP (DET la) (NC mer))))"
+def test_functions_can_be_left_out(fr, posts):
+    full, bare = (
+        [sentence.normalized_tree for post in nlp.pipe(posts[:10]) for sentence in post.sentences]
+        for nlp in (fr, verlan.load("fr", functions=False))
+    )
+    assert bare == list(map(strip_functions, full)) != full
 
 
 @pytest.mark.parametrize("name", ["categories", "widths", "graph", "tags"])

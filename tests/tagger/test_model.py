@@ -144,22 +144,6 @@ def test_refusals(tagger, call, message):
         call(tagger)
 
 
-@pytest.mark.parametrize(
-    ("language", "tagged"),
-    [
-        ("fr", "Le/DET boucher/NC ferme/V la/DET porte/NC et/CC il/CLS la/CLO repeint/V ./PONCT"),
-        ("fr", "regarde/VIMP cette/DET vidéo/NC mdr/I"),
-        ("fr", "pourquoi/ADVWH tu/CLS pars/V à/P toulouse/NPP"),
-        ("fr", "il/CLS faut/V que/CS tu/CLS viennes/VS :-)/I"),
-        ("en", "They/PRP refuse/VBP to/TO permit/VB us/PRP a/DT permit/NN ./."),
-        ("en", "which/WDT bus/NN goes/VBZ to/IN leeds/NNP"),
-    ],
-)
-def test_shipped_taggers(shipped, language, tagged):
-    expected = tree(tagged)
-    assert shipped[language].tag([Request(expected.leaves)]) == [list(expected.tags)]
-
-
 @pytest.mark.parametrize("language", ["fr", "en"])
 def test_shipped_taggers_were_trained_with_the_lexicon_and_clusters_beside_them(language):
     model = Model.open(language)

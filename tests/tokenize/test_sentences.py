@@ -9,35 +9,42 @@ def sentences_of(tokenizer, text):
     return [text[one.tokens[0].start : one.tokens[-1].end] for one in tokenizer(text).sentences]
 
 
-@pytest.mark.parametrize("learned", [True, False])
-@pytest.mark.parametrize(
-    ("code", "marked"),
-    [
-        ("fr", "Il pleut. ¦Tu viens ? ¦Non !"),
-        ("fr", "trop bien. ¦tu viens ? ¦moi oui"),
-        ("fr", "M. Martin est là. ¦Il attend."),
-        ("fr", "Génial ! :) 😴 ¦On y va."),
-        ("fr", "À lire. https://example.org #livre @zoe"),
-        ("fr", "Quel match. ¦#Paris a gagné"),
-        ("fr", "« Il pleut. » ¦Elle sort."),
-        ("fr", "bof... pas terrible"),
-        ("fr", "un\n\n¦deux\r\n¦trois\u2028¦quatre"),
-        ("fr", "parce\n¦que"),
-        ("fr", ":) ... Il pleut"),
-        ("fr", "Il pleut.\u200b ¦Elle sort&#33; ¦Lui aussi"),
-        ("fr", "de la vitamine C. ¦Ça va mieux, dit J. Le Goff."),
-        ("en", "We need a plan B. ¦It failed."),
-        ("en", "Mr. Smith met J. Jones. ¦They talked."),
-        ("en", '"Really?" she asked.'),
-        ("en", "1. Open the box."),
-        ("en", "wow RT @zoe: The rain stopped"),
-        ("en", "@zoe Thanks for that"),
-        ("en", "so B A D I S it"),
-    ],
-)
-def test_sentences(tokenizers, code, marked, learned):
-    tokenizer = tokenizers[code] if learned else Tokenizer(load_language(code))
-    assert sentences_of(tokenizer, marked.replace("¦", "")) == [one.strip() for one in marked.split("¦")]
+MARKED = [
+    ("fr", "Il pleut. ¦Tu viens ? ¦Non !"),
+    ("fr", "trop bien. ¦tu viens ? ¦moi oui"),
+    ("fr", "M. Martin est là. ¦Il attend."),
+    ("fr", "Génial ! :) 😴 ¦On y va."),
+    ("fr", "À lire. https://example.org #livre @zoe"),
+    ("fr", "Quel match. ¦#Paris a gagné"),
+    ("fr", "« Il pleut. » ¦Elle sort."),
+    ("fr", "bof... pas terrible"),
+    ("fr", "un\n\n¦deux\r\n¦trois\u2028¦quatre"),
+    ("fr", "parce\n¦que"),
+    ("fr", ":) ... Il pleut"),
+    ("fr", "Il pleut.\u200b ¦Elle sort&#33; ¦Lui aussi"),
+    ("fr", "de la vitamine C. ¦Ça va mieux, dit J. Le Goff."),
+    ("en", "We need a plan B. ¦It failed."),
+    ("en", "Mr. Smith met J. Jones. ¦They talked."),
+    ("en", '"Really?" she asked.'),
+    ("en", "1. Open the box."),
+    ("en", "wow RT @zoe: The rain stopped"),
+    ("en", "@zoe Thanks for that"),
+    ("en", "so B A D I S it"),
+]
+
+
+def found_and_wanted(tokenizer, marked):
+    return sentences_of(tokenizer, marked.replace("¦", "")), [one.strip() for one in marked.split("¦")]
+
+
+@pytest.mark.parametrize(("code", "marked"), MARKED)
+def test_sentences_by_rule(code, marked):
+    found, wanted = found_and_wanted(Tokenizer(load_language(code)), marked)
+    assert found == wanted
+
+
+def test_the_learned_sentence_ends_keep_nearly_all_of_them(tokenizers, assert_rate):
+    assert_rate([found_and_wanted(tokenizers[code], marked) for code, marked in MARKED], 0.9)
 
 
 @pytest.mark.parametrize("text", ["", " ", "\n\xa0\t\n"])

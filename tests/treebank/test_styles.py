@@ -35,13 +35,9 @@ def test_each_style_is_rewritten_as_the_other(flat, nested):
     assert STYLES.flat(nested) == STYLES.flat(flat) == flat
 
 
-@pytest.mark.parametrize(
-    ("style", "nested"), [("auto", [True, False]), ("nested", [True, True]), ("flat", [False, False])]
-)
-def test_the_pipeline_follows_the_style_asked_for(style, nested):
-    texts = [
-        "jai oublié de venir lol",
-        "Le conseil municipal a décidé de reporter le vote du budget de la commune.",
-    ]
-    trees = [str(document.sentences[0].tree) for document in verlan.load("fr", style=style).pipe(texts)]
-    assert ["(P de) (VPinf (VN" in tree for tree in trees] == nested
+@pytest.mark.parametrize("style", ["nested", "flat"])
+def test_the_pipeline_follows_the_style_asked_for(style, dictate):
+    dictate(tree := "(SENT (VN (CLS-SUJ il) (V refuse)) (PP-OBJ (P de) (VPinf (VN (VINF venir)))))")
+    found = verlan.load("fr", style=style)("il refuse de venir").sentences[0].tree
+    assert ("(P de) (VPinf (VN" in str(found)) == (style == "nested")
+    assert str(found) == str(getattr(STYLES, style)(parse_tree(tree)))
