@@ -48,7 +48,10 @@ def test_a_row_for_each_post(convert, parser, source, tmp_path):
 
 
 @pytest.mark.parametrize("rows", ["token", "phrase"])
-def test_flat_tables_point_into_the_original_and_lose_no_post(convert, parser, source, tmp_path, rows):
+def test_flat_tables_point_into_the_original_and_lose_no_post(
+    convert, parser, source, tmp_path, rows, dictate
+):
+    dictate("(S (NP-SBJ (DT The) (NN dog)) (VP (VBZ sleeps)) (. .))")
     convert(source, tmp_path / "out.parquet", analyser=parser, output={"rows": rows})
     table = pq.read_table(tmp_path / "out.parquet").to_pylist()
     assert sorted({row["row"] for row in table}) == [1, 2, 3, 4, 5, 6]
