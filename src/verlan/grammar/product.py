@@ -23,7 +23,7 @@ _PROBABILITIES = np.concatenate([[0], np.exp(_STEP * np.arange(-254, 1))]).astyp
 
 
 class Member(NamedTuple):
-    """One grammar, in bytes."""
+    """One grammar of the product, with its probabilities quantised to one byte each."""
 
     sizes: NDArray[Any]
     row_lengths: NDArray[np.uint16]

@@ -41,7 +41,7 @@ def njit(*, cache: bool = False, **options: Any) -> Callable[[Callable[..., Any]
     """A decorator that takes the options of ``numba.njit``."""
 
     def decorate(function: Callable[..., Any]) -> Any:
-        kernel = numba.njit(cache=cache, **options)(function)
+        kernel = numba.njit(cache=cache, **options)(function)  # noqa: TID251
         if cache and not numba.config.DISABLE_JIT:
             kernel._cache._cache_file.__class__ = _CheckedFiles
         return kernel
