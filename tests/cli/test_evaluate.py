@@ -121,14 +121,17 @@ def test_refusals(arguments, predicted, message):
         run(arguments)
 
 
-def test_a_model_is_run_on_the_gold_tokens():
-    write("fr.mrg", "( (SENT (VN (CLS-SUJ il) (V dort)) (PONCT -LRB-) (ADV aujourd'_hui) (PONCT -RRB-)))")
+def test_a_model_is_run_on_the_gold_tokens(dictate):
+    tree = "( (SENT (VN (CLS-SUJ il) (V dort)) (PONCT -LRB-) (ADV aujourd'_hui) (PONCT -RRB-)))"
+    dictate(tree)
+    write("fr.mrg", tree)
     report = figures("fr.mrg --model fr")
     assert (report["tag_accuracy"], report["oov_rate"], report["notes"]) == (100, 0, [])
     assert report["recall"] == 100
 
 
-def test_a_models_tags_are_made_universal_for_universal_gold():
+def test_a_models_tags_are_made_universal_for_universal_gold(dictate):
+    dictate("(SENT (VN (CLS-SUJ il) (V a) (VPP dormi)) (PONCT .))")
     write("fr.tagged", "il/PRON a/AUX dormi/VERB ./PUNCT")
     assert figures("fr.tagged --model fr")["tag_accuracy"] == 100
 

@@ -114,27 +114,21 @@ KINDS = {
 CORRECTION = re.compile(r"\{(.*?)>(.*?)\}")
 
 
-def assert_rate(results, least):
-    """`results` are pairs of what was found and what was wanted."""
-    wrong = [(found, wanted) for found, wanted in results if found != wanted]
-    assert 1 - len(wrong) / len(results) >= least, wrong
-
-
 def labelled_posts(code):
     lines = (Path(__file__).parent / "posts" / f"{code}.txt").read_text(encoding="utf-8").splitlines()
     return [(CORRECTION.sub(r"\1", line), CORRECTION.sub(r"\2", line)) for line in lines if line[0] != "#"]
 
 
 @pytest.mark.parametrize(("code", "examples"), [("fr", PAPER), ("fr", FRENCH), ("en", ENGLISH)])
-def test_most_examples_are_read_exactly(read, code, examples):
+def test_most_examples_are_read_exactly(read, code, examples, assert_rate):
     assert_rate([(read(code, typed).normalized, standard) for typed, standard in examples], 0.8)
 
 
-def test_nearly_all_correct_examples_are_left_alone(read):
+def test_nearly_all_correct_examples_are_left_alone(read, assert_rate):
     assert_rate([(read(code, text).normalized, text) for code, text in UNCHANGED], 0.88)
 
 
-def test_most_changes_have_their_kind(read):
+def test_most_changes_have_their_kind(read, assert_rate):
     changes = {text: read("fr", text).sentences[0].tokens[0].change for text in KINDS}
     assert_rate([(change and change.kind, KINDS[text]) for text, change in changes.items()], 0.8)
 
@@ -147,6 +141,6 @@ def test_a_floor_on_errors_removed(read, code, floor):
 
 
 @pytest.mark.parametrize("code", ["fr", "en"])
-def test_a_floor_on_correct_posts_left_alone(read, code):
+def test_a_floor_on_correct_posts_left_alone(read, code, assert_rate):
     correct = [typed for typed, standard in labelled_posts(code) if typed == standard]
     assert_rate([(read(code, text).normalized, text) for text in correct], 0.9)
