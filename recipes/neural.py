@@ -1,4 +1,8 @@
-"""The neural part: a pretrained encoder learns from the treebanks, then teaches a small one on raw text."""
+"""The neural part: a pretrained encoder learns from the gold data, then teaches a small one on raw text.
+
+The small encoder may also start from that of an earlier model, which then goes on teaching it its own layers.
+That needs far less raw text, and so no GPU.
+"""
 
 from copy import deepcopy
 from dataclasses import replace
@@ -6,33 +10,50 @@ from dataclasses import replace
 from recipes.corpus import Corpus
 from recipes.job import Job
 from recipes.neural_data import Data, Sources
-from verlan.neural.settings import NeuralSettings, Schedule
+from verlan.engine import Layer
+from verlan.languages.tables import Table
+from verlan.neural.settings import PART, NeuralSettings, Schedule
 from verlan.neural.training.model import TorchModel
 from verlan.neural.training.optimise import use_threads
+from verlan.store import Model
 from verlan.training.calibration import calibrate
 from verlan.training.trainer import Trainer
 
 
-class Options(Sources, kw_only=True):
+class Teacher(Table, kw_only=True):
     encoder: Corpus
-    encoder_folder: str = ""
+    folder: str = ""
     """A copy of the encoder on disk, to read in place of the Hugging Face Hub's."""
+    depth: int
+    """How many of its layers are kept. The last ones serve its pretraining task more than syntax."""
+    frozen: int = 3
+    """How many of the lowest stay as they are, with the inputs. That makes training stable, and faster."""
+    layers: list[Layer] | None = None
+    """The layers of analysis that it learns and teaches; by default, all. With none, there is no teacher."""
+
+
+class Options(Sources, kw_only=True):
+    teacher: Teacher
+    start: str = ""
+    """The folder of a model whose small encoder is trained further, in place of a new one."""
     tree_calibration: Corpus
     tag_calibration: Corpus
-    """The dev sets that confidences are fitted to."""
+    calibration: list[Corpus]
+    """The dev sets that confidences are fitted to: those of trees, of tags, and of the other layers."""
     settings: NeuralSettings
     polishing: Schedule | None = None
 
 
-def teacher_of(trainer: Trainer, encoder: str) -> TorchModel:
-    """Twenty layers of twenty-four. The inputs and the lowest three stay as they are, for stability."""
-    teacher = TorchModel.pretrained(encoder, trainer.heads)
-    own, layers = teacher.network.encoder, teacher.network.encoder.transformer.encoder
-    layers.layer = layers.layer[:20]
+def taught_teacher(trainer: Trainer, options: Teacher) -> TorchModel:
+    heads = trainer.heads.of_layers(options.layers or trainer.heads.layers)
+    teacher = TorchModel.pretrained(options.folder or options.encoder.source.version, heads)
+    own, stack = teacher.network.encoder, teacher.network.encoder.transformer.encoder
+    stack.layer = stack.layer[: options.depth]
     own.requires_grad_(False)
-    for learning in (own.join, layers.layer[3:]):
+    for learning in (own.join, stack.layer[options.frozen :]):
         learning.requires_grad_(True)
-    return trainer.taught(teacher, trainer.examples, trainer.settings.teaching)
+    examples = [one for one in trainer.examples if any(head.is_in(one.gold) for head in heads)]
+    return trainer.taught(teacher, examples, trainer.settings.teaching)
 
 
 def polish(trainer: Trainer, student: TorchModel, schedule: Schedule) -> None:
@@ -54,15 +75,17 @@ def build(job: Job, options: Options) -> None:
     trainer = Trainer(
         model=job.model,
         examples=data.examples(),
-        dev=(),
+        dev=data.dev(options.calibration),
         settings=options.settings,
         checkpoints=job.checkpoints,
         report=job.report,
+        base=Model.open(options.start) if options.start else None,
     )
-    teacher = teacher_of(trainer, options.encoder_folder or options.encoder.source.version)
+    teacher = None if options.teacher.layers == [] else taught_teacher(trainer, options.teacher)
     text = trainer.text_of(list(data.raw()))
     student = trainer.distilled(trainer.student(text), teacher, text)
-    if options.polishing:
+    if options.polishing and options.polishing.epochs:
         polish(trainer, student, options.polishing)
-    trainer.write(student, job.credits)
-    calibrate(job.model, options.tree_calibration.trees(), options.tag_calibration.trees())
+    inherited = trainer.base.manifest["parts"][PART]["data"] if trainer.base else ()
+    trainer.write(student, [*job.credits, *(card for card in inherited if card not in job.credits)])
+    calibrate(job.model, options.tree_calibration.trees(), options.tag_calibration.trees(), trainer.dev)

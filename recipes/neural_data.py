@@ -1,5 +1,6 @@
-"""What the neural models learn from: treebanks with misspelt copies, and raw posts."""
+"""What the neural models learn from: treebanks with misspelt copies, labelled posts, and raw ones."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -10,12 +11,16 @@ import verlan
 from recipes import grammar, tagger
 from recipes.corpus import Corpus
 from recipes.job import Job
+from recipes.labels import labelled_posts
 from recipes.normalizer_noise import NoiseModel
+from recipes.short_sentences import short_sentences
 from verlan.document import Link, Token
 from verlan.engine import Request
 from verlan.neural.heads import Example
 from verlan.neural.settings import WINDOW
-from verlan.training.examples import Typed, raw_requests, read_examples
+from verlan.training.annotations import entity_examples, spelling_examples
+from verlan.training.examples import Typed, merged, raw_requests, read_examples
+from verlan.training.gold import gold_examples
 from verlan.training.treebanks import token_line
 from verlan.tree import Tree, escape_leaf
 from verlan.treebank.clean import keep_leaves
@@ -30,11 +35,23 @@ class Sources(grammar.Treebanks, kw_only=True):
     tags: list[Corpus]
     """The treebanks whose tags the model follows. The tags of any other only help an auxiliary head."""
     auxiliary_tags: list[Corpus] = []
+    dependencies: list[Corpus]
+    """Treebanks of Universal Dependencies. The model's features follow the first."""
+    entities: list[Corpus]
+    other_entities: list[Corpus] = []
+    """Those that lack a type, or follow other conventions."""
+    labels: Corpus
+    """The spelling and entities of posts of `raw`."""
+    short_patterns: list[str] = []
+    short_sentences: int = 0
+    """How many are made from those patterns; see `recipes.short_sentences`."""
     raw: list[Corpus]
     """The first shows how often people use each shorthand."""
     misspelt: list[Corpus] = []
     """Those of `raw` that are also read through the noise model, in a language with little noisy text."""
     noisy_copies: int = 1
+    raw_lines: dict[str, int] = {}
+    """The most lines to distil on, for each source of `raw` that is not to be read whole."""
     timed_lines: int = 3_000
     """The last lines of every corpus are left out, since speed is measured on them."""
 
@@ -49,7 +66,42 @@ class Data:
         self._random = Random(0)
 
     def examples(self) -> list[Example]:
-        """Every treebank, and misspelt copies of all but the auxiliary ones."""
+        """All the gold data, with the layers of each sentence together."""
+        sources = self.sources
+        examples = [*self._treebanks(), *self._short_sentences(), *self._labelled_posts()]
+        for number, corpus in enumerate(sources.dependencies):
+            examples += self._layers_of(corpus, ["morphology"] if number else [])
+        for corpus in sources.entities:
+            examples += self._layers_of(corpus)
+        for corpus in sources.other_entities:
+            examples += self._layers_of(corpus, ["entities"])
+        return merged(examples)
+
+    def dev(self, corpora: Iterable[Corpus]) -> list[Example]:
+        return [example for corpus in corpora for example in self._layers_of(corpus)]
+
+    def _layers_of(self, corpus: Corpus, foreign: Sequence[str] = ()) -> Iterator[Example]:
+        """The dependencies or the entities of a source. Its tags are read with the treebanks."""
+        gold = corpus.sentences() if corpus.source.format == "conllu" else corpus.posts()
+        for request, analysis, _ in gold_examples(list(gold), self.reader):
+            yield Example(request, analysis._replace(tree=None), foreign)
+
+    def _labelled_posts(self) -> Iterator[Example]:
+        files = [path for corpus in self.sources.raw for path in corpus.files]
+        posts = labelled_posts(files, self.sources.labels.files[0].parent, "train")
+        spelling = spelling_examples([(post.text, post.standard) for post in posts], self.reader)
+        entities = entity_examples([(post.text, post.entities) for post in posts], self.reader)
+        for (request, spelt, _), named in zip(spelling, entities, strict=True):
+            yield Example(request, spelt._replace(entities=named.gold.entities))
+
+    def _short_sentences(self) -> list[Example]:
+        posts = (post for corpus in self.sources.raw for post in islice(corpus.lines(), 50_000))
+        counts = Counter(word for post in posts for word in re.findall(r"\w+", post))
+        trees = short_sentences(self.sources.short_patterns, self.reader.lexicon, counts, self._random)
+        return read_examples(list(map(Typed.plain, islice(trees, self.sources.short_sentences))), self.reader)
+
+    def _treebanks(self) -> list[Example]:
+        """Trees and tags, and misspelt copies of all but the auxiliary ones."""
         sources, examples = self.sources, []
         followed, parsed = ({corpus.key for corpus in own} for own in (sources.tags, sources.treebanks))
         for corpus in sources.treebanks:
@@ -83,7 +135,8 @@ class Data:
             yield from raw_requests(lines, self.reader, tokenized=True)
 
     def _lines(self, corpus: Corpus) -> list[str]:
-        return list(corpus.lines())[: -self.sources.timed_lines or None]
+        lines = list(corpus.lines())[: -self.sources.timed_lines or None]
+        return Random(0).sample(lines, min(len(lines), self.sources.raw_lines.get(corpus.key, len(lines))))
 
     @cached_property
     def _noise(self) -> NoiseModel:

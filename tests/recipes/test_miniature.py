@@ -12,6 +12,7 @@ import verlan
 from recipes.build import Build
 from recipes.recipe import languages
 from recipes.sources import table
+from verlan.engine import LAYERS
 from verlan.store import Model
 
 SMALL = Path(__file__).with_name("miniature.toml")
@@ -38,7 +39,9 @@ def local_encoder(tmp_path_factory):
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
     BertModel(BertConfig(vocab_size=len(subwords), **sizes)).save_pretrained(folder)
-    (folder / "changes.toml").write_text(f"[neural]\nencoder_folder = {json.dumps(str(folder))}\n")
+    (folder / "changes.toml").write_text(
+        f"[neural.teacher]\nfrozen = 0\nfolder = {json.dumps(str(folder))}\n"
+    )
     return folder / "changes.toml"
 
 
@@ -63,6 +66,10 @@ def test_the_model_has_learned_its_data(built):
     assert verlan.load(built.model_folder, engine="neural")(post).sentences[0].tree.leaves == tuple(
         post.split()
     )
+
+
+def test_the_neural_part_has_every_layer(built):
+    assert verlan.load(built.model_folder).engine.layers == {"spelling", *LAYERS}
 
 
 def test_each_card_credits_its_steps_sources_and_its_teachers(built):

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from itertools import islice
 from typing import NamedTuple
 
-from verlan.document import Document, Sentence
+from verlan.document import Sentence
 from verlan.engine import Analysis, Correction, Dependencies, Morphology
 from verlan.engine.edits import KEEP, edit_between
 from verlan.formats.conllu import EMPTY, ConlluSentence, Row
@@ -25,26 +25,27 @@ _OF_SPELLING = ("Abbr", "Style", "Typo")
 """Features that say how a word was typed. They come from the normaliser, and not from the engine."""
 
 
+Span = tuple[int, int, str]
+"""Some characters of a post, and their label."""
+
+
 class _Place(NamedTuple):
     start: int
     end: int
 
 
-def entity_examples(documents: Sequence[Document], reader: Pipeline) -> Iterator[Example]:
-    """An example for each sentence that the pipeline finds in posts whose entities are known."""
-    readings = reader.pipe((document.text for document in documents), until="normalize")
-    for document, reading in zip(documents, readings, strict=True):
-        entities = [entity for sentence in document.sentences for entity in sentence.entities or ()]
+def entity_examples(posts: Sequence[tuple[str, Sequence[Span]]], reader: Pipeline) -> Iterator[Example]:
+    """An example for each sentence that the pipeline finds in some posts, each given with its entities."""
+    readings = reader.pipe((text for text, _ in posts), until="normalize")
+    for (_, entities), reading in zip(posts, readings, strict=True):
         for sentence in reading.sentences:
             places, brackets = _word_places(sentence), list[Bracket]()
-            for entity in entities:
+            for start, end, label in entities:
                 free = range(brackets[-1].end if brackets else 0, len(places))
-                inside = [
-                    at for at in free if places[at].start < entity.end and entity.start < places[at].end
-                ]
+                inside = [at for at in free if places[at].start < end and start < places[at].end]
                 kinds = (sentence.tokens[sentence.words[at].tokens[0]].kind for at in inside)
                 if inside and not any(kind in _NO_NAMES for kind in kinds):
-                    brackets.append(Bracket(entity.label, inside[0], inside[-1] + 1))
+                    brackets.append(Bracket(label, inside[0], inside[-1] + 1))
             yield Example(whole(sentence, reader.projection).request, Analysis(entities=brackets))
 
 

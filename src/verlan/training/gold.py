@@ -14,7 +14,7 @@ from verlan.formats.iob import read_iob
 from verlan.neural.heads import Example
 from verlan.neural.settings import WINDOW
 from verlan.pipeline import Pipeline
-from verlan.training.annotations import entity_examples, universal_examples
+from verlan.training.annotations import Span, entity_examples, universal_examples
 from verlan.training.examples import examples_of, merged
 from verlan.training.treebanks import trees_in
 from verlan.training.workspace import Report, silent
@@ -62,12 +62,16 @@ def gold_examples(
         *universal_examples(
             [one for one in gold if isinstance(one, ConlluSentence)], reader, upos_as_tags=upos_as_tags
         ),
-        *entity_examples([one for one in gold if isinstance(one, Document)], reader),
+        *entity_examples([(one.text, _entities(one)) for one in gold if isinstance(one, Document)], reader),
     ]
     kept = [example for example in examples if len(example.request.words) <= WINDOW]
     if len(kept) < len(examples):
         report(f"Leaving out {len(examples) - len(kept):,} sentence(s) of more than {WINDOW} words")
     return merged(kept)
+
+
+def _entities(post: Document) -> list[Span]:
+    return [(one.start, one.end, one.label) for sentence in post.sentences for one in sentence.entities or ()]
 
 
 def has_own_tags(gold: Iterable[Gold]) -> bool:

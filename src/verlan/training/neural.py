@@ -75,6 +75,7 @@ def train_neural(
         examples=examples,
         dev=scored,
         settings=settings or NeuralSettings(),
+        base=tuned,
         seed=seed,
         checkpoints=workspace.checkpoints.folder,
         report=report,
@@ -113,7 +114,7 @@ def _fine_tune(
     """The result keeps its base's vocabulary and credits, and its calibration until that is fitted again."""
     card = base.manifest["parts"][PART]
     trainer.write(
-        trainer.tuned(base, rehearsed),
+        trainer.tuned(rehearsed),
         [*card.get("data", ()), *data],
         typical=rehearsed,
         vocabulary=unpack_strings(base.read(PART)["words"]),

@@ -42,6 +42,8 @@ class Trainer:
     examples: Sequence[Example]
     dev: Sequence[Example]
     settings: NeuralSettings
+    base: Model | None = None
+    """A model whose small encoder is trained further, in place of a new one."""
     seed: int = 0
     checkpoints: Path | None = None
     report: Report = silent
@@ -50,11 +52,19 @@ class Trainer:
         self.examples, self.dev = (
             [one for one in own if len(one.request.words) <= WINDOW] for own in (self.examples, self.dev)
         )
-        self._history = fingerprint(self.examples, [self.seed, self.settings.rarest, self.model.digest])
+        self._history = fingerprint(
+            self.examples,
+            [self.seed, self.settings.rarest, self.model.digest, self.base and self.base.digest],
+        )
 
     @cached_property
     def heads(self) -> Heads:
-        return Heads({}).extended(self.examples, self.settings.rarest)
+        known = (
+            Heads.from_arrays(self.base.read(PART), self.base.settings(PART)["layers"])
+            if self.base
+            else Heads({})
+        )
+        return known.extended(self.examples, self.settings.rarest)
 
     def teacher(self, encoder: str) -> TorchModel:
         """A pretrained encoder, trained on the treebank."""
@@ -62,38 +72,44 @@ class Trainer:
         self._start([encoder])
         return self.taught(TorchModel.pretrained(encoder, self.heads), self.examples, self.settings.teaching)
 
-    def tuned(self, base: Model, rehearsed: Sequence[Request] = ()) -> TorchModel:
-        """The small encoder of another model, trained further on the treebank.
+    def tuned(self, rehearsed: Sequence[Request] = ()) -> TorchModel:
+        """The base's small encoder, trained further on the treebank.
 
         Meanwhile it imitates its former self on the `rehearsed` sentences and on varied copies of them, so
         that it keeps what the treebank does not show.
         """
         self.report(f"Fine-tuning on {len(self.examples):,} sentences")
-        self._start([base.digest], self.examples, rehearsed)
-        trainee = restored(base, lambda heads: heads.extended(self.examples, self.settings.rarest))
+        text = self._varied(Sentences.of(pieces_of(rehearsed)), 0) if rehearsed else Sentences.of([])
+        trainee = self.student(text)
         objectives = [supervision(trainee, self.examples)]
         if rehearsed:
-            text = self._varied(Sentences.of(pieces_of(rehearsed)), 0)
-            vectors = word_vectors(trainee, trainee.read(text), silent, None)
-            known = trainee.heads.of_layers(base.settings(PART)["layers"])
-            rehearsal = imitation(trainee, text, known, deepcopy(trainee.network.heads), vectors)
-            taught = len(objectives[0].corpus.sentences.numbers)
-            words = max(self.settings.rehearsal * taught, _FEWEST_REHEARSED)
-            objectives.append(replace(rehearsal, passes=words / len(text.numbers)))
+            objectives.append(self._rehearsal(trainee, text))
         return self._optimised(trainee, objectives, self.settings.tuning)
 
     def student(self, text: Sentences) -> TorchModel:
-        """An untrained small encoder, with the vocabulary of some text."""
+        """The base's small encoder, or else an untrained one with the vocabulary of some text."""
         shape = self.settings.shape
         self._start([shape], text.spellings)
-        return TorchModel.small(
-            commonest_features(text, Lexicon.load(self.model), shape.features), self.heads, shape
-        )
+        if self.base:
+            return restored(self.base, self.heads)
+        features = commonest_features(text, Lexicon.load(self.model), shape.features)
+        return TorchModel.small(features, self.heads, shape)
+
+    def _rehearsal(self, trainee: TorchModel, text: Sentences) -> Objective:
+        """Imitating on some text what the base says of its own layers. `trainee` must still be the base."""
+        assert self.base
+        vectors = word_vectors(trainee, trainee.read(text), silent, None)
+        known = trainee.heads.of_layers(self.base.settings(PART)["layers"])
+        rehearsal = imitation(trainee, text, known, deepcopy(trainee.network.heads), vectors)
+        taught = sum(len(example.request.words) for example in self.examples)
+        words = max(self.settings.rehearsal * taught, _FEWEST_REHEARSED)
+        return replace(rehearsal, passes=words / len(text.numbers))
 
     def text_of(self, requests: Iterable[Request]) -> Sentences:
-        """What to distil on: some requests, in windows, then the treebank's, then varied copies of those."""
-        text = Sentences.of(chain(pieces_of(requests), (example.request for example in self.examples)))
-        return self._varied(text, len(text) - len(self.examples))
+        """What to distil on: some requests and, for a new encoder, the treebank's with varied copies."""
+        own = [] if self.base else [example.request for example in self.examples]
+        text = Sentences.of(chain(pieces_of(requests), own))
+        return self._varied(text, len(text) - len(own))
 
     def _varied(self, text: Sentences, first: int) -> Sentences:
         """Some text, then varied copies of its sentences from the `first`."""
@@ -101,19 +117,25 @@ class Trainer:
         return with_variations(text, chosen, Lexicon.load(self.model), np.random.default_rng(self.seed))
 
     def taught(self, trainee: TorchModel, examples: Sequence[Example], schedule: Schedule) -> TorchModel:
-        """The same trainee, after it has learned from trees."""
+        """The same trainee, after it has learned from examples."""
         self._start(examples)
         return self._optimised(trainee, [supervision(trainee, examples)], schedule)
 
-    def distilled(self, student: TorchModel, teacher: TorchModel, text: Sentences) -> TorchModel:
-        """The same student, after it has learned from a teacher and from the treebank."""
+    def distilled(self, student: TorchModel, teacher: TorchModel | None, text: Sentences) -> TorchModel:
+        """The same student, after it has learned from the treebank, and on some text from its teachers.
+
+        Those are `teacher`, and the base if there is one.
+        """
         self.report(f"Distilling on {len(text.numbers):,} words")
-        folder = self._start(text.spellings, [text.numbers.tobytes(), text.starts.tobytes()])
-        vectors = word_vectors(teacher, teacher.read(text), self.report, folder)
-        objectives = (
-            imitation(student, text, teacher.heads, teacher.network.heads, vectors),
-            supervision(student, self.examples),
+        folder = self._start(
+            text.spellings, [text.numbers.tobytes(), text.starts.tobytes(), self.settings.rehearsal]
         )
+        objectives = [supervision(student, self.examples)]
+        if teacher:
+            vectors = word_vectors(teacher, teacher.read(text), self.report, folder)
+            objectives.append(imitation(student, text, teacher.heads, teacher.network.heads, vectors))
+        if self.base:
+            objectives.append(self._rehearsal(student, text))
         return self._optimised(student, objectives, self.settings.distilling)
 
     def write(

@@ -1,6 +1,6 @@
 """Between a model in PyTorch and the arrays of a model's neural part."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import torch
 
@@ -26,14 +26,14 @@ def arrays_of(model: TorchModel, requests: Sequence[Request]) -> Arrays:
     return {**export(model.network, samples), **model.reader.to_arrays(), **model.heads.to_arrays()}
 
 
-def restored(model: Model, extend: Callable[[Heads], Heads]) -> TorchModel:
-    """A model's small encoder, to train further. The heads and labels that `extend` adds are untrained."""
+def restored(model: Model, wanted_heads: Heads) -> TorchModel:
+    """A model's small encoder, to train further. Heads and labels that it did not have are untrained."""
     arrays, settings = model.read(PART), model.settings(PART)
     reader, heads = load_reader(arrays, Lexicon.load(model)), Heads.from_arrays(arrays, settings["layers"])
     if not isinstance(reader, Features):
         raise InputError.at(model.folder, "only a distilled model can be fine-tuned; train its encoder again")
     shape = Shape(**settings["shape"])
-    extended = TorchModel.small(reader, extend(heads), shape)
+    extended = TorchModel.small(reader, wanted_heads, shape)
     stored = weights_of(arrays, heads.matrices(shape))
     known, wanted = _rows(heads, shape), _rows(extended.heads, shape)
     with torch.no_grad():
