@@ -254,7 +254,7 @@ class Stages:
         ruled = [phrase[0] for phrase in self.rules.readings]
         keys = sorted({*frequent, *ruled, *normalizer.vocabulary.words[:3000]})
         return StoredShortlists.pack(
-            {key: normalizer.shortlists.of_token(key) for key in keys}, self.language
+            {key: normalizer.shortlists.of_token(key) for key in keys}, normalizer.speller
         )
 
 

@@ -161,3 +161,17 @@ def test_search_reads_the_tables_that_parse_writes(output):
     verlan("parse", *posts, "-o", output)
     trees = verlan("parse", *posts).stdout
     assert verlan("search", "SENT", output).stdout == verlan("search", "SENT", input=trees).stdout != ""
+
+
+def test_the_changes_can_be_chosen_and_their_alternatives_listed():
+    post = ("normalize", "--lang", "fr", "--text", "bcp de fievre")
+    assert verlan(*post, "--changes", "accent").stdout == "bcp de fièvre\n"
+    assert verlan(*post, "--min-confidence", "1").stdout == "bcp de fievre\n"
+    first = json.loads(verlan(*post, "--alternatives", 1, "--format", "jsonl").stdout)["sentences"][0][
+        "tokens"
+    ][0]
+    assert (first["language"], first["alternatives"][0]["text"]) == ("fr", "bcp")
+    header, row, *_ = (line.split(",") for line in verlan(*post, "--rows", "token").stdout.splitlines())
+    assert float(row[header.index("confidence")]) == first["confidence"]
+    with pytest.raises(VerlanError, match="--alternatives needs --format jsonl"):
+        verlan(*post, "--alternatives", 1)

@@ -181,3 +181,11 @@ def test_the_engine_is_an_option():
     assert blank("en", engine="grammar").get_pipe("verlan").pipeline.options.engine == "grammar"
     with pytest.raises(InputError, match="steam: not an engine"):
         blank("en", engine="steam")
+
+
+def test_the_changes_can_be_chosen_and_alternatives_lie_on_spacys_tokens():
+    doc = blank("xx", model="fr", changes=["accent"], alternatives=1)("parce que bcp de fievre")
+    assert doc._.normalized == "parce que bcp de fièvre"
+    (alternative,) = doc[2]._.verlan.alternatives
+    assert (alternative.text, alternative.tokens) == ("beaucoup", range(2, 3))
+    assert (doc[4]._.verlan.change.kind, doc[1]._.verlan.language) == ("accent", "fr")

@@ -2,7 +2,7 @@ from functools import cache
 
 import pytest
 
-from verlan.normalize import Normalizer
+from verlan.normalize import ChangeOptions, Normalizer
 from verlan.store import Model
 from verlan.tokenize import Tokenizer
 
@@ -29,10 +29,10 @@ def load():
 def read(load):
     """Normalise one post, with a language's shipped normaliser or with the one given."""
 
-    def read(normalizer, text, *, pretokenized=False):
+    def read(normalizer, text, *, pretokenized=False, **options):
         normalizer = load(normalizer) if isinstance(normalizer, str) else normalizer
         document = (normalizer.tokenizer.pretokenized if pretokenized else normalizer.tokenizer)(text)
-        normalizer([document], pretokenized=pretokenized)
+        normalizer([document], pretokenized=pretokenized, options=ChangeOptions.of(**options))
         return document
 
     return read

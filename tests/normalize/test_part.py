@@ -39,8 +39,13 @@ def test_a_part_with_fewer_measures_is_migrated_on_loading(load, read):
 def test_stored_shortlists_are_read_back_until_the_rules_are_edited(load, tmp_path):
     language = load_language(shutil.copytree(load_language("fr").folder, tmp_path / "fr"))
     shortlists = {key: load("fr").shortlists.of_token(key) for key in ("sa", "jvé", "xqzw")}
-    arrays = StoredShortlists.pack(shortlists, language)
-    stored = StoredShortlists.read(arrays, language)
+    arrays = StoredShortlists.pack(shortlists, load("fr").speller)
+
+    def read_with(rule):
+        (language.folder / "rules-mine.txt").write_text(rule, encoding="utf-8")
+        return StoredShortlists.read(arrays, Normalizer(language, load("fr").tokenizer).speller)
+
+    stored = read_with("[et] sa [alors] -> ça  # no shortlist depends on this")
 
     def plain(shortlist):
         rows = [(one.text, one.kind, one.span, [*one.words], [*one.weights]) for one in shortlist.candidates]
@@ -48,5 +53,11 @@ def test_stored_shortlists_are_read_back_until_the_rules_are_edited(load, tmp_pa
 
     assert all(plain(stored.get(key)) == plain(shortlist) for key, shortlist in shortlists.items())
     assert stored.get("autre") is None
-    (language.folder / "rules-mine.txt").write_text("sa -> ça")
-    assert StoredShortlists.read(arrays, language) is None
+    assert read_with("xqzw -> ça") is None
+
+
+def test_a_part_without_calibration_gets_one(load, read):
+    arrays = {name: array for name, array in Model.open("en").read(PART).items() if "clue" not in name}
+    older = Normalizer(load_language("en"), load("en").tokenizer, arrays)
+    sure, doubtful = (read(older, text).sentences[0].tokens[0].change for text in ("tmrw is fine", "n then"))
+    assert sure.confidence > 0.8 and (doubtful is None or doubtful.confidence < sure.confidence)

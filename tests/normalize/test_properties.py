@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from verlan.document import Document, Sentence, Token
 from verlan.errors import InputError
+from verlan.formats.jsonl import from_json, to_json
 from verlan.languages import load_language
 from verlan.normalize import Normalizer, keep_as_typed
-from verlan.normalize.part import PART, StoredShortlists
+from verlan.normalize.part import PART, StoredShortlists, upgraded
 from verlan.normalize.propose import Proposer
 from verlan.normalize.rewrite import as_typed
 from verlan.normalize.rules import Rules
@@ -18,7 +19,9 @@ from verlan.normalize.shortlists import Shortlists, ShortlistSettings
 from verlan.store import Model
 from verlan.tokenize import Tokenizer
 
-FRAGMENTS = "c t a dire j' qil N U L pa gon na do nt dont i m ETE ' - _ ! :) @a é ß İ 2m1 sooo est -ce"
+FRAGMENTS = (
+    "c t a dire j' qil N U L pa gon na do nt dont i m ETE ' - _ ! :) @a é ß İ 2m1 sooo est -ce the 2 g 𝗰 `"
+)
 ODD = ["\n", "\u00a0", "\u00ad", "\u0301", "\ud800", "\0", "&amp;", "&#95;", "<boundary>", "z" * 199]
 TEXTS = st.lists(st.sampled_from([*FRAGMENTS.split(), *" " * 12, *ODD]), max_size=16).map("".join)
 POSTS = st.text(st.characters(exclude_categories=()), max_size=30) | TEXTS
@@ -44,7 +47,9 @@ def assert_linked(document):
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(code=st.sampled_from(["fr", "en"]), text=POSTS, pretokenized=st.booleans())
 def test_links_cover_every_token_and_word_once(read, code, text, pretokenized):
-    assert_linked(read(code, text, pretokenized=pretokenized))
+    document = read(code, text, pretokenized=pretokenized, alternatives=3)
+    assert_linked(document)
+    assert from_json(to_json(document), language=code) == document
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
@@ -117,8 +122,8 @@ def test_the_search_finds_the_best_of_all_paths(load, text):
 
 
 @pytest.mark.parametrize("code", ["fr", "en"])
-def test_the_shipped_shortlists_were_built_from_the_shipped_rules(code):
-    assert StoredShortlists.read(Model.open(code).read(PART), load_language(code))
+def test_the_shipped_shortlists_were_built_from_the_shipped_rules(load, code):
+    assert StoredShortlists.read(upgraded(Model.open(code).read(PART)), load(code).speller)
 
 
 def test_caches_are_bounded(load):

@@ -172,3 +172,14 @@ def test_a_missing_extra_is_named():
         [sys.executable, "-c", code, "serve"], capture_output=True, text=True, timeout=120
     )
     assert result.returncode == 2 and ".[server]" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_a_request_chooses_its_changes(client):
+    def ask(**options):
+        return client.post("/api/normalize", json={"texts": ["bcp de fievre"], "lang": "fr", **options})
+
+    (post,) = Results.model_validate_json(ask(changes=["accent"], alternatives=1).content).documents
+    assert post.normalized == "bcp de fièvre"
+    assert post.sentences[0].tokens[0].alternatives[0].text == "beaucoup"
+    assert ask(min_confidence=1).json()["documents"][0]["normalized"] == "bcp de fievre"
+    assert ask(changes=["accents"]).status_code == ask(min_confidence=2).status_code == 422

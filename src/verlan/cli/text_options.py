@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from verlan.cli.options import AUTO_ENCODING
+from verlan.normalize.settings import MIN_CONFIDENCE
 
 _INPUT, _ANALYSIS, _OUTPUT, _RUNNING = "Input", "Analysis", "Output", "Running"
 
@@ -77,6 +78,16 @@ class TextOptions:
         list[str] | None,
         _option(_ANALYSIS, "A word never to rewrite, or a file of one a line.", metavar="WORD"),
     ] = None
+    min_confidence: Annotated[
+        float, _option(_ANALYSIS, "Make only the changes that are at least this sure.", metavar="P")
+    ] = MIN_CONFIDENCE
+    changes: Annotated[
+        str | None,
+        _option(_ANALYSIS, "The kinds of change to make, such as accent,typo or no-case.", metavar="KINDS"),
+    ] = None
+    alternatives: Annotated[
+        int, _option(_ANALYSIS, "List up to N other readings of each token, in jsonl.", metavar="N")
+    ] = 0
     tokenizer_data: Annotated[
         list[Path] | None, _option(_ANALYSIS, "Your own smileys and abbreviations.", metavar="FILE")
     ] = None

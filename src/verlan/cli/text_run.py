@@ -29,6 +29,7 @@ from verlan.formats.files import STANDARD_STREAM, read_lines
 from verlan.formats.output import is_standard_output, open_output, refuse_overwriting
 from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
+from verlan.normalize.settings import ChangeOptions
 from verlan.pipeline import LONGEST_POST, Stage
 from verlan.pipeline.garbage import collect_seldom
 from verlan.runtime.terminal import with_colours
@@ -97,6 +98,8 @@ def _analyse(stage: Stage, options: TextOptions, target: Path | None, reporter: 
     partition_rows = _partition_rows(options, target)
     analyser = _analyser(stage, options)
     format = _format(options, target, analyser, partitioned=bool(partition_rows))
+    if options.alternatives and format != "jsonl":
+        raise InputError(f"--alternatives needs --format jsonl; {format} has no place for them")
     if format == "brackets" and "trees" in analyser.steps:
         analyser = _analyser(stage, replace(options, layers="trees"))  # The others would not be written.
     # A stream of objects whose text is named needs no sample, and so gets each answer at once.
@@ -180,6 +183,9 @@ def _analyser(stage: Stage, options: TextOptions) -> Analyser:
             raise InputError.at(item, "no such file of words to keep")
         else:
             keep.append(item)
+    ChangeOptions.of(
+        options.min_confidence, options.changes, options.alternatives
+    )  # Before any post is read.
     lang = options.lang or AUTO
     engine = options.engine and options.engine.lower()
     if options.grammars and engine not in (None, "grammar"):
@@ -193,6 +199,9 @@ def _analyser(stage: Stage, options: TextOptions) -> Analyser:
         normalize=not options.no_normalize,
         rules=[path.resolve(strict=True) for path in options.rules or ()],
         keep=keep,
+        min_confidence=options.min_confidence,
+        changes=options.changes,
+        alternatives=options.alternatives,
         tokenizer_data=[path.resolve(strict=True) for path in options.tokenizer_data or ()],
         noisiness_threshold=options.noisiness_threshold,
         functions=not options.no_functions,

@@ -129,7 +129,7 @@ def _simple_fields(described: type, steps: Collection[Step]) -> list[Field]:
 
 
 def _types(fields: Iterable[Field]) -> dict[str, str]:
-    return {field.name: ARROW_TYPES[field.type] for field in fields}
+    return {field.key.column or field.name: ARROW_TYPES[field.type] for field in fields}
 
 
 def _cells(field: Field, items: Sequence[Any]) -> Iterable[Any]:

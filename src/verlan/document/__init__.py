@@ -1,5 +1,5 @@
 """The data model: a post, and what each stage learns about it."""
 
-from verlan.document.model import Change, Document, Entity, Link, Sentence, Token, UdWord, Word
+from verlan.document.model import Alternative, Change, Document, Entity, Link, Sentence, Token, UdWord, Word
 
-__all__ = ["Change", "Document", "Entity", "Link", "Sentence", "Token", "UdWord", "Word"]
+__all__ = ["Alternative", "Change", "Document", "Entity", "Link", "Sentence", "Token", "UdWord", "Word"]

@@ -32,6 +32,8 @@ class Key(NamedTuple):
     may_be_empty: bool = True
     """Whether a list that is read from JSON may have no item."""
     in_tables: bool = True
+    column: str | None = None
+    """Its name in a table, if a column about the whole post has its own name."""
 
 
 class Field(NamedTuple):

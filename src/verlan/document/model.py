@@ -17,7 +17,17 @@ class Change(NamedTuple):
     """Why the normaliser rewrote a run of tokens, and how sure it is."""
 
     kind: Annotated[str, Key("Why the token was rewritten.", "normalize")]
-    confidence: Annotated[float, Key("In that rewriting, from 0 to 1.", "normalize", in_tables=False)]
+    confidence: Annotated[float, Key("The probability that the rewriting is right.", "normalize")]
+
+
+@dataclass(slots=True)
+class Alternative:
+    """A reading that the normaliser weighed and did not write."""
+
+    text: Annotated[str, Key("In standard spelling.")]
+    kind: Annotated[str, Key("The kind of change that it would be; empty for the text as typed.")]
+    confidence: Annotated[float, Key("The probability that it is right.")]
+    tokens: Annotated[range, Key("The indices of the sentence's tokens that it is read from.")]
 
 
 @dataclass(slots=True)
@@ -33,7 +43,7 @@ class Token:
         str,
         Key(
             "word, number, punct, open_quote, close_quote, punct_run, symbol, url, email, mention, hashtag, "
-            "smiley, emoji or meta."
+            "smiley, emoji, code or meta."
         ),
     ] = "word"
     norm: Annotated[
@@ -50,6 +60,17 @@ class Token:
     tag: Annotated[
         str | None,
         Key("The part of speech. A contraction joins several with +.", "tags", after="end", is_label=True),
+    ] = None
+    language: Annotated[
+        str | None,
+        Key(
+            "The code of its language, which may differ from the post's; und for an unknown one.",
+            "normalize",
+            column="token_language",
+        ),
+    ] = None
+    alternatives: Annotated[
+        list[Alternative] | None, Key("On request, its next best readings, the likeliest first.", "normalize")
     ] = None
 
 

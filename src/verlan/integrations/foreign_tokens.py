@@ -5,7 +5,9 @@ projected onto the other tool's, just as it is projected from standard words ont
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -78,7 +80,24 @@ def _realigned(own: Sentence, foreign: Cutting) -> Sentence:
     for (start, own_start, word_start), (end, own_end, word_end) in pairwise(cuts):
         sentence.words += [Word(word.text, range(start, end)) for word in own.words[word_start:word_end]]
         sentence.tokens += _recut(own.tokens[own_start:own_end], foreign.tokens[start:end], foreign.text)
+    _move_alternatives(own.tokens, sentence.tokens)
     return sentence
+
+
+def _move_alternatives(own: list[Token], foreign: list[Token]) -> None:
+    """Put each alternative on the other tool's tokens. One that covers only part of a token is dropped."""
+    listed = [alternative for token in own for alternative in token.alternatives or ()]
+    if not listed:
+        return
+    firsts = {token.start: index for index, token in enumerate(foreign)}
+    lasts = {token.end: index for index, token in enumerate(foreign)}
+    moved = defaultdict(list)
+    for alternative in listed:
+        first, last = firsts.get(own[alternative.tokens[0]].start), lasts.get(own[alternative.tokens[-1]].end)
+        if first is not None and last is not None:
+            moved[first].append(replace(alternative, tokens=range(first, last + 1)))
+    for index, token in enumerate(foreign):
+        token.alternatives = moved.get(index)
 
 
 def _recut(own: list[Token], spans: list[tuple[int, int]], text: str) -> list[Token]:
@@ -87,11 +106,13 @@ def _recut(own: list[Token], spans: list[tuple[int, int]], text: str) -> list[To
         return own
     changed = any(token.norm != token.text for token in own)
     tokens = [
-        Token(text[start:end], start, end, norm="" if changed else text[start:end]) for start, end in spans
+        Token(text[start:end], start, end, norm="" if changed else text[start:end], language=own[0].language)
+        for start, end in spans
     ]
     if changed:
         gaps = ["", *(" " * (after.start > before.end) for before, after in pairwise(own))]
         tokens[0].norm = "".join(gap + token.norm for gap, token in zip(gaps, own, strict=True) if token.norm)
+        tokens[0].change = next((token.change for token in own if token.change), None)
     return tokens
 
 

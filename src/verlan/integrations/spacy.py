@@ -16,6 +16,7 @@ from msgspec import msgpack
 import verlan
 from verlan.document import Document
 from verlan.errors import MissingExtraError
+from verlan.normalize.settings import MIN_CONFIDENCE
 from verlan.runtime.atomic import atomic_file
 
 try:
@@ -49,6 +50,9 @@ _NOT_A_START = 2**64 - 1
         "functions": True,
         "rules": [],
         "keep": [],
+        "min_confidence": MIN_CONFIDENCE,
+        "changes": None,
+        "alternatives": 0,
     },
     assigns=["token.tag", "token.is_sent_start"],
 )
@@ -61,9 +65,13 @@ def make_component(
     rules: list[str],
     keep: list[str],
     engine: str | None = None,
+    min_confidence: float = MIN_CONFIDENCE,
+    changes: list[str] | None = None,
+    alternatives: int = 0,
 ) -> "Component":
     """The options are those of `verlan.load`. With no `model`, that of the spaCy pipeline's language."""
     options: dict[str, Any] = {"normalize": normalize, "functions": functions, "rules": rules, "keep": keep}
+    options |= {"min_confidence": min_confidence, "changes": changes, "alternatives": alternatives}
     return Component(verlan.load(model or str(nlp.lang), engine=engine, **options))
 
 

@@ -7,11 +7,13 @@ A document carries its analysis in ``user_data`` as strings and integers, which 
 import json
 from bisect import bisect_right
 from collections.abc import Iterator
+from copy import deepcopy
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, Token
 
+import verlan
 from verlan.document import Document, Sentence
 from verlan.errors import InputError
 from verlan.formats.jsonl import from_json, json_line, to_json
@@ -29,7 +31,8 @@ class _Index(NamedTuple):
     """The first character of each sentence."""
     chains: dict[tuple[int, int], list[Phrase]]
     """The nodes over each constituent's characters, from the top down."""
-    norms: dict[int, str | None]
+    tokens: dict[int, verlan.Token]
+    """By their first character."""
 
 
 def store(doc: Doc, document: Document) -> None:
@@ -45,6 +48,7 @@ def register_extensions() -> None:
         Token.set_extension(getter.__name__, getter=partial(_of_token, getter.__name__), force=True)
     Span.set_extension("tree", getter=tree, force=True)
     Token.set_extension("normalized", getter=_normalized_token, force=True)
+    Token.set_extension("verlan", getter=_own_token, force=True)
     Doc.set_extension("normalized", getter=_normalized_doc, force=True)
     Doc.set_extension("verlan", getter=_document, force=True)
 
@@ -99,7 +103,12 @@ def _of_token(name: str, token: Token) -> object:
 
 
 def _normalized_token(token: Token) -> str | None:
-    return _index_of(token.doc).norms.get(token.idx, token.text)
+    own = _index_of(token.doc).tokens.get(token.idx)
+    return own.norm if own else token.text
+
+
+def _own_token(token: Token) -> verlan.Token | None:
+    return deepcopy(_index_of(token.doc).tokens.get(token.idx))  # The caller may change it.
 
 
 def _normalized_doc(doc: Doc) -> str | None:
@@ -156,7 +165,7 @@ def _unpack(stored: str) -> _Index:
     document = from_json(post, language=post["language"])
     index = _Index(document, [sentence.tokens[0].start for sentence in document.sentences], {}, {})
     for sentence in document.sentences:
-        index.norms.update((token.start, token.norm) for token in sentence.tokens)
+        index.tokens.update((token.start, token) for token in sentence.tokens)
         assert sentence.tree is not None
         nodes = Nodes(sentence.tree)
         for number, (_, start, end) in enumerate(nodes.brackets):

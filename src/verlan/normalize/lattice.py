@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from struct import Struct
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,13 +14,14 @@ from numpy.typing import NDArray
 
 from verlan.document import Sentence
 from verlan.normalize.search import EDGE_SIZE, LENGTH, MOST_WORDS, SPAN, WEIGHTS, WORDS
-from verlan.normalize.situation import SITUATIONS
+from verlan.normalize.situation import EDGE, SITUATIONS
 
 if TYPE_CHECKING:
     from verlan.normalize.ranker import Features
 
 _EDGE = Struct(f"{EDGE_SIZE}i")
 EDGE_BYTES = _EDGE.size
+_START = attrgetter("start")
 _PADDING = [(0,) * (MOST_WORDS - length) for length in range(MOST_WORDS + 1)]
 
 
@@ -69,6 +72,8 @@ class Position:
     """`as_edges` of the candidates, computed once for all the uses of the spelling."""
     followers: set[str] | None = None
     """The keys that follow this one in a rule of several words."""
+    foreignness: int = 0
+    """The evidence that the spelling is in another language."""
 
     @classmethod
     def of(cls, key: str, flags: int, candidates: Sequence[Candidate]) -> Position:
@@ -77,7 +82,7 @@ class Position:
     def extended(self, more: Sequence[Candidate]) -> Position:
         """A copy with more candidates."""
         candidates, edges = [*self.candidates, *more], self.edges + as_edges(more)
-        return Position(self.key, self.flags, candidates, edges, self.followers)
+        return Position(self.key, self.flags, candidates, edges, self.followers, self.foreignness)
 
 
 class Placed(NamedTuple):
@@ -99,9 +104,58 @@ class Lattice(NamedTuple):
     positions: list[Position]
     placed: list[Placed]
     flags: NDArray[np.int32]
+    """Those of each position's spelling, and those that it has in this post only."""
     situations: NDArray[np.float32]
     """[position, `SITUATIONS`]."""
     edges: NDArray[np.int32]
     """[candidate, `EDGE_SIZE`]: the candidates of all positions, in order, as the kernels read them."""
     first: NDArray[np.int64]
     """The candidates of position ``p`` are the rows ``first[p]`` to ``first[p + 1]`` of `edges`."""
+
+    @classmethod
+    def of(
+        cls,
+        positions: list[Position],
+        placed: list[Placed],
+        flags: NDArray[np.int32],
+        situations: NDArray[np.float32],
+    ) -> Lattice:
+        rows = [position.edges for position in positions]
+        edges = np.frombuffer(b"".join(rows), dtype=np.int32).reshape(-1, EDGE_SIZE)
+        return cls(positions, placed, flags, situations, edges, np.cumsum([0, *map(len, rows)]) // EDGE_BYTES)
+
+    def sites(self, numbers: NDArray[np.int64]) -> Iterator[Site]:
+        """The positions with these numbers, none of them a boundary."""
+        columns = (numbers.tolist(), self.flags[numbers].tolist(), self.situations[numbers].tolist())
+        for number, flags, situation in zip(*columns, strict=True):
+            placed = self.placed[bisect_right(self.placed, number, key=_START) - 1]
+            yield Site(self, number, self.positions[number], placed, flags, situation)
+
+
+class Site(NamedTuple):
+    """One position of a lattice, with its surroundings."""
+
+    lattice: Lattice
+    number: int
+    position: Position
+    placed: Placed
+    flags: int
+    situation: list[float]
+
+    def tokens(self, span: int = 1) -> range:
+        """The indices in the sentence of the tokens of this position, or of `span` positions from it on."""
+        return self.placed.tokens(self.number, span)
+
+    def neighbour(self, offset: int) -> Position:
+        """The position at this distance, or the boundary of the post if that is nearer."""
+        positions, step = self.lattice.positions, 1 if offset > 0 else -1
+        for number in range(self.number + step, self.number + offset, step):
+            if positions[number].flags & EDGE:
+                return positions[number]
+        return positions[self.number + offset]
+
+    def touches(self, offset: int) -> bool:
+        """Whether no space parts the token at this distance from the one next to it on this side."""
+        tokens, run = self.placed.sentence.tokens, self.tokens()
+        later = run[-1] + offset if offset > 0 else run[0] + offset + 1
+        return 0 < later < len(tokens) and tokens[later - 1].end == tokens[later].start

@@ -8,13 +8,15 @@ from pathlib import Path
 
 from verlan.document import Document
 from verlan.languages import Language, load_language
+from verlan.normalize.confidence import Calibration
+from verlan.normalize.judge import Judge
 from verlan.normalize.orthography import Orthography
 from verlan.normalize.part import PART, StoredShortlists, unpack_seen_pairs, untrained_arrays, upgraded
 from verlan.normalize.propose import Proposer
 from verlan.normalize.ranker import Ranker
 from verlan.normalize.rules import Rules, built_in_rules
 from verlan.normalize.score import Scorer
-from verlan.normalize.settings import NormalizerSettings
+from verlan.normalize.settings import ChangeOptions, NormalizerSettings
 from verlan.normalize.shortlists import Shortlists
 from verlan.normalize.speller import Speller
 from verlan.normalize.vocabulary import Vocabulary
@@ -50,11 +52,12 @@ class Normalizer:
         self.speller = Speller(self.orthography, built_in_rules(language), self.vocabulary, seen)
         user_rules = _with_tokenized_forms(Rules.read(rules, keep=keep), tokenizer)
         self.shortlists = Shortlists(
-            self.speller, ranker, user_rules, StoredShortlists.read(arrays, language)
+            self.speller, ranker, user_rules, StoredShortlists.read(arrays, self.speller)
         )
         self.propose = Proposer(self.shortlists)
-        self.score = Scorer(arrays, settings)
-        self.write = Writer(self.vocabulary, self.orthography, tokenizer.cut, settings)
+        self.score = Scorer(arrays, self.speller, settings)
+        self.judge = Judge(self.speller, Calibration.from_arrays(arrays), settings)
+        self.write = Writer(self.judge, self.orthography, tokenizer)
 
     @classmethod
     def load(
@@ -64,12 +67,19 @@ class Normalizer:
         build = partial(cls, load_language(model.language), tokenizer, rules=rules, keep=keep)
         return model.build(PART, build) if PART in model else build()
 
-    def __call__(self, documents: Sequence[Document], *, pretokenized: bool = False) -> None:
-        """Set `Token.norm`, `Token.change`, `Sentence.words` and `Document.normalized`."""
+    def __call__(
+        self,
+        documents: Sequence[Document],
+        *,
+        pretokenized: bool = False,
+        options: ChangeOptions | None = None,
+    ) -> None:
+        """Set each token's `norm`, `change` and `language`, `Sentence.words` and `Document.normalized`."""
+        options = options or ChangeOptions()
         for group in _groups(documents, self.settings.batch_tokens):
             lattice = self.propose(group, pretokenized=pretokenized)
-            decision = self.score(lattice)
-            self.write(group, lattice, decision, pretokenized=pretokenized)
+            decision = self.score(lattice, weigh_all=options.alternatives > 0)
+            self.write(group, decision, options, pretokenized=pretokenized)
 
 
 def _with_tokenized_forms(rules: Rules, tokenizer: Tokenizer) -> Rules:

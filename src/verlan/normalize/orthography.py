@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -25,6 +26,10 @@ _REPEATS = re.compile(r"(.)(?=\1)")
 _MOST_PRONUNCIATIONS = 8
 _RECENT_KEYS = 1 << 12
 """The speller, the ranker and the shortlists each ask for the keys of the same few readings."""
+_SPELLING_KEYS = (
+    *("vowels", "ends_word", "starts_word", "slurs", "accents", "prefixes"),
+    *("variants", "habits", "endings", "keyboard", "homophones", "sounds"),
+)
 _Text = Annotated[str, Meta(min_length=1)]
 
 
@@ -61,12 +66,18 @@ class _Table(Table):
     keyboard: tuple[str, ...] = ()
     homophones: bool = False
     sounds: tuple[tuple[str, str], ...] = ()
+    protected: tuple[_Text, ...] = ()
+    numbers: tuple[tuple[str, _Text], ...] = ()
+    foreign: dict[_Text, str] = {}
+    usual_foreign: _Text = "und"
+    foreign_caution: Annotated[float, Meta(ge=0, le=100)] = 0
+    loans: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         try:
-            for pattern in (self.ends_word, self.starts_word, "|".join(self.slurs)):
+            for pattern in (self.ends_word, self.starts_word, *map("|".join, (self.slurs, self.protected))):
                 re.compile(pattern)
-            for old, new in (*self.variants, *self.habits):
+            for old, new in (*self.variants, *self.habits, *self.numbers):
                 re.sub(old, new, "")
             groups = _graphemes(self.sounds).groups
         except (re.error, IndexError) as error:
@@ -99,6 +110,14 @@ class Orthography:
     """All the patterns of `sounds` in one. Each is followed by an empty group, whose number tells which
     pattern matched; a group around each pattern would be twice as slow."""
     sounds: tuple[tuple[str, ...], ...]
+    protected: re.Pattern[str]
+    numbers: tuple[tuple[re.Pattern[str], str], ...]
+    foreign: dict[str, frozenset[str]]
+    usual_foreign: str
+    foreign_caution: float
+    loans: frozenset[str]
+    spelling_keys: str
+    """The keys of the table on which the candidates of a spelling depend, as text to compare."""
 
     @classmethod
     def of(cls, language: Language) -> Orthography:
@@ -118,6 +137,13 @@ class Orthography:
             homophones=table.homophones,
             graphemes=_graphemes(table.sounds),
             sounds=tuple(tuple(sound.split("|")) for _, sound in table.sounds),
+            protected=re.compile("|".join(table.protected) or _NEVER),
+            numbers=tuple((re.compile(pattern), word) for pattern, word in table.numbers),
+            foreign={code: frozenset(words.split()) for code, words in table.foreign.items()},
+            usual_foreign=table.usual_foreign,
+            foreign_caution=table.foreign_caution,
+            loans=table.loans,
+            spelling_keys=json.dumps([getattr(table, key) for key in _SPELLING_KEYS]),
         )
 
     def split(self, text: str) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -10,11 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from verlan.languages import Language
+from verlan.normalize.confidence import Calibration
 from verlan.normalize.lattice import EDGE_BYTES, Candidate, as_edges, from_edge
 from verlan.normalize.ranker import MEASURES
-from verlan.normalize.rules import rule_files
+from verlan.normalize.released import CALIBRATION_OF_0_2_0, DIGESTS_OF_0_2_0
 from verlan.normalize.search import EDGE_SIZE, ORDERS, WEIGHTS
+from verlan.normalize.speller import Speller
 from verlan.normalize.vocabulary import PLACEHOLDERS, HashedTable, pack_table
 from verlan.store import Arrays, pack_strings, unpack_strings
 
@@ -36,11 +38,18 @@ class Shortlist(NamedTuple):
 def upgraded(arrays: Arrays) -> Arrays:
     """The arrays of a part of any release, in the shape that this one reads.
 
-    The French ranker of 0.2.0 was trained on fewer measures. The later ones get weights of zero.
+    A ranker that was trained on fewer measures gets weights of zero for the later ones. A part of 0.2.0 has
+    no calibration, and its digest covers every byte of its tables.
     """
     weights = arrays["measure_weights"]
-    padded = np.pad(weights, ((0, MEASURES - len(weights)), (0, 0)))
-    return ChainMap({"measure_weights": padded}, arrays)  # type: ignore[arg-type]
+    added = {"measure_weights": np.pad(weights, ((0, MEASURES - len(weights)), (0, 0)))}
+    if "clue_names" not in arrays:
+        added |= Calibration(CALIBRATION_OF_0_2_0).to_arrays()
+        if "tables_digest" in arrays and (
+            digest := DIGESTS_OF_0_2_0.get(arrays["tables_digest"].tobytes().hex())
+        ):
+            added["tables_digest"] = np.frombuffer(bytes.fromhex(digest), dtype=np.uint8)
+    return ChainMap(added, arrays)  # type: ignore[arg-type]
 
 
 def untrained_arrays() -> dict[str, NDArray[Any]]:
@@ -52,6 +61,7 @@ def untrained_arrays() -> dict[str, NDArray[Any]]:
         "stream_weights": np.zeros(len(ORDERS)),
         "caution": np.zeros(()),
         **pack_seen_pairs({}),
+        **Calibration(CALIBRATION_OF_0_2_0).to_arrays(),
         **HashedTable.pack("index", ()),
         **HashedTable.pack("facts", ()),
         **pack_table("ngram", np.zeros(0, dtype=np.int64), np.zeros((0, 2), dtype=np.uint8)),
@@ -86,13 +96,13 @@ class StoredShortlists:
         self._edges = edges.tobytes()
 
     @classmethod
-    def read(cls, arrays: Arrays, language: Language) -> StoredShortlists | None:
+    def read(cls, arrays: Arrays, speller: Speller) -> StoredShortlists | None:
         """Those of a part, unless the language's rules or table have been edited since it was built."""
-        fresh = "entry_keys" in arrays and arrays["tables_digest"].tobytes() == _tables_digest(language)
+        fresh = "entry_keys" in arrays and arrays["tables_digest"].tobytes() == tables_digest(speller)
         return cls(arrays) if fresh else None
 
     @staticmethod
-    def pack(shortlists: Mapping[str, Shortlist], language: Language) -> dict[str, NDArray[Any]]:
+    def pack(shortlists: Mapping[str, Shortlist], speller: Speller) -> dict[str, NDArray[Any]]:
         """The arrays that `read` reads. Edges are stored column by column, which compresses better."""
         candidates = [candidate for found in shortlists.values() for candidate in found.candidates]
         rows = b"".join(as_edges(found.candidates) for found in shortlists.values())
@@ -103,7 +113,7 @@ class StoredShortlists:
             "entry_sizes": np.array([len(found.candidates) for found in shortlists.values()], dtype=np.uint8),
             "entry_edges": edges.T.astype(np.int16, order="C"),
             "entry_labels": pack_strings(one.kind and f"{one.kind}\t{one.text}" for one in candidates),
-            "tables_digest": np.frombuffer(_tables_digest(language), dtype=np.uint8),
+            "tables_digest": np.frombuffer(tables_digest(speller), dtype=np.uint8),
         }
 
     def get(self, key: str) -> Shortlist | None:
@@ -132,6 +142,8 @@ class _StoredCandidates(Sequence[Candidate]):
         return from_edge(text or self._key, kind, self._edges, index % len(self._labels))
 
 
-def _tables_digest(language: Language) -> bytes:
-    paths = [*rule_files(language), *language.folder.glob("normalize.toml")]
-    return hashlib.sha256(b"".join(path.read_bytes().replace(b"\r", b"") for path in paths)).digest()
+def tables_digest(speller: Speller) -> bytes:
+    """A hash of the rules and keys that shortlists depend on. Rules about neighbours are not among them."""
+    rules = speller.rules
+    listed = [sorted(rules.readings.items()), sorted(rules.optional), sorted(rules.keep)]
+    return hashlib.sha256(json.dumps([speller.orthography.spelling_keys, listed]).encode()).digest()

@@ -8,22 +8,27 @@ from functools import lru_cache
 import numpy as np
 
 from verlan.document import Document, Token
-from verlan.normalize.lattice import EDGE_BYTES, Candidate, Lattice, Placed, Position, as_edges
+from verlan.normalize.foreign import evidence_of, find_foreign
+from verlan.normalize.lattice import Candidate, Lattice, Placed, Position, as_edges
 from verlan.normalize.orthography import lookup_key
+from verlan.normalize.protect import protected_positions
 from verlan.normalize.rewrite import as_typed
 from verlan.normalize.rules import LONGEST_SIDE
-from verlan.normalize.search import EDGE_SIZE
 from verlan.normalize.shortlists import Shortlists, constant_weights
 from verlan.normalize.situation import (
     CAPITALISED,
     CLITIC,
     EDGE,
+    FOREIGN_RUN,
     LACKS_CAPITAL,
     LOCKED,
     OPENS,
+    PROTECTED,
     SOCIAL,
+    SUSPECT,
     UNKNOWN,
     UPPER,
+    WORD,
     case_flags,
     situations,
 )
@@ -72,20 +77,23 @@ class Proposer:
         self.position = lru_cache(shortlists.settings.remembered)(self._position)
 
     def __call__(self, documents: Iterable[Document], *, pretokenized: bool) -> Lattice:
-        positions, placed = [_BOUNDARY], []
+        positions, placed, protected = [_BOUNDARY], list[Placed](), list[int]()
         for document in documents:
-            encoded = bool(may_be_encoded(document.text))
+            encoded, first = bool(may_be_encoded(document.text)), len(placed)
             for sentence in document.sentences:
                 found, bounds = self._look_up(sentence.tokens, glue=not pretokenized, encoded=encoded)
                 self._add_runs(found)
                 placed.append(Placed(sentence, len(positions), bounds))
                 positions += found
             positions.append(_BOUNDARY)
+            protected += protected_positions(
+                document.text, placed[first:], self._orthography, pretokenized=pretokenized
+            )
         flags = np.array([position.flags for position in positions], dtype=np.int32)
-        rows = [position.edges for position in positions]
-        first = np.cumsum([0, *map(len, rows)]) // EDGE_BYTES
-        edges = np.frombuffer(b"".join(rows), dtype=np.int32)
-        return Lattice(positions, placed, flags, situations(flags), edges.reshape(-1, EDGE_SIZE), first)
+        flags[protected] = flags[protected] & ~SUSPECT | PROTECTED
+        foreignness = np.array([position.foreignness for position in positions], dtype=np.int32)
+        flags[find_foreign(flags, foreignness, round(10 * self._orthography.foreign_caution))] |= FOREIGN_RUN
+        return Lattice.of(positions, placed, flags, situations(flags))
 
     def _look_up(
         self, tokens: list[Token], *, glue: bool, encoded: bool
@@ -138,7 +146,9 @@ class Proposer:
             flags |= LACKS_CAPITAL
         if "'" in key and "_" not in key and len(self._orthography.split(key)) > 1:
             flags |= CLITIC
-        return Position(key, flags, candidates, edges or as_edges(candidates), self._followers.get(key))
+        foreignness = evidence_of(key, self.shortlists.speller) if flags & WORD else 0
+        edges = edges or as_edges(candidates)
+        return Position(key, flags, candidates, edges, self._followers.get(key), foreignness)
 
     def _add_runs(self, found: list[Position]) -> None:
         """Add the candidates of rules about several words, of a word cut in two, and of spaced letters."""

@@ -35,17 +35,20 @@ def keep_as_typed(document: Document) -> None:
     document.normalized = normalized_text(document) if encoded else document.text
 
 
-def write_words(sentence: Sentence, rewrites: Sequence[Rewrite], *, encoded: bool) -> None:
-    """Set the norms, changes and words of a sentence. `rewrites` are in order and do not overlap.
+def write_words(
+    sentence: Sentence, rewrites: Sequence[Rewrite], *, encoded: bool, language: str | None = None
+) -> None:
+    """Set the norms, changes, languages and words of a sentence.
 
-    Unless its post is `encoded`, no token needs decoding.
+    `rewrites` are in order and do not overlap. Unless its post is `encoded`, no token needs decoding.
     """
     tokens = sentence.tokens
     runs = _SINGLES if len(tokens) <= len(_SINGLES) else [range(n, n + 1) for n in range(len(tokens))]
     words = []
     for token, run in zip(tokens, runs, strict=False):
         token.norm = typed = as_typed(token) if encoded else token.text
-        token.change = None
+        token.change = token.alternatives = None
+        token.language = language
         words.append(Word(typed, run))
     if not rewrites:
         sentence.words = words

@@ -111,14 +111,9 @@ class Rules:
         return None
 
 
-def rule_files(language: Language) -> list[Path]:
-    """Every ``rules*.txt`` in a language's folder."""
-    return sorted(language.folder.glob("rules*.txt"))
-
-
 def built_in_rules(language: Language) -> Rules:
-    """The rules that come with a language."""
-    return Rules.read(rule_files(language))
+    """The rules that come with a language: every ``rules*.txt`` in its folder."""
+    return Rules.read(sorted(language.folder.glob("rules*.txt")))
 
 
 def _neighbours(words: str | None) -> frozenset[str]:

@@ -33,7 +33,7 @@ from verlan.normalize.situation import (
     WORD,
 )
 from verlan.normalize.speller import Readings, Source, Speller
-from verlan.normalize.vocabulary import NUMBER, STANDARD, SYMBOL
+from verlan.normalize.vocabulary import STANDARD, SYMBOL
 
 _CLOSE_SOURCES = sum(
     1 << source for source in (Source.RULE, Source.ACCENT, Source.REPEAT, Source.SOUND, Source.PREFIX)
@@ -216,7 +216,7 @@ class Shortlists:
         words = self._vocabulary.encode(key)
         if not any(map(str.isalpha, key)):
             return OPENS if words[0] == SYMBOL or key[0] in '.!?":-(' else 0
-        if len(words) > 1 or words[0] == NUMBER:
+        if len(words) > 1 or key[0].isdigit():
             return WORD
         facts = self._vocabulary.facts(key)
         # Dictionaries list many pairs of letters that are far likelier to be initials.

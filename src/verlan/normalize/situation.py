@@ -21,6 +21,8 @@ LOCKED = 1 << 9  # It is never changed.
 LACKS_CAPITAL = 1 << 10  # It is in lower case, and usually has a capital.
 CLITIC = 1 << 11  # It holds a clitic, and so several words.
 ACCENTED = 1 << 12  # A dictionary word with an accent.
+PROTECTED = 1 << 13  # This use of it is a unit, a command or the like, which only a user's rule may change.
+FOREIGN_RUN = 1 << 14  # This use of it is in a run of another language, and is protected in the same way.
 
 # The columns of a position's situation, each from 0 to 1. A candidate has one weight for each.
 ALWAYS = 0  # Always 1.

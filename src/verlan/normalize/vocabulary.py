@@ -142,7 +142,8 @@ class Vocabulary:
         if word in self.numbers:
             return self.numbers[word]
         if word[0].isdigit():
-            return NUMBER
+            alike = (other for pattern, other in self._orthography.numbers if pattern.fullmatch(word))
+            return self.numbers.get(next(alike, ""), NUMBER)
         if not word[0].isalpha():
             return self.numbers.get(word[0], SYMBOL) if word[0] in ".!?" else SYMBOL
         onset = "v" if bare(word[0]) in self._orthography.vowels else "c"

@@ -1,138 +1,118 @@
-"""The third step: gives the chosen candidates their capitals, and writes them into the documents."""
+"""The third step: makes the changes that are wanted and sure enough, and writes them into the documents."""
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from verlan.document import Change, Document, Token
-from verlan.normalize.casing import case_of_change, case_of_kept
-from verlan.normalize.lattice import Candidate, Lattice, Placed, Position
+from verlan.document import Change, Document
+from verlan.normalize.alternatives import write_alternatives
+from verlan.normalize.foreign import language_of, runs_of
+from verlan.normalize.judge import Judge, Judged
+from verlan.normalize.lattice import Lattice, Site
 from verlan.normalize.orthography import Orthography
 from verlan.normalize.rewrite import Rewrite, align, as_typed, normalized_text, write_words
 from verlan.normalize.score import Decision
-from verlan.normalize.settings import NormalizerSettings
-from verlan.normalize.situation import CASUAL, CLITIC, LACKS_CAPITAL, LOCKED, NOISE, SHOUTED, UPPER
-from verlan.normalize.vocabulary import STANDARD, Vocabulary
+from verlan.normalize.settings import ChangeOptions
+from verlan.normalize.situation import (
+    CLITIC,
+    FOREIGN_RUN,
+    LACKS_CAPITAL,
+    LOCKED,
+    UPPER,
+)
+from verlan.tokenize import Tokenizer
 from verlan.tokenize.characters import may_be_encoded
 
 _CACHED_SPELLINGS = 1 << 14
 
 
-class _Site(NamedTuple):
-    """A position of the lattice, with what is known of its surroundings."""
-
-    number: int
-    position: Position
-    previous: Position
-    placed: Placed
-    situation: list[float]
-
-
 class Writer:
-    """Sets `Token.norm`, `Token.change`, `Sentence.words` and `Document.normalized`."""
+    """Sets the fields of tokens, sentences and documents that `Normalizer` promises."""
 
-    def __init__(
-        self,
-        vocabulary: Vocabulary,
-        orthography: Orthography,
-        cut: Callable[[str], list[str]],
-        settings: NormalizerSettings,
-    ) -> None:
-        """`cut` gives the treebank's words for a standard spelling."""
-        self._vocabulary, self._orthography, self._settings = vocabulary, orthography, settings
-        self._cut = lru_cache(_CACHED_SPELLINGS)(cut)
-        self._is_variant = lru_cache(_CACHED_SPELLINGS)(orthography.is_variant)
+    def __init__(self, judge: Judge, orthography: Orthography, tokenizer: Tokenizer) -> None:
+        self._judge, self._orthography, self._language = judge, orthography, tokenizer.language.code
+        self._cut: Callable[[str], list[str]] = lru_cache(_CACHED_SPELLINGS)(tokenizer.cut)
 
     def __call__(
-        self, documents: Sequence[Document], lattice: Lattice, decision: Decision, *, pretokenized: bool
+        self, documents: Sequence[Document], decision: Decision, options: ChangeOptions, *, pretokenized: bool
     ) -> None:
-        rewrites = self._rewrites(lattice, decision, pretokenized=pretokenized)
+        rewrites = self._rewrites(decision, options, pretokenized=pretokenized)
         for document in documents:
             differs = encoded = bool(may_be_encoded(document.text))
             for sentence in document.sentences:
                 found = rewrites.get(id(sentence), ())
-                write_words(sentence, found, encoded=encoded)
+                write_words(sentence, found, encoded=encoded, language=self._language)
                 differs = differs or bool(found)
             document.normalized = normalized_text(document, self._orthography) if differs else document.text
+        self._write_foreign(decision.lattice)
+        if options.alternatives:
+            write_alternatives(decision, self._judge, options)
 
     def _rewrites(
-        self, lattice: Lattice, decision: Decision, *, pretokenized: bool
+        self, decision: Decision, options: ChangeOptions, *, pretokenized: bool
     ) -> dict[int, list[Rewrite]]:
         """The rewrites of each sentence that has any, by the sentence's `id`."""
+        lattice, choices = decision.lattice, decision.choices
         # A token that keeps its spelling may still change case or, if the user cut it, hold several words.
         needs_look = UPPER | LACKS_CAPITAL | (CLITIC if pretokenized else 0)
         flagged = (lattice.flags & needs_look != 0) & (lattice.flags & LOCKED == 0)
-        numbers = np.flatnonzero((decision.choices > 0) | (flagged & (decision.choices == 0)))
-        choices = decision.choices[numbers]
-        confidences = decision.probabilities[lattice.first[numbers] + choices]
-        columns = (numbers, choices, confidences, lattice.situations[numbers])
-        positions, starts = lattice.positions, [placed.start for placed in lattice.placed]
         rewrites: dict[int, list[Rewrite]] = {}
-        for number, choice, confidence, situation in zip(*(c.tolist() for c in columns), strict=True):
-            placed = lattice.placed[bisect_right(starts, number) - 1]
-            site = _Site(number, positions[number], positions[number - 1], placed, situation)
-            if choice:
-                found = self._chosen(site, site.position.candidates[choice], confidence, pretokenized)
+        end = 0
+        for site in lattice.sites(np.flatnonzero((choices > 0) | flagged)):
+            if site.number < end:
+                continue
+            choice, found = choices.item(site.number), None
+            if choice > 0:
+                found = self._changed(site, choice, decision, options)
+            if found is None:
+                found = self._kept(site, options, pretokenized)
             else:
-                found = self._kept(site, pretokenized)
+                end = site.number + site.position.candidates[choice].span
             if found:
-                rewrites.setdefault(id(placed.sentence), []).extend(found)
+                rewrites.setdefault(id(site.placed.sentence), []).extend(found)
         return rewrites
 
-    def _chosen(
-        self, site: _Site, candidate: Candidate, confidence: float, pretokenized: bool
-    ) -> list[Rewrite]:
-        """The rewrites for a candidate, unless the typed form is a standard spelling too."""
-        key = site.position.key
-        if candidate.span == 1 and candidate.kind != "rule" and self._is_variant(key, candidate.text):
-            if not site.situation[SHOUTED]:
-                return self._kept(site, pretokenized)
-            return self._changed(site, key, 1, Change("case", self._settings.case_confidence))
-        if candidate.kind == "accent" and self._may_lack_accent(site):
-            return []
-        return self._changed(
-            site, candidate.text, candidate.span, Change(candidate.kind, round(confidence, 3))
-        )
-
-    def _may_lack_accent(self, site: _Site) -> bool:
-        """Edited text may print a lone capital without its accent, or a listed variant (``évènement``)."""
-        if site.situation[CASUAL] or site.situation[NOISE]:
-            return False
-        key = site.position.key
-        if len(key) == 1:
-            return bool(site.position.flags & UPPER)
-        return len(key) >= self._settings.variant_length and self._vocabulary.facts(key).status == STANDARD
-
-    def _changed(self, site: _Site, text: str, span: int, change: Change) -> list[Rewrite]:
-        tokens, run = site.placed.sentence.tokens, site.placed.tokens(site.number, span)
-        if change.kind != "spaced":
-            first_word = tokens[run.start : run.stop if span == 1 else run.start + 1]
-            text = case_of_change(text, _typed(first_word), site.situation, self._vocabulary)
-        if span == 1 and len(run) > 1:
+    def _changed(
+        self, site: Site, choice: int, decision: Decision, options: ChangeOptions
+    ) -> list[Rewrite] | None:
+        """The rewrites for the chosen candidate; ``None`` if the change is not to be made."""
+        candidate = site.position.candidates[choice]
+        found = self._judge.spelling(site, candidate, decision, recase="case" in options.changes)
+        if found is None or not (found.kind == "rule" or _is_wanted(found, options)):
+            return None
+        run, text = found.tokens, found.text
+        if candidate.span == 1 and len(run) > 1:
             # The tokenizer cut one typed word in several (``gon`` ``na``): give each token its own word.
             words = self._cut(text.replace("_", " "))
             if len(words) == len(run):
                 text = " ".join(words)
-        return align(run, tokens, text, change, self._cut)
+        return align(run, site.placed.sentence.tokens, text, Change(found.kind, found.confidence), self._cut)
 
-    def _kept(self, site: _Site, pretokenized: bool) -> list[Rewrite]:
-        after_determiner = site.previous.key in self._orthography.determiners
-        holds_several_words = pretokenized and site.position.flags & CLITIC
+    def _kept(self, site: Site, options: ChangeOptions, pretokenized: bool) -> list[Rewrite]:
+        holds_several_words = pretokenized and site.flags & CLITIC
         rewrites = []
-        for place in site.placed.tokens(site.number):
-            typed = as_typed(site.placed.sentence.tokens[place])
-            norm = case_of_kept(typed, site.situation, self._vocabulary, after_determiner=after_determiner)
+        for place in site.tokens():
+            norm = typed = as_typed(site.placed.sentence.tokens[place])
+            change, run = None, range(place, place + 1)
+            if (recased := self._judge.case(site, run)) and _is_wanted(recased, options):
+                norm, change = recased.text, Change(recased.kind, recased.confidence)
             words = self._cut(norm) if holds_several_words else [norm]
             if words != [typed]:
-                change = Change("case", self._settings.case_confidence) if norm != typed else None
-                rewrites.append(Rewrite(range(place, place + 1), norm, words, change))
+                rewrites.append(Rewrite(run, norm, words, change))
         return rewrites
 
+    def _write_foreign(self, lattice: Lattice) -> None:
+        for run in runs_of(lattice.flags & FOREIGN_RUN != 0):
+            sites = lattice.sites(np.arange(run.start, run.stop))
+            tokens = [site.placed.sentence.tokens[place] for site in sites for place in site.tokens()]
+            words = [as_typed(token) for token in tokens if token.kind == "word"]
+            language = language_of(words, self._orthography)
+            for token in tokens:
+                token.language = language
 
-def _typed(tokens: Sequence[Token]) -> str:
-    return "".join(map(as_typed, tokens))
+
+def _is_wanted(change: Judged, options: ChangeOptions) -> bool:
+    return change.kind in options.changes and change.confidence >= options.min_confidence

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 from verlan.engine.protocol import Layer
 from verlan.errors import InputError
 from verlan.grammar.settings import ParserSettings
+from verlan.normalize.settings import ChangeOptions
 
 Stage = Literal["tokenize", "normalize", "tag", "parse"]
 """The last stage to run."""
@@ -33,6 +34,7 @@ class Options:
     normalize: bool
     rules: tuple[Path, ...]
     keep: tuple[str, ...]
+    change_options: ChangeOptions
     tokenizer_data: tuple[Path, ...]
     noisiness_threshold: float | None
     functions: bool

@@ -14,6 +14,7 @@ from verlan.engine.protocol import LAYERS, Layer
 from verlan.errors import InputError
 from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
+from verlan.normalize.settings import MIN_CONFIDENCE, ChangeOptions
 from verlan.pipeline.annotator import Annotator
 from verlan.pipeline.garbage import collecting_seldom
 from verlan.pipeline.layers import chosen_layers, engine_of, learned_layers, named_layers, offered_layers
@@ -48,6 +49,9 @@ def load(
     normalize: bool = True,
     rules: Iterable[str | Path] = (),
     keep: Iterable[str] = (),
+    min_confidence: float = MIN_CONFIDENCE,
+    changes: Iterable[str] | None = None,
+    alternatives: int = 0,
     tokenizer_data: Iterable[str | Path] = (),
     noisiness_threshold: float | None = None,
     functions: bool = True,
@@ -61,6 +65,8 @@ def load(
     `rules` are files of your own rewrite rules, `keep` lists words never to rewrite, and `tokenizer_data`
     are files of your own smileys and abbreviations. With a `noisiness_threshold`, only posts that score above
     it are normalised. `functions` adds function labels to trees.
+    A change of spelling is made if it has `min_confidence` and its kind is among `changes`, or is not ruled
+    out there as in ``"no-case"``. Each token lists up to `alternatives` other readings.
     `style` brackets French clauses ``"nested"`` as in the French Social Media Bank, or ``"flat"`` as in
     Sequoia; ``"auto"`` follows, for each sentence, the treebank that it resembles.
     `layers` are what parsing gives, among ``"tags"``, ``"trees"``, ``"dependencies"`` and ``"entities"``; by
@@ -74,6 +80,7 @@ def load(
         normalize=normalize,
         rules=tuple(Path(path).resolve() for path in _several(rules)),
         keep=tuple(_several(keep)),
+        change_options=ChangeOptions.of(min_confidence, changes, alternatives),
         tokenizer_data=tuple(Path(path).resolve() for path in _several(tokenizer_data)),
         noisiness_threshold=noisiness_threshold,
         functions=functions,
@@ -185,16 +192,32 @@ class Pipeline:
         until: Stage = "parse",
         tokenized: bool = False,
         layers: Names = None,
+        change_options: ChangeOptions | None = None,
         workers: int = 1,
     ) -> Iterator[Document]:
-        """Analyse posts lazily: one document for each, in order, whatever the number of worker processes."""
+        """Analyse posts lazily: one document for each, in order, whatever the number of worker processes.
+
+        `change_options` take the place of those that the pipeline was loaded with.
+        """
         if isinstance(texts, str):
             raise InputError("pipe takes several posts; for one, call the pipeline itself")
-        analyse = partial(self.batch, until=until, tokenized=tokenized, layers=named_layers(layers))
+        analyse = partial(
+            self.batch,
+            until=until,
+            tokenized=tokenized,
+            layers=named_layers(layers),
+            change_options=change_options,
+        )
         return (document for batch in ordered_map(analyse, _batches(texts), workers) for document in batch)
 
     def batch(
-        self, texts: Sequence[str], *, until: Stage = "parse", tokenized: bool = False, layers: Names = None
+        self,
+        texts: Sequence[str],
+        *,
+        until: Stage = "parse",
+        tokenized: bool = False,
+        layers: Names = None,
+        change_options: ChangeOptions | None = None,
     ) -> list[Document]:
         """Analyse a few posts together, which is faster than one by one and gives the same results."""
         for text in texts:
@@ -208,7 +231,9 @@ class Pipeline:
             else:
                 posts = list(map(clean, texts))
                 documents = [self.tokenizer(post.text) for post in posts]
-            self.analyse(documents, until=until, tokenized=tokenized, layers=layers)
+            self.analyse(
+                documents, until=until, tokenized=tokenized, layers=layers, change_options=change_options
+            )
             for post, document in zip(posts, documents, strict=False):
                 restore(document, post)
         return documents
@@ -220,16 +245,17 @@ class Pipeline:
         until: Stage = "parse",
         tokenized: bool = False,
         layers: Names = None,
+        change_options: ChangeOptions | None = None,
     ) -> None:
         """Run the stages after tokenisation, in place, on documents whose tokens may come from elsewhere."""
         chosen = self.layers_for(until, layers)
         if until != "tokenize":
-            self._normalize(documents, tokenized)
+            self._normalize(documents, tokenized, change_options or self.options.change_options)
         placed = [(sentence, one.text) for one in documents for sentence in one.sentences] if chosen else []
         for start in range(0, len(placed), _BATCH_SENTENCES):
             self._annotator.fill(placed[start : start + _BATCH_SENTENCES], chosen)
 
-    def _normalize(self, documents: Sequence[Document], tokenized: bool) -> None:
+    def _normalize(self, documents: Sequence[Document], tokenized: bool, options: ChangeOptions) -> None:
         from verlan.normalize import keep_as_typed
 
         threshold, noisy = self.options.noisiness_threshold, []
@@ -241,7 +267,7 @@ class Pipeline:
             else:
                 keep_as_typed(document)
         if noisy:
-            self.normalizer(noisy, pretokenized=tokenized)
+            self.normalizer(noisy, pretokenized=tokenized, options=options)
 
     def tag(self, sentences: Sequence[Sentence]) -> None:
         """Tag sentences that have their words, in place."""

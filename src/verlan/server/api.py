@@ -18,6 +18,7 @@ from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.svg import draw
 from verlan.languages.meanings import Glossary, meanings_of
 from verlan.languages.shapes import Identity
+from verlan.normalize.settings import ChangeOptions
 from verlan.pipeline import Pipeline, Stage, load
 from verlan.server import STATIC
 from verlan.server.batcher import Batcher
@@ -162,8 +163,14 @@ async def _documents(
         layers = {pipeline: pipeline.layers_for(stage, batch.layers) or None for pipeline in texts}
     except InputError as error:
         raise HTTPException(422, f"layers: {error}.") from None
+    try:
+        changes = ChangeOptions.of(batch.min_confidence, batch.changes, batch.alternatives)
+    except InputError as error:
+        raise HTTPException(422, f"changes: {error}.") from None
     jobs = [
-        batcher.submit(one, own, until=stage, tokenized=batch.tokenized, layers=layers[one])
+        batcher.submit(
+            one, own, until=stage, tokenized=batch.tokenized, layers=layers[one], change_options=changes
+        )
         for one, own in texts.items()
     ]
     results = await asyncio.gather(*map(asyncio.wrap_future, jobs))

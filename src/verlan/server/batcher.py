@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from verlan.document import Document
 from verlan.engine.protocol import Layer
+from verlan.normalize.settings import ChangeOptions
 from verlan.pipeline import Pipeline, Stage
 
 _ENOUGH_CHARACTERS = 10_000
@@ -19,7 +20,7 @@ _ENOUGH_CHARACTERS = 10_000
 
 
 class _Job(NamedTuple):
-    settings: tuple[Pipeline, Stage, bool, frozenset[Layer] | None]
+    settings: tuple[Pipeline, Stage, bool, frozenset[Layer] | None, ChangeOptions | None]
     """Jobs can run as one batch when these are equal."""
     texts: Sequence[str]
     future: Future[list[Document]]
@@ -40,8 +41,9 @@ class Batcher:
         until: Stage,
         tokenized: bool,
         layers: frozenset[Layer] | None = None,
+        change_options: ChangeOptions | None = None,
     ) -> Future[list[Document]]:
-        job = _Job((pipeline, until, tokenized, layers), texts, Future())
+        job = _Job((pipeline, until, tokenized, layers, change_options), texts, Future())
         self._waiting.append(job)
         self._thread.submit(self._run_next)
         return job.future
@@ -62,10 +64,13 @@ class Batcher:
 
 
 def _run(jobs: Sequence[_Job]) -> None:
-    pipeline, until, tokenized, layers = jobs[0].settings
+    pipeline, until, tokenized, layers, change_options = jobs[0].settings
     try:
         texts = chain.from_iterable(job.texts for job in jobs)
-        documents = iter(list(pipeline.pipe(texts, until=until, tokenized=tokenized, layers=layers)))
+        results = pipeline.pipe(
+            texts, until=until, tokenized=tokenized, layers=layers, change_options=change_options
+        )
+        documents = iter(list(results))
     except Exception as error:
         if len(jobs) == 1:
             return jobs[0].future.set_exception(error)

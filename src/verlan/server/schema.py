@@ -9,6 +9,7 @@ from verlan.document import Document, Sentence
 from verlan.document.fields import STEPS, Step, fields_of
 from verlan.engine.protocol import Layer
 from verlan.formats.json_objects import json_type
+from verlan.normalize.settings import KINDS, MIN_CONFIDENCE, MOST_ALTERNATIVES
 
 MOST_POSTS = 1000
 MOST_CHARACTERS = 200_000
@@ -37,6 +38,12 @@ class Batch(_Exact):
     """Each post is one sentence of tokens between spaces."""
     layers: list[Layer] | None = Field(None, min_length=1)
     """What `parse` gives. Without it, all the layers that the model has."""
+    min_confidence: float = Field(MIN_CONFIDENCE, ge=0, le=1)
+    """Make only the changes of spelling that are at least this sure."""
+    changes: list[str] | None = Field(None, max_length=2 * len(KINDS))
+    """The kinds of change to make, such as `accent`, or to leave out, such as `no-case`. Without it, all."""
+    alternatives: int = Field(0, ge=0, le=MOST_ALTERNATIVES)
+    """List up to so many other readings of each token."""
     noisiness: bool = False
     """Add each post's noisiness."""
     svg: bool = False
