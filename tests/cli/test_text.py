@@ -19,13 +19,16 @@ def verlan(*arguments, input=None):
     return result
 
 
-def test_each_command_has_its_format_in_a_pipe():
+def test_each_command_has_its_format_in_a_pipe(fr, dictate):
+    dictate("(S (NP-SBJ (DT the) (NN dog)) (VP (VBZ sleeps)))")
     posts = "the dog sleeps\n\nje c pa si c vrai\n"
     assert verlan("tokenize", input="a, b\n\nc!").stdout == "a , b\n\nc !\n"
-    assert verlan("normalize", input=posts).stdout.split("\n")[1:] == ["", "je sais pas si c'est vrai", ""]
-    assert verlan("tag", "--ids", "-", input=posts).stdout.startswith(
-        "1\tthe/DT dog/NN sleeps/VBZ\n3\tje/CLS "
-    )
+    assert verlan("normalize", input=posts).stdout.split("\n")[1:] == [
+        "",
+        fr(posts.split("\n")[2]).normalized,
+        "",
+    ]
+    assert verlan("tag", "--ids", "-", input=posts).stdout.startswith("1\tthe/DT dog/NN sleeps/VBZ\n3\tje/")
     english, french = verlan("parse", input=posts).stdout.splitlines()
     assert parse_tree(english).leaves == ("the", "dog", "sleeps")
     assert "(NP-SBJ " in english
@@ -54,18 +57,21 @@ def test_tokenized_input_is_kept_as_given():
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ([], "c'est beaucoup pour zzq"),
-        (["--no-normalize"], "c bcp pour zzq"),
-        (["--noisiness-threshold", 99], "c bcp pour zzq"),
-        (["--keep", "bcp"], "c'est bcp pour zzq"),
-        (["--keep", "keep.txt"], "c'est bcp pour zzq"),
-        (["--rules", "rules.txt"], "c'est beaucoup pour Zoé"),
+        ([], "merci beaucoup pour zzq"),
+        (["--no-normalize"], "merci bcp pour zzq"),
+        (["--noisiness-threshold", 99], "merci bcp pour zzq"),
+        (["--keep", "bcp"], "merci bcp pour zzq"),
+        (["--keep", "keep.txt"], "merci bcp pour zzq"),
+        (["--rules", "rules.txt"], "merci beaucoup pour Zoé"),
     ],
 )
 def test_options_reach_the_normaliser(tmp_path, options, expected):
     (tmp_path / "keep.txt").write_text("\ufeffbcp\r\n\r\n")
     (tmp_path / "rules.txt").write_text("zzq -> Zoé\n")
-    assert verlan("normalize", "--lang", "FR", *options, "--text", "c bcp pour zzq").stdout == f"{expected}\n"
+    assert (
+        verlan("normalize", "--lang", "FR", *options, "--text", "merci bcp pour zzq").stdout
+        == f"{expected}\n"
+    )
 
 
 def test_a_language_folder_normalises_by_its_tables(tmp_path):

@@ -186,7 +186,7 @@ def test_a_bad_row_spoils_no_other(read, name, bad, cause):
         ("a.csv", "1,hello you there\n2,bye for now\n", {}, r"a.csv:1: .*--no-header"),
         ("a.csv", "id,text\n", {"paragraphs": True}, "plain text"),
         ("a.csv", "2024-05-01 10:00,hello you there\n2024-05-02 11:00,bye for now\n", {}, "--no-header"),
-        ("a.txt", gzip.compress(b"salut"), {}, "gzip -dc"),
+        ("a.txt", gzip.compress(b"salut", mtime=0), {}, "gzip -dc"),
         ("a.json", '[\n{"text": "a"},\n{"text": "b"}\n', {}, "a.json:4: .*cut short"),
         ("a.json", '[\n{"text": "a"}\n{"text": "b"}]', {}, "a.json:3: .*found '{'"),
         (
@@ -201,7 +201,7 @@ def test_a_bad_row_spoils_no_other(read, name, bad, cause):
         ("a.zst", "plain", {}, "damaged"),
         ("a.xls", "", {}, "as .xlsx or CSV"),
         ("a.parquet", "not really", {}, "not a readable Parquet"),
-        ("a.csv.gz", gzip.compress(b"text\n" * 999)[:-20], {}, "damaged"),
+        ("a.csv.gz", gzip.compress(b"text\n" * 999, mtime=0)[:-20], {}, "damaged"),
         ("a.xlsx", "PK", {}, "not a readable workbook"),
         ("a.txt", "a", {"encoding": "klingon"}, "not a text encoding"),
     ],
