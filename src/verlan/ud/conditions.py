@@ -17,11 +17,12 @@ Path = Callable[[Node], Node | None]
 
 _ATTRIBUTES = {
     name: name
-    for name in ("word", "text", "lemma", "tag", "upos", "kind", "inflection", "rel", "side", "phrase")
+    for name in ("word", "text", "lemma", "tag", "upos", "kind", "listed", "inflection", "rel", "side", "phrase")
 } | {"in": "within", "function": "functions"}
 _COMPARISON = re.compile(r"\s*(\w+)(?:(!?=)([^\s\[\]]+)|(!?~)/([^/]+)/)")
 _STEP = re.compile(r"\s*(!?)(\w+)(\[?)")
 _DEEPEST = 20
+_LONGEST_HESITATION = 4
 
 
 def _subject(node: Node) -> Node | None:
@@ -42,6 +43,16 @@ def _later(node: Node) -> Sequence[Node]:
     return [sister for sister in node.sisters if sister.at > node.at]
 
 
+def _repeat(node: Node) -> Node | None:
+    """The same word said again, past any hesitation: ``le, euh, le``."""
+    other = node.next
+    for _ in range(_LONGEST_HESITATION):
+        if other is None or other.upos not in ("PUNCT", "INTJ"):
+            break
+        other = other.next
+    return other if other and other.word == node.word and other.tag == node.tag else None
+
+
 def _neighbour(step: int) -> Path:
     def find(node: Node) -> Node | None:
         sisters = node.sisters
@@ -52,7 +63,7 @@ def _neighbour(step: int) -> Path:
 
 
 _TO_ONE: dict[str, Path] = {name: attrgetter(name) for name in ("head", "prev", "next", "left", "right")}
-_TO_ONE |= {"subject": _subject, "prev_sister": _neighbour(-1), "next_sister": _neighbour(1)}
+_TO_ONE |= {"subject": _subject, "repeat": _repeat, "prev_sister": _neighbour(-1), "next_sister": _neighbour(1)}
 _TO_SEVERAL: dict[str, Callable[[Node], Sequence[Node]]] = {
     "child": attrgetter("children"),
     "sibling": lambda node: [one for one in node.head.children if one is not node] if node.head else (),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby
 
 from verlan.tree import Tree, split_label
 from verlan.tree.head_rules import head_rules
@@ -59,6 +60,8 @@ def _join(label: str, children: list[Node], rules: RuleBook) -> Node:
         return head
     for child in children:
         child.within, child.sisters = category, children
+    if len(children) > 2 and rules.separators:
+        children = _grouped(children, category, rules)
     head = _head_among(children, category, rules)
     dependents = [child for child in children if child is not head]
     for child in dependents:
@@ -72,6 +75,19 @@ def _join(label: str, children: list[Node], rules: RuleBook) -> Node:
         head = head.head
     head.phrase, head.functions = category, functions
     return head
+
+
+def _grouped(children: list[Node], category: str, rules: RuleBook) -> list[Node]:
+    """Make a phrase of each run between separators, where the treebank left them flat: ``Ann Lee and Bo Li``."""
+    separators = [child for child in children if rules.separators.first(child)]
+    if not separators:
+        return children
+    grouped: list[Node] = []
+    for separates, run in groupby(children, key=separators.__contains__):
+        grouped += run if separates else [_join(category, list(run), rules)]
+    for child in grouped:
+        child.sisters = grouped
+    return grouped
 
 
 def _head_among(children: list[Node], category: str, rules: RuleBook) -> Node:

@@ -40,6 +40,7 @@ class Dictionary:
         }
         self.lemma = lru_cache(_CACHED_WORDS)(self._lemma)
         self.inflection = lru_cache(_CACHED_WORDS)(self._inflection)
+        self.listed = lru_cache(_CACHED_WORDS)(self._listed)
         self.tag_for = lru_cache(_CACHED_WORDS)(self._tag_for)
 
     def tags(self, word: str) -> Sequence[str]:
@@ -51,6 +52,10 @@ class Dictionary:
 
     def _inflection(self, word: str, tag: str) -> str:
         return " ".join(self._lexicon.inflections(word, tag))
+
+    def _listed(self, word: str) -> str:
+        """The main tag of a word as an ordinary word, in lower case: ``JJ`` for ``National``."""
+        return next(iter(self.tags(word.lower())), "")
 
     def _tag_for(self, word: str, tag: str, upos: str) -> str:
         """The word's tag if it can stand for `upos`, else one that can: the lexicon's first, or any."""
@@ -78,12 +83,14 @@ class Inflector:
     def set_features(self, nodes: Sequence[Node]) -> None:
         """Those that an engine gave are kept, if UD accepts them with the word's tag."""
         for node in nodes:
+            if node.feats is None:
+                node.inflection = self._dictionary.inflection(node.text, node.tag)
+        for node in nodes:
             if node.feats is not None:
                 features = tuple(node.feats.split("|")) if node.feats else ()
             elif node.upos == "PUNCT":
                 features = ()
             else:
-                node.inflection = self._dictionary.inflection(node.text, node.tag)
                 features = tuple([one for rule in self._rules.features.every(node) for one in rule.features])
             node.feats = self._written(node.upos, features)
         for node in nodes:

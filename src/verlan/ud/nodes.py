@@ -36,6 +36,7 @@ class Node:
     within = ""
     functions = NO_FUNCTION
     inflection = ""
+    listed = ""
     feats: str | None = None
     """``None`` until an engine or the rules give them."""
     confidence: float | None = None

@@ -7,6 +7,7 @@ other parts are attached around it.
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from verlan.ud.morphology import Dictionary
@@ -22,6 +23,7 @@ _INNER_RELATIONS = {
     "CCONJ": "cc",
 }
 _NOMINAL = ("NOUN", "PROPN", "PRON")
+_MARKERS = ("ADP", "SCONJ", "ADV")
 _COMPLEMENTS = ("nmod", "obl", "acl", "ccomp", "xcomp", "advcl", "dep")
 _SEPARATOR = re.compile(r"\s+|(?<=[^\W\d])_(?=[^\W\d])|(?<=['’])_")
 _LONGEST_COMPOUND = 60
@@ -72,7 +74,9 @@ class Splitter:
                 return ()  # A nickname, and not a treebank's spelling of a compound.
         if len(words) < 2 and folded(text) not in self._contractions:
             return ()
-        return tuple(part for word in words for part in self._word_parts(word))
+        tags = self._compounds.tags.get(folded(text).replace("_", " "), "").split()
+        tagged = zip_longest(words, tags[: len(words)])
+        return tuple(part for word, tag in tagged for part in self._word_parts(word, tag))
 
     def _unelided(self, text: str) -> list[str]:
         word = folded(text)
@@ -81,7 +85,7 @@ class Splitter:
                 return [text[: len(elided)], text[len(elided) :]]
         return [text]
 
-    def _word_parts(self, text: str) -> list[_Part]:
+    def _word_parts(self, text: str, tag: str | None) -> list[_Part]:
         if contracted := self._contractions.get(folded(text)):
             return [
                 _Part(form, tag, self._table.tag(tag), lemma, at > 0, None if at else text)
@@ -89,7 +93,7 @@ class Splitter:
             ]
         listed = self._dictionary.tags(text)
         nouns = (tag for tag in listed if self._table.tag(tag) == "NOUN")
-        tag = self._tags.get(folded(text)) or next(nouns, listed[0] if listed else "X")
+        tag = tag or self._tags.get(folded(text)) or next(nouns, listed[0] if listed else "X")
         return [_Part(text, tag, self._table.tag(tag), self._dictionary.lemma(text, tag))]
 
     def _compound(self, node: Node, parts: Sequence[_Part]) -> list[Node]:
@@ -157,10 +161,7 @@ def _chain(node: Node, parts: Sequence[_Part], rel: str) -> list[Node]:
 
 def _side_by_side(node: Node, parts: Sequence[_Part]) -> list[Node]:
     head = node.head or node
-    rels = [
-        node.rel if part.upos != "DET" and node.head else _INNER_RELATIONS.get(part.upos, "dep")
-        for part in parts
-    ]
+    rels = [node.rel if part.upos in _MARKERS and node.head else _INNER_RELATIONS.get(part.upos, "dep") for part in parts]
     others = [_new(node, part, head, rel) for part, rel in zip(parts[1:], rels[1:], strict=True)]
     return [_become(node, parts[0]), *others]
 

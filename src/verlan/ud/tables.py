@@ -53,6 +53,8 @@ class Compounds(Table):
     """Words that are not cut after such a beginning."""
     parts: dict[str, str] = {}
     """For each tag, the words between spaces that have it inside a compound, whatever the lexicon says."""
+    tags: dict[str, str] = {}
+    """For a compound whose words have other tags than `parts` gives them: those tags, between spaces."""
     links: frozenset[str] = frozenset()
     """Last words that introduce what follows the compound: the ``de`` of ``au cours de``."""
     fixed: frozenset[str] = frozenset()
@@ -112,6 +114,7 @@ class DependencyTable(Table):
     """``dependencies.toml``: from phrases to heads and relations."""
 
     lists: dict[str, str] = {}
+    separators: Lines = ()
     heads: Lines = ()
     relations: Lines = ()
     corrections: dict[str, Lines] = {}
@@ -144,6 +147,7 @@ class RuleBook:
         general = read_table(Path(__file__).with_name("dependencies.toml"), DependencyTable)
         compiled = self._compiler("dependencies", general.lists | own.lists)
         self.has_head_rules = bool(own.heads)
+        self.separators = compiled(own.separators)
         self.heads = compiled(own.heads + general.heads)
         self.relations = compiled(own.relations + general.relations)
         self.usual_relations = compiled(general.relations)

@@ -41,6 +41,9 @@ class UdBuilder:
         if learned:
             self._take(inner, learned)
         else:
+            for node in inner:
+                if node.upos == "PROPN":
+                    node.listed = self.dictionary.listed(node.text)
             derive(inner, analysis.tagged, rules)
         if len(inner) < len(nodes):
             self._attach_meta(nodes, inner)
