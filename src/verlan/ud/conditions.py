@@ -17,7 +17,19 @@ Path = Callable[[Node], Node | None]
 
 _ATTRIBUTES = {
     name: name
-    for name in ("word", "text", "lemma", "tag", "upos", "kind", "listed", "inflection", "rel", "side", "phrase")
+    for name in (
+        "word",
+        "text",
+        "lemma",
+        "tag",
+        "upos",
+        "kind",
+        "listed",
+        "inflection",
+        "rel",
+        "side",
+        "phrase",
+    )
 } | {"in": "within", "function": "functions"}
 _COMPARISON = re.compile(r"\s*(\w+)(?:(!?=)([^\s\[\]]+)|(!?~)/([^/]+)/)")
 _STEP = re.compile(r"\s*(!?)(\w+)(\[?)")
@@ -63,7 +75,12 @@ def _neighbour(step: int) -> Path:
 
 
 _TO_ONE: dict[str, Path] = {name: attrgetter(name) for name in ("head", "prev", "next", "left", "right")}
-_TO_ONE |= {"subject": _subject, "repeat": _repeat, "prev_sister": _neighbour(-1), "next_sister": _neighbour(1)}
+_TO_ONE |= {
+    "subject": _subject,
+    "repeat": _repeat,
+    "prev_sister": _neighbour(-1),
+    "next_sister": _neighbour(1),
+}
 _TO_SEVERAL: dict[str, Callable[[Node], Sequence[Node]]] = {
     "child": attrgetter("children"),
     "sibling": lambda node: [one for one in node.head.children if one is not node] if node.head else (),

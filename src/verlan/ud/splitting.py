@@ -161,7 +161,10 @@ def _chain(node: Node, parts: Sequence[_Part], rel: str) -> list[Node]:
 
 def _side_by_side(node: Node, parts: Sequence[_Part]) -> list[Node]:
     head = node.head or node
-    rels = [node.rel if part.upos in _MARKERS and node.head else _INNER_RELATIONS.get(part.upos, "dep") for part in parts]
+    rels = [
+        node.rel if part.upos in _MARKERS and node.head else _INNER_RELATIONS.get(part.upos, "dep")
+        for part in parts
+    ]
     others = [_new(node, part, head, rel) for part, rel in zip(parts[1:], rels[1:], strict=True)]
     return [_become(node, parts[0]), *others]
 
