@@ -18,9 +18,10 @@ from verlan.document import Link, Token
 from verlan.engine import Request
 from verlan.neural.heads import Example
 from verlan.neural.settings import WINDOW
-from verlan.training.annotations import entity_examples, spelling_examples
+from verlan.training.annotations import entity_examples
 from verlan.training.examples import Typed, merged, raw_requests, read_examples
 from verlan.training.gold import gold_examples
+from verlan.training.spelling import spelling_examples
 from verlan.training.treebanks import token_line
 from verlan.tree import Tree, escape_leaf
 from verlan.treebank.clean import keep_leaves

@@ -65,6 +65,8 @@ def test_the_best_entities_are_those_of_the_best_sequence_of_classes(length):
         ("chat", "chats", "CHIEN", "CHIENS"),
         ("sa", "ça", "Sa", "Ça"),
         ("paris", "Paris", "leeds", "Leeds"),
+        ("ma", "m'a", "Ta", "T'a"),
+        ("s'", "c'", "S'", "C'"),
         ("mangé", "manger", "pris", None),
     ],
 )
@@ -72,8 +74,8 @@ def test_an_edit_of_one_word_applies_to_others(word, standard, other, expected):
     assert edited(other, edit_between(word, standard)) == expected
 
 
-def test_no_edit_changes_how_words_are_cut():
-    assert edit_between("dont", "don't") == ""
+def test_no_edit_writes_digits_or_deletes_a_word():
+    assert edit_between("deux", "2") == edit_between("de", "") == ""
 
 
 def test_the_pieces_of_a_long_sentence_join_every_layer():

@@ -2,9 +2,10 @@
 
 import pytest
 
+import verlan
 from verlan.errors import InputError
-from verlan.training.annotations import spelling_examples
 from verlan.training.gold import gold_examples, held_out, read_gold
+from verlan.training.spelling import spelling_examples
 
 CONLLU = """\
 1 Zoé _ PROPN _ _ 2 nsubj _ _
@@ -54,6 +55,12 @@ def test_spelling_examples_hold_what_the_normaliser_left_wrong(fr):
         [("le chat voit bcp de souris", "les chats voient beaucoup de souris")], fr
     )
     assert [one[:2] for one in example.gold.corrections] == [(0, ">s"), (1, ">s"), (2, "t>ent")]
+
+
+def test_spelling_examples_undo_a_wrong_change_and_may_split_a_word():
+    reader = verlan.load("fr", engine="grammar", keep=["ta", "dis"])
+    (example,) = spelling_examples([("jsuis sûr qu'il ta dis", "jsuis sûr qu'il t'a dit")], reader)
+    assert [one[:2] for one in example.gold.corrections] == [(0, "<"), (1, "<"), (5, "a>'a"), (6, "s>t")]
 
 
 def test_a_file_with_nothing_to_learn_from_is_named(tmp_path):

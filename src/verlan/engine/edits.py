@@ -1,15 +1,19 @@
 """Edits from one spelling of a word to another, written so that they also apply to other words.
 
 ``é>er`` replaces an ending, whatever the word's case, and ``sa>ça`` a whole word. ``Aa``, ``AA`` and ``aa``
-change the case alone.
+change the case alone. An edit may make several words of one: ``a>'a`` turns ``ma`` into ``m'a``.
 """
 
+import re
 from collections.abc import Callable
 from os.path import commonprefix
 
 KEEP = ">"
+UNDO = "<"
+"""The normaliser was wrong to change the tokens that this word comes from."""
 
 _CASES: dict[str, Callable[[str], str]] = {"Aa": str.capitalize, "AA": str.upper, "aa": str.lower}
+_SPELLING = re.compile(r"(?:[^\W\d_]|[' -])+").fullmatch
 
 
 def edit_between(word: str, standard: str) -> str:
@@ -19,7 +23,7 @@ def edit_between(word: str, standard: str) -> str:
     typed, wanted = word.lower(), standard.lower()
     stem = len(commonprefix([typed, wanted]))  # noqa: RUF071
     old, new = typed[stem:], wanted[stem:]
-    edits = [*_CASES, f"{old}>{new}"] if f"{old}{new}".isalpha() else _CASES
+    edits = [*_CASES, f"{old}>{new}"] if standard and _SPELLING(old + new) else _CASES
     return next((edit for edit in edits if edited(word, edit) == standard), "")
 
 
@@ -28,7 +32,7 @@ def edited(word: str, edit: str) -> str | None:
     if edit in _CASES:
         return _CASES[edit](word)
     old, _, new = edit.partition(">")
-    if not word.lower().endswith(old):
+    if edit == UNDO or not word.lower().endswith(old):
         return None
     result = word[: len(word) - len(old)] + new
     if word.isupper() and len(word) > 1:

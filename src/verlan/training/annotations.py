@@ -4,17 +4,13 @@ The pipeline cuts text in its own way, so the two are matched by their character
 word teaches nothing, and neither does an arc that leads to a gold word with no match.
 """
 
-from collections.abc import Container, Iterator, Sequence
-from difflib import SequenceMatcher
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from verlan.document import Sentence
-from verlan.engine import Analysis, Correction, Dependencies, Morphology
-from verlan.engine.edits import KEEP, edit_between
+from verlan.engine import Analysis, Dependencies, Morphology
 from verlan.formats.conllu import EMPTY, ConlluSentence, Row
 from verlan.formats.tagged import joined
-from verlan.languages.spelling import canonical
 from verlan.neural.heads import Example
 from verlan.pipeline import Pipeline
 from verlan.projection.meta import whole
@@ -47,39 +43,6 @@ def entity_examples(posts: Sequence[tuple[str, Sequence[Span]]], reader: Pipelin
                 if inside and not any(kind in _NO_NAMES for kind in kinds):
                     brackets.append(Bracket(label, inside[0], inside[-1] + 1))
             yield Example(whole(sentence, reader.projection).request, Analysis(entities=brackets))
-
-
-def spelling_examples(pairs: Sequence[tuple[str, str]], reader: Pipeline) -> Iterator[Example]:
-    """From posts with their standard spelling: what is left to correct in each normalised sentence."""
-    readings = reader.pipe((typed for typed, _ in pairs), until="normalize")
-    for reading, (_, standard) in zip(readings, pairs, strict=True):
-        words = [word.text for sentence in reading.sentences for word in sentence.words]
-        wanted = [
-            token.text for sentence in reader.tokenizer(standard).sentences for token in sentence.tokens
-        ]
-        tokens = (token.text for sentence in reading.sentences for token in sentence.tokens)
-        shouted = {canonical(token) for token in tokens if token.isupper()}
-        edits = _edits(list(map(canonical, words)), list(map(canonical, wanted)), shouted)
-        for sentence in reading.sentences:
-            own = enumerate(islice(edits, len(sentence.words)))
-            corrections = [Correction(at, edit) for at, edit in own if edit != KEEP]
-            yield Example(whole(sentence, reader.projection).request, Analysis(corrections=corrections))
-
-
-def _edits(words: Sequence[str], wanted: Sequence[str], shouted: Container[str]) -> Iterator[str]:
-    """An edit for each word. It is empty where words must be split or joined."""
-    matcher = SequenceMatcher(None, [*map(str.lower, words)], [*map(str.lower, wanted)], autojunk=False)
-    for _, start, end, first, last in matcher.get_opcodes():
-        if end - start != last - first:
-            yield from [""] * (end - start)
-            continue
-        for word, standard in zip(words[start:end], wanted[first:last], strict=True):
-            # Labels leave shouting as it was typed, so there they say nothing of case.
-            yield (
-                edit_between(word.lower(), standard.lower())
-                if standard in shouted
-                else edit_between(word, standard)
-            )
 
 
 def universal_examples(
