@@ -14,6 +14,7 @@ from recipes.job import Job
 from recipes.labels import labelled_posts
 from recipes.normalizer_noise import NoiseModel
 from recipes.short_sentences import short_sentences
+from recipes.ud_features import FeatureConventions
 from verlan.document import Link, Token
 from verlan.engine import Request
 from verlan.neural.heads import Example
@@ -70,8 +71,9 @@ class Data:
         """All the gold data, with the layers of each sentence together."""
         sources = self.sources
         examples = [*self._treebanks(), *self._short_sentences(), *self._labelled_posts()]
-        for number, corpus in enumerate(sources.dependencies):
-            examples += self._layers_of(corpus, ["morphology"] if number else [])
+        followed, *others = (list(self._layers_of(corpus)) for corpus in sources.dependencies)
+        conventions = FeatureConventions(followed)
+        examples += [*followed, *(one for other in others for one in conventions.converted(other))]
         for corpus in sources.entities:
             examples += self._layers_of(corpus)
         for corpus in sources.other_entities:

@@ -32,6 +32,10 @@ class Request(NamedTuple):
             raise InputError(f"a request's tags, phrases and typed forms must fit its {length} words")
 
 
+UNKNOWN_FEATURES = "?"
+"""In a gold analysis, the features of a word that teaches only its universal tag."""
+
+
 class Morphology(NamedTuple):
     """For each word, its universal tag and its features (``Gender=Fem|Number=Sing``, or ``""``)."""
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from verlan.engine import Analysis, Morphology, Request
+from verlan.engine.protocol import UNKNOWN_FEATURES
 from verlan.neural import chart
 from verlan.neural.classes import Classes, with_common
 from verlan.neural.heads.head import Decode, Decoding, Head, Output, cross_entropy, softened
@@ -40,7 +41,7 @@ class MorphologyHead(Head):
         return gold.morphology is not None
 
     def extended(self, golds: Sequence[Analysis], rarest: int) -> MorphologyHead:
-        labels = (label for gold in golds for label in _labels(gold) if label)
+        labels = (label.removesuffix(UNKNOWN_FEATURES) for gold in golds for label in _labels(gold) if label)
         return MorphologyHead(with_common(self.morphologies, labels))
 
     def outputs(self, shape: Shape) -> dict[str, Output]:
