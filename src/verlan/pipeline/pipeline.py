@@ -251,7 +251,13 @@ class Pipeline:
         chosen = self.layers_for(until, layers)
         if until != "tokenize":
             self._normalize(documents, tokenized, change_options or self.options.change_options)
-        placed = [(sentence, one.text) for one in documents for sentence in one.sentences] if chosen else []
+        if chosen:
+            self.annotate(documents, layers=chosen)
+
+    def annotate(self, documents: Sequence[Document], *, layers: Names = None) -> None:
+        """Add the layers of analysis, in place, to documents that have their standard words."""
+        chosen = self.layers_for("parse", layers)
+        placed = [(sentence, one.text) for one in documents for sentence in one.sentences]
         for start in range(0, len(placed), _BATCH_SENTENCES):
             self._annotator.fill(placed[start : start + _BATCH_SENTENCES], chosen)
 
