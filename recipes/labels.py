@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,10 +32,13 @@ class LabelledPost(NamedTuple):
     @property
     def standard(self) -> str:
         """The post with its edits made."""
-        text = self.text
-        for start, end, spelling in reversed(self.edits):
-            text = text[:start] + spelling + text[end:]
-        return text
+        return rewritten(self.text, self.edits)
+
+
+def rewritten(text: str, edits: Sequence[Span]) -> str:
+    for start, end, spelling in reversed(edits):
+        text = text[:start] + spelling + text[end:]
+    return text
 
 
 def key_of(post: str) -> str:

@@ -1,42 +1,33 @@
-"""What the neural models learn from: treebanks with misspelt copies, labelled posts, and raw ones."""
+"""What the teacher and the small encoder learn from, read once as the pipeline would hand it to them."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import islice
+import pickle
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
+from typing import NamedTuple
 
 import verlan
-from recipes import grammar, tagger
+from recipes import earlier_model, neural_trees
 from recipes.corpus import Corpus
 from recipes.job import Job
-from recipes.labels import labelled_posts
-from recipes.normalizer_noise import NoiseModel
-from recipes.short_sentences import short_sentences
-from recipes.ud_features import FeatureConventions
-from verlan.document import Link, Token
+from recipes.labels import LabelledPost, Span, labelled_posts, rewritten
+from recipes.writing_errors import WritingErrors, moved
 from verlan.engine import Request
+from verlan.errors import InputError
 from verlan.neural.heads import Example
 from verlan.neural.settings import WINDOW
-from verlan.training.annotations import entity_examples
-from verlan.training.examples import Typed, merged, raw_requests, read_examples
+from verlan.training.annotations import entity_examples, spelling_examples
+from verlan.training.examples import merged, raw_requests
 from verlan.training.gold import gold_examples
-from verlan.training.spelling import spelling_examples
-from verlan.training.treebanks import token_line
-from verlan.tree import Tree, escape_leaf
-from verlan.treebank.clean import keep_leaves
 
-UNNORMALISED = 0.15
-"""The share of misspelt trees that are read without the normaliser, as if it had missed everything."""
+NEEDS = ("tokenizer", "lexicon", "normalizer")
+TAUGHT_BY = ("earlier_model",)
+
+_DEV_POSTS = 12
+"""One labelled post in so many is for dev."""
+_FILE = "material.pickle"
 
 
-class Sources(grammar.Treebanks, kw_only=True):
-    """The options that say what is learned from. The `treebanks` are those of phrase structure."""
-
-    tags: list[Corpus]
-    """The treebanks whose tags the model follows. The tags of any other only help an auxiliary head."""
-    auxiliary_tags: list[Corpus] = []
+class Options(neural_trees.Sources, kw_only=True):
     dependencies: list[Corpus]
     """Treebanks of Universal Dependencies. The model's features follow the first."""
     entities: list[Corpus]
@@ -44,133 +35,118 @@ class Sources(grammar.Treebanks, kw_only=True):
     """Those that lack a type, or follow other conventions."""
     labels: Corpus
     """The spelling and entities of posts of `raw`."""
-    short_patterns: list[str] = []
-    short_sentences: int = 0
-    """How many are made from those patterns; see `recipes.short_sentences`."""
-    raw: list[Corpus]
-    """The first shows how often people use each shorthand."""
-    misspelt: list[Corpus] = []
-    """Those of `raw` that are also read through the noise model, in a language with little noisy text."""
-    noisy_copies: int = 1
-    raw_lines: dict[str, int] = {}
-    """The most lines to distil on, for each source of `raw` that is not to be read whole."""
+    dev: list[Corpus]
+    raw: dict[Corpus, int]
+    """How many lines of each corpus the teachers read."""
+    edited: dict[Corpus, int] = {}
+    """How many lines of each are misspelt, for the encoder to correct."""
+    label_copies: int = 3
+    """How many times the labelled posts are corrected, then misspelt anew."""
+    carelessness: list[float] = [0, 0, 1, 2, 4, 8]
+    """Each misspelt text has one of these multiples of the labelled posts' rate of errors."""
+    without_capitals: float = 0.15
+    """The share of them in which names lose their capitals."""
     timed_lines: int = 3_000
     """The last lines of every corpus are left out, since speed is measured on them."""
 
 
-class Data:
-    """The training data of one language."""
+class Material(NamedTuple):
+    """The result of this step."""
 
-    def __init__(self, job: Job, sources: Sources) -> None:
-        self.language, self.sources = job.language, sources
-        self.reader = verlan.load(job.model.folder, engine="grammar")
-        self._literal = verlan.load(job.model.folder, engine="grammar", normalize=False)
-        self._random = Random(0)
+    groups: dict[str, list[Example]]
+    """By the key of their source; and ``short``, ``misspelt-trees``, ``misspelt-posts``, ``misspelt-text``."""
+    dev: list[Example]
+    text: list[Request]
 
-    def examples(self) -> list[Example]:
-        """All the gold data, with the layers of each sentence together."""
-        sources = self.sources
-        examples = [*self._treebanks(), *self._short_sentences(), *self._labelled_posts()]
-        followed, *others = (list(self._layers_of(corpus)) for corpus in sources.dependencies)
-        conventions = FeatureConventions(followed)
-        examples += [*followed, *(one for other in others for one in conventions.converted(other))]
-        for corpus in sources.entities:
-            examples += self._layers_of(corpus)
-        for corpus in sources.other_entities:
-            examples += self._layers_of(corpus, ["entities"])
-        return merged(examples)
+    @classmethod
+    def of(cls, job: Job) -> "Material":
+        return pickle.loads((job.results["neural_data"] / _FILE).read_bytes())
 
-    def dev(self, corpora: Iterable[Corpus]) -> list[Example]:
-        return [example for corpus in corpora for example in self._layers_of(corpus)]
+    def mixed(self, passes: Mapping[str, float]) -> list[Example]:
+        """Each group so many times, with the layers of each sentence together. A fraction is a sample."""
+        if unknown := passes.keys() - self.groups.keys():
+            raise InputError(f"{unknown.pop()}: not a group of examples; they are {', '.join(self.groups)}")
+        examples: list[Example] = []
+        for turn in range(int(max(passes.values())) + 1):
+            shares = ((self.groups[name], min(max(times - turn, 0), 1)) for name, times in passes.items())
+            examples += merged(
+                one for own, share in shares for one in Random(turn).sample(own, round(share * len(own)))
+            )
+        return examples
+
+
+def build(job: Job, options: Options) -> None:
+    reading = _Reading(job, options)
+    groups: dict[str, list[Example]] = {}
+    for name, examples in reading.groups():
+        fitting = [one for one in examples if 0 < len(one.request.words) <= WINDOW]
+        groups.setdefault(name, []).extend(fitting)
+        job.report(f"{name}: {sum(len(one.request.words) for one in fitting):,} words")
+    material = Material(groups, reading.dev(), list(reading.raw()))
+    job.report(f"raw text: {sum(len(one.words) for one in material.text):,} words")
+    (job.folder / _FILE).write_bytes(pickle.dumps(material))
+
+
+class _Reading:
+    def __init__(self, job: Job, options: Options) -> None:
+        self._options, self._random = options, Random(0)
+        self._reader = verlan.load((earlier_model.of(job) or job.model).folder, engine="grammar")
+        files = [path for corpus in options.raw for path in corpus.files]
+        posts = labelled_posts(files, options.labels.files[0].parent, "train")
+        self._posts = [post for at, post in enumerate(posts) if at % _DEV_POSTS]
+        self._dev_posts = posts[::_DEV_POSTS]
+        self._errors = WritingErrors(self._posts, self._reader.lexicon)
+
+    def groups(self) -> Iterator[tuple[str, Iterable[Example]]]:
+        options = self._options
+        yield from neural_trees.groups(options, self._reader, self._errors, options.raw)
+        for number, corpus in enumerate(options.dependencies):
+            yield corpus.key, self._layers_of(corpus, ["morphology"] if number else [])
+        for corpus in options.entities:
+            yield corpus.key, self._layers_of(corpus)
+        for corpus in options.other_entities:
+            yield corpus.key, self._layers_of(corpus, ["entities"])
+        yield options.labels.key, self._labelled(self._posts)
+        yield "misspelt-posts", self._labelled(list(map(self._copy, self._posts * options.label_copies)))
+        lines = [line for corpus, count in options.edited.items() for line in self._lines(corpus, count)]
+        pairs = [(rewritten(line, self._misspellings(line)), line) for line in lines]
+        yield "misspelt-text", spelling_examples(pairs, self._reader)
+
+    def dev(self) -> list[Example]:
+        own = (example for corpus in self._options.dev for example in self._layers_of(corpus))
+        return merged([*own, *self._labelled(self._dev_posts)])
+
+    def raw(self) -> Iterator[Request]:
+        """Without the posts that are for dev, so that their scores are those of unseen text."""
+        held_out = {post.text for post in self._dev_posts}
+        for corpus, count in self._options.raw.items():
+            lines = (line for line in self._lines(corpus, count) if line not in held_out)
+            yield from (one for one in raw_requests(lines, self._reader) if len(one.words) <= WINDOW)
+
+    def _lines(self, corpus: Corpus, count: int) -> list[str]:
+        lines = list(corpus.lines())[: -self._options.timed_lines or None]
+        return Random(0).sample(lines, min(len(lines), count))
 
     def _layers_of(self, corpus: Corpus, foreign: Sequence[str] = ()) -> Iterator[Example]:
         """The dependencies or the entities of a source. Its tags are read with the treebanks."""
         gold = corpus.sentences() if corpus.source.format == "conllu" else corpus.posts()
-        for request, analysis, _ in gold_examples(list(gold), self.reader):
+        for request, analysis, _ in gold_examples(list(gold), self._reader):
             yield Example(request, analysis._replace(tree=None), foreign)
 
-    def _labelled_posts(self) -> Iterator[Example]:
-        files = [path for corpus in self.sources.raw for path in corpus.files]
-        posts = labelled_posts(files, self.sources.labels.files[0].parent, "train")
-        spelling = spelling_examples([(post.text, post.standard) for post in posts], self.reader)
-        entities = entity_examples([(post.text, post.entities) for post in posts], self.reader)
+    def _labelled(self, posts: Sequence[LabelledPost]) -> Iterator[Example]:
+        spelling = spelling_examples([(post.text, post.standard) for post in posts], self._reader)
+        entities = entity_examples([(post.text, post.entities) for post in posts], self._reader)
         for (request, spelt, _), named in zip(spelling, entities, strict=True):
             yield Example(request, spelt._replace(entities=named.gold.entities))
 
-    def _short_sentences(self) -> list[Example]:
-        posts = (post for corpus in self.sources.raw for post in islice(corpus.lines(), 50_000))
-        counts = Counter(word for post in posts for word in re.findall(r"\w+", post))
-        trees = short_sentences(self.sources.short_patterns, self.reader.lexicon, counts, self._random)
-        return read_examples(list(map(Typed.plain, islice(trees, self.sources.short_sentences))), self.reader)
+    def _copy(self, post: LabelledPost) -> LabelledPost:
+        """With other errors than its writer's."""
+        standard = post.standard
+        errors = self._misspellings(standard)
+        edits = moved([error._replace(label=standard[error.start : error.end]) for error in errors], errors)
+        entities = moved(moved(post.entities, post.edits), errors)
+        return post._replace(text=rewritten(standard, errors), edits=edits, entities=entities)
 
-    def _treebanks(self) -> list[Example]:
-        """Trees and tags, and misspelt copies of all but the auxiliary ones."""
-        sources, examples = self.sources, []
-        followed, parsed = ({corpus.key for corpus in own} for own in (sources.tags, sources.treebanks))
-        for corpus in sources.treebanks:
-            examples += self._with_copies(self._typed(corpus), foreign=corpus.key not in followed)
-        for corpus in (corpus for corpus in sources.tags if corpus.key not in parsed):
-            examples += self._with_copies(map(Typed.plain, tagger.tagged_sentences([corpus], []).sentences))
-        for trees in tagger.tagged_sentences(sources.tags, sources.auxiliary_tags).auxiliary:
-            examples += read_examples(list(map(Typed.plain, trees)), self.reader, foreign_tags=True)
-        return examples
-
-    def _typed(self, corpus: Corpus) -> list[Typed]:
-        if corpus.source.format != "posts":
-            own = grammar.Treebanks(treebanks=[corpus], rarest_label=self.sources.rarest_label)
-            return list(map(Typed.plain, own.trees(self.language)))
-        return [
-            Typed(sentence.normalized_tree, [token.text for token in sentence.tokens], sentence.alignment)
-            for post in corpus.posts()
-            for sentence in post.sentences
-        ]
-
-    def raw(self) -> Iterator[Request]:
-        """The sentences of each corpus, and of its misspelt copy, that fit the window."""
-        return (one for corpus in self.sources.raw for one in self._raw(corpus) if len(one.words) <= WINDOW)
-
-    def _raw(self, corpus: Corpus) -> Iterator[Request]:
-        yield from raw_requests(self._lines(corpus), self.reader)
-        if corpus.key in {other.key for other in self.sources.misspelt}:
-            documents = map(self.reader.tokenizer, self._lines(corpus))
-            copies = (self._noise(one.tokens, set()) for document in documents for one in document.sentences)
-            lines = (" ".join(escape_leaf(token.typed) for token in copy) for copy in copies)
-            yield from raw_requests(lines, self.reader, tokenized=True)
-
-    def _lines(self, corpus: Corpus) -> list[str]:
-        lines = list(corpus.lines())[: -self.sources.timed_lines or None]
-        return Random(0).sample(lines, min(len(lines), self.sources.raw_lines.get(corpus.key, len(lines))))
-
-    @cached_property
-    def _noise(self) -> NoiseModel:
-        documents = map(self.reader.tokenizer, islice(self._lines(self.sources.raw[0]), 40_000))
-        counts = Counter(
-            token.text.lower()
-            for post in documents
-            for sentence in post.sentences
-            for token in sentence.tokens
-        )
-        return NoiseModel(self.language.code, self.reader.normalizer.speller, counts, seed=0)
-
-    def _with_copies(self, sentences: Iterable[Typed], *, foreign: bool = False) -> list[Example]:
-        originals, normalised, literal = list(sentences), [], []
-        for original in originals:
-            tokens = self.reader.tokenizer.pretokenized(token_line(original.tree)).sentences[0].tokens
-            for _ in range(self.sources.noisy_copies):
-                copy = self._misspelt(original.tree, tokens)
-                if copy.tokens:
-                    (literal if self._random.random() < UNNORMALISED else normalised).append(copy)
-        return [
-            *read_examples(originals + normalised, self.reader, foreign_tags=foreign),
-            *read_examples(literal, self._literal, foreign_tags=foreign),
-        ]
-
-    def _misspelt(self, tree: Tree, tokens: Sequence[Token]) -> Typed:
-        typed, links, kept = [], [], []
-        for length, run in self._noise.runs(tokens, set()):
-            if run:
-                start = sum(kept)
-                links.append(Link(range(len(typed), len(typed) + len(run)), range(start, start + length)))
-                typed += [labelled.typed for labelled in run]
-            kept += [bool(run)] * length
-        return Typed(keep_leaves(tree, kept), typed, links)
+    def _misspellings(self, text: str) -> list[Span]:
+        capitals = self._random.random() >= self._options.without_capitals
+        return self._errors(text, self._random.choice(self._options.carelessness), capitals=capitals)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -20,7 +19,7 @@ from verlan.languages.spelling import canonical
 from verlan.neural.heads import Example, Heads
 from verlan.neural.sentences import Sentences
 from verlan.neural.settings import PART, WINDOW, NeuralSettings, Schedule
-from verlan.neural.training.distillation import commonest_features, imitation, word_vectors
+from verlan.neural.training.distillation import Lesson, commonest_features, imitation, lesson_of
 from verlan.neural.training.model import TorchModel
 from verlan.neural.training.optimise import Objective, Run, optimise, seed_weights
 from verlan.neural.training.saving import arrays_of, restored
@@ -83,31 +82,30 @@ class Trainer:
         trainee = self.student(text)
         objectives = [supervision(trainee, self.examples)]
         if rehearsed:
-            objectives.append(self._rehearsal(trainee, text))
-        return self._optimised(trainee, objectives, self.settings.tuning)
+            rehearsal = imitation(trainee, text, [self.recalled(trainee, text)])
+            taught = sum(len(example.request.words) for example in self.examples)
+            words = max(self.settings.rehearsal * taught, _FEWEST_REHEARSED)
+            objectives.append(replace(rehearsal, passes=words / len(text.numbers)))
+        return self.optimised(trainee, objectives, self.settings.tuning)
 
     def student(self, text: Sentences) -> TorchModel:
         """The base's small encoder, or else an untrained one with the vocabulary of some text."""
         shape = self.settings.shape
         self._start([shape], text.spellings)
         if self.base:
-            return restored(self.base, self.heads)
+            return restored(self.base, self.heads, Lexicon.load(self.model))
         features = commonest_features(text, Lexicon.load(self.model), shape.features)
         return TorchModel.small(features, self.heads, shape)
 
-    def _rehearsal(self, trainee: TorchModel, text: Sentences) -> Objective:
-        """Imitating on some text what the base says of its own layers. `trainee` must still be the base."""
+    def recalled(self, trainee: TorchModel, text: Sentences) -> Lesson:
+        """What the base says of some text in its own layers. `trainee` must still have the base's weights."""
         assert self.base
-        vectors = word_vectors(trainee, trainee.read(text), silent, None)
         known = trainee.heads.of_layers(self.base.settings(PART)["layers"])
-        rehearsal = imitation(trainee, text, known, deepcopy(trainee.network.heads), vectors)
-        taught = sum(len(example.request.words) for example in self.examples)
-        words = max(self.settings.rehearsal * taught, _FEWEST_REHEARSED)
-        return replace(rehearsal, passes=words / len(text.numbers))
+        return lesson_of(trainee, text, silent, None)._replace(heads=known)
 
     def text_of(self, requests: Iterable[Request]) -> Sentences:
-        """What to distil on: some requests and, for a new encoder, the treebank's with varied copies."""
-        own = [] if self.base else [example.request for example in self.examples]
+        """What to distil on: some requests, and the treebank's with varied copies."""
+        own = [example.request for example in self.examples]
         text = Sentences.of(chain(pieces_of(requests), own))
         return self._varied(text, len(text) - len(own))
 
@@ -119,24 +117,15 @@ class Trainer:
     def taught(self, trainee: TorchModel, examples: Sequence[Example], schedule: Schedule) -> TorchModel:
         """The same trainee, after it has learned from examples."""
         self._start(examples)
-        return self._optimised(trainee, [supervision(trainee, examples)], schedule)
+        return self.optimised(trainee, [supervision(trainee, examples)], schedule)
 
-    def distilled(self, student: TorchModel, teacher: TorchModel | None, text: Sentences) -> TorchModel:
-        """The same student, after it has learned from the treebank, and on some text from its teachers.
-
-        Those are `teacher`, and the base if there is one.
-        """
+    def distilled(self, student: TorchModel, teacher: TorchModel, text: Sentences) -> TorchModel:
+        """The same student, after it has learned from the treebank, and from a teacher on some text."""
         self.report(f"Distilling on {len(text.numbers):,} words")
-        folder = self._start(
-            text.spellings, [text.numbers.tobytes(), text.starts.tobytes(), self.settings.rehearsal]
-        )
-        objectives = [supervision(student, self.examples)]
-        if teacher:
-            vectors = word_vectors(teacher, teacher.read(text), self.report, folder)
-            objectives.append(imitation(student, text, teacher.heads, teacher.network.heads, vectors))
-        if self.base:
-            objectives.append(self._rehearsal(student, text))
-        return self._optimised(student, objectives, self.settings.distilling)
+        folder = self._start(text.spellings, [text.numbers.tobytes(), text.starts.tobytes()])
+        lessons = [lesson_of(teacher, text, self.report, folder)]
+        objectives = [supervision(student, self.examples), imitation(student, text, lessons)]
+        return self.optimised(student, objectives, self.settings.distilling)
 
     def write(
         self,
@@ -165,7 +154,7 @@ class Trainer:
         }
         self.model.write(PART, arrays, settings=settings, data=data)
 
-    def _optimised(
+    def optimised(
         self, trainee: TorchModel, objectives: Sequence[Objective], schedule: Schedule
     ) -> TorchModel:
         run = Run(schedule=schedule, report=self.report, seed=self.seed, checkpoint=self._start([schedule]))

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 _RAREST = 4
 """An edit that is seen less often is a typo in one word, which is better left to the normaliser."""
+_MOST = 256
+"""Only the commonest edits are classes, since each one costs time on every word."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class SpellingHead(Head):
 
     def extended(self, golds: Sequence[Analysis], rarest: int) -> SpellingHead:
         seen = (one.edit for gold in golds for one in gold.corrections or () if one.edit)
-        return SpellingHead(with_common(self.edits, seen, _RAREST))
+        return SpellingHead(with_common(self.edits, seen, _RAREST)[:_MOST])
 
     def outputs(self, shape: Shape) -> dict[str, Output]:
         return {"edits": Output(self.edits)}

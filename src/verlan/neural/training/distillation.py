@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -22,8 +24,6 @@ from verlan.neural.training.network import HeadLayers
 from verlan.neural.training.optimise import Batch, Objective, save
 from verlan.neural.training.supervision import with_some_tags
 
-_IMITATION = 1.5
-"""The weight of the teacher's word vectors as a target, beside its answers."""
 _BATCHES_IN_FILE = 50
 
 
@@ -33,11 +33,24 @@ def commonest_features(sentences: Sentences, lexicon: Lexicon, most: int) -> Fea
     return Features.commonest(((word, typed, count) for (word, typed, _), count in counts), lexicon, most)
 
 
+class Lesson(NamedTuple):
+    """What a teacher says of some text. Its heads are cheap to apply again, so only their input is kept."""
+
+    heads: Heads
+    """Those that it teaches, whose labels must be the same in the student."""
+    layers: HeadLayers
+    vectors: Tensor
+    """For each word of the text, at two bytes a unit."""
+    imitation: float = 1.5
+    """The weight of those vectors as a target, beside the answers of the heads."""
+
+
 @torch.no_grad()
-def word_vectors(
-    teacher: TorchModel, corpus: Corpus, report: Callable[[str], None], folder: Path | None
-) -> Tensor:
-    """The teacher's vector for each word, at two bytes a unit. Its heads are cheap to apply again."""
+def lesson_of(
+    teacher: TorchModel, text: Sentences, report: Callable[[str], None], folder: Path | None
+) -> Lesson:
+    """With a `folder`, an interrupted reading resumes."""
+    corpus = teacher.read(text)
     total = len(corpus.sentences.numbers)
     vectors = torch.empty((total, teacher.shape.width), dtype=torch.bfloat16, device=DEVICE)
     batches, done = iter(corpus.batches(INFERENCE_BATCH)), 0
@@ -53,7 +66,7 @@ def word_vectors(
             vectors[places] = own
             done += len(places)
         report(f"The teacher has read {done:,} of {total:,} words")
-    return vectors
+    return Lesson(teacher.heads, deepcopy(teacher.network.heads), vectors)
 
 
 def _encode(teacher: TorchModel, corpus: Corpus, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -64,28 +77,33 @@ def _encode(teacher: TorchModel, corpus: Corpus, batch: Batch) -> tuple[Tensor, 
     return places[inputs["real"]], states[inputs["real"]].bfloat16()
 
 
-def imitation(
-    student: TorchModel, text: Sentences, heads: Heads, teacher: HeadLayers, vectors: Tensor
-) -> Objective:
-    """The loss against a teacher, of which only the last layers and the `word_vectors` of `text` are needed.
-
-    It teaches the given `heads`, whose labels must be the same in both.
-    """
-    network, corpus = student.network, student.read(text)
-    imitate = nn.Linear(student.shape.width, teacher.shape.width).to(DEVICE)
-    if student.shape.width == teacher.shape.width:  # As when a model rehearses what it knew.
-        nn.init.eye_(imitate.weight)
+def imitation(student: TorchModel, text: Sentences, lessons: Sequence[Lesson]) -> Objective:
+    """The loss against all that some teachers say of one text."""
+    network, corpus, width = student.network, student.read(text), student.shape.width
+    imitators = nn.ModuleList(nn.Linear(width, lesson.vectors.shape[1]) for lesson in lessons).to(DEVICE)
+    for lesson, imitate in zip(lessons, imitators, strict=True):
+        if lesson.vectors.shape[1] == width:  # As when a model rehearses what it knew.
+            nn.init.eye_(imitate.get_parameter("weight"))
 
     def loss(batch: Batch) -> Tensor:
         inputs, places = corpus.inputs(batch)
-        real, wanted = inputs["real"], vectors[places].float()
+        real, wanted = inputs["real"], [lesson.vectors[places].float() for lesson in lessons]
         with torch.no_grad():
-            targets = {head.name: head.soft_targets(teacher.of(head, wanted), real) for head in heads}
+            targets = {
+                head.name: head.soft_targets(lesson.layers.of(head, vectors), real)
+                for lesson, vectors in zip(lessons, wanted, strict=True)
+                for head in lesson.heads
+            }
         if TagHead.name in targets:
             inputs = with_some_tags(inputs, targets[TagHead.name][0].argmax(dim=-1))
         states = network.encoder(**inputs)
-        distances = functional.mse_loss(imitate(states).float(), wanted, reduction="none").mean(dim=-1)
-        answers = sum(head.loss(network.heads.of(head, states), real, targets[head.name]) for head in heads)
-        return answers + _IMITATION * (distances * real).sum()
+        total = 0 * states.sum()
+        for lesson, imitate, vectors in zip(lessons, imitators, wanted, strict=True):
+            distances = functional.mse_loss(imitate(states).float(), vectors, reduction="none").mean(dim=-1)
+            total += lesson.imitation * (distances * real).sum()
+        for head in student.heads:
+            if head.name in targets:
+                total += head.loss(network.heads.of(head, states), real, targets[head.name])
+        return total
 
-    return Objective(corpus, loss, imitate)
+    return Objective(corpus, loss, imitators)

@@ -26,10 +26,10 @@ def arrays_of(model: TorchModel, requests: Sequence[Request]) -> Arrays:
     return {**export(model.network, samples), **model.reader.to_arrays(), **model.heads.to_arrays()}
 
 
-def restored(model: Model, wanted_heads: Heads) -> TorchModel:
+def restored(model: Model, wanted_heads: Heads, lexicon: Lexicon) -> TorchModel:
     """A model's small encoder, to train further. Heads and labels that it did not have are untrained."""
     arrays, settings = model.read(PART), model.settings(PART)
-    reader, heads = load_reader(arrays, Lexicon.load(model)), Heads.from_arrays(arrays, settings["layers"])
+    reader, heads = load_reader(arrays, lexicon), Heads.from_arrays(arrays, settings["layers"])
     if not isinstance(reader, Features):
         raise InputError.at(model.folder, "only a distilled model can be fine-tuned; train its encoder again")
     shape = Shape(**settings["shape"])
