@@ -10,12 +10,14 @@ from recipes import earlier_model, neural_trees
 from recipes.corpus import Corpus
 from recipes.job import Job
 from recipes.labels import LabelledPost, Span, labelled_posts, rewritten
+from recipes.ud_features import FeatureConventions
 from recipes.writing_errors import WritingErrors, moved
 from verlan.engine import Request
 from verlan.errors import InputError
-from verlan.neural.heads import Example
+from verlan.neural.heads import Example, Heads
 from verlan.neural.settings import WINDOW
-from verlan.training.annotations import entity_examples, spelling_examples
+from verlan.training.annotations import entity_examples
+from verlan.training.spelling import spelling_examples
 from verlan.training.examples import merged, raw_requests
 from verlan.training.gold import gold_examples
 
@@ -62,6 +64,10 @@ class Material(NamedTuple):
     def of(cls, job: Job) -> "Material":
         return pickle.loads((job.results["neural_data"] / _FILE).read_bytes())
 
+    def heads(self, known: Heads, rarest: int = 1) -> Heads:
+        """From all the groups, so that the teacher and the small encoder number their labels alike."""
+        return known.extended([one for own in self.groups.values() for one in own], rarest)
+
     def mixed(self, passes: Mapping[str, float]) -> list[Example]:
         """Each group so many times, with the layers of each sentence together. A fraction is a sample."""
         if unknown := passes.keys() - self.groups.keys():
@@ -100,8 +106,12 @@ class _Reading:
     def groups(self) -> Iterator[tuple[str, Iterable[Example]]]:
         options = self._options
         yield from neural_trees.groups(options, self._reader, self._errors, options.raw)
-        for number, corpus in enumerate(options.dependencies):
-            yield corpus.key, self._layers_of(corpus, ["morphology"] if number else [])
+        first, *others = options.dependencies
+        followed = list(self._layers_of(first))
+        yield first.key, followed
+        conventions = FeatureConventions(followed)
+        for corpus in others:
+            yield corpus.key, conventions.converted(list(self._layers_of(corpus)))
         for corpus in options.entities:
             yield corpus.key, self._layers_of(corpus)
         for corpus in options.other_entities:

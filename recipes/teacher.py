@@ -47,7 +47,7 @@ def build(job: Job, options: Options) -> None:
         checkpoints=job.checkpoints,
         report=job.report,
     )
-    heads = Heads({}).extended(material.mixed(dict.fromkeys(material.groups, 1)), 1).of_layers(options.layers)
+    heads = material.heads(Heads({})).of_layers(options.layers)
     trainer.dev = [one for one in trainer.dev if any(head.is_in(one.gold) for head in heads)]
     teacher = trainer.taught(_pretrained(options, heads), trainer.examples, options.schedule)
     lesson = lesson_of(teacher, Sentences.of(material.text), job.report, job.checkpoints / "vectors")

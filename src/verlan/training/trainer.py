@@ -57,13 +57,14 @@ class Trainer:
         )
 
     @cached_property
+    def base_heads(self) -> Heads:
+        if not self.base:
+            return Heads({})
+        return Heads.from_arrays(self.base.read(PART), self.base.settings(PART)["layers"])
+
+    @cached_property
     def heads(self) -> Heads:
-        known = (
-            Heads.from_arrays(self.base.read(PART), self.base.settings(PART)["layers"])
-            if self.base
-            else Heads({})
-        )
-        return known.extended(self.examples, self.settings.rarest)
+        return self.base_heads.extended(self.examples, self.settings.rarest)
 
     def teacher(self, encoder: str) -> TorchModel:
         """A pretrained encoder, trained on the treebank."""
@@ -99,8 +100,7 @@ class Trainer:
 
     def recalled(self, trainee: TorchModel, text: Sentences) -> Lesson:
         """What the base says of some text in its own layers. `trainee` must still have the base's weights."""
-        assert self.base
-        known = trainee.heads.of_layers(self.base.settings(PART)["layers"])
+        known = trainee.heads.of_layers(self.base_heads.layers)
         return lesson_of(trainee, text, silent, None)._replace(heads=known)
 
     def text_of(self, requests: Iterable[Request]) -> Sentences:
