@@ -17,9 +17,9 @@ from verlan.errors import InputError
 from verlan.neural.heads import Example, Heads
 from verlan.neural.settings import WINDOW
 from verlan.training.annotations import entity_examples
-from verlan.training.spelling import spelling_examples
 from verlan.training.examples import merged, raw_requests
 from verlan.training.gold import gold_examples
+from verlan.training.spelling import spelling_examples
 
 NEEDS = ("tokenizer", "lexicon", "normalizer")
 TAUGHT_BY = ("earlier_model",)
@@ -44,7 +44,7 @@ class Options(neural_trees.Sources, kw_only=True):
     """How many lines of each are misspelt, for the encoder to correct."""
     label_copies: int = 3
     """How many times the labelled posts are corrected, then misspelt anew."""
-    carelessness: list[float] = [0, 0, 1, 2, 4, 8]
+    carelessness: tuple[float, ...] = (0, 0, 1, 2, 4, 8)
     """Each misspelt text has one of these multiples of the labelled posts' rate of errors."""
     without_capitals: float = 0.15
     """The share of them in which names lose their capitals."""

@@ -35,7 +35,9 @@ def groups(
     for corpus in {own.key: own for own in (*sources.tags, *sources.treebanks)}.values():
         sentences, foreign = _typed(corpus, sources, reader), corpus.key not in followed
         yield corpus.key, read_examples(sentences, reader, foreign_tags=foreign)
-        copies = [one._replace(tokens=[_misspelt(token, errors) for token in one.tokens]) for one in sentences]
+        copies = [
+            one._replace(tokens=[_misspelt(token, errors) for token in one.tokens]) for one in sentences
+        ]
         yield "misspelt-trees", read_examples(copies, reader, foreign_tags=foreign)
     posts = (post for corpus in raw for post in islice(corpus.lines(), 50_000))
     counts = Counter(word for post in posts for word in re.findall(r"\w+", post))

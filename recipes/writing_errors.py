@@ -56,7 +56,9 @@ class WritingErrors:
         return self._lexicon.tags(word.rpartition("'")[2])
 
     def _kinds_of(self, word: str) -> list[Kind]:
-        return [(self._tags(word), word[-size:]) for size in range(1, min(len(word) - 1, _LONGEST_ENDING) + 1)]
+        return [
+            (self._tags(word), word[-size:]) for size in range(1, min(len(word) - 1, _LONGEST_ENDING) + 1)
+        ]
 
     def _rates(self, word: str) -> dict[str, float]:
         """The probability of each wrong spelling of a word in small letters."""
@@ -67,7 +69,9 @@ class WritingErrors:
                     expected[word[: -len(kind[1])] + ending] += times / (self._kinds[kind] + _TRUSTED)
         counts = Counter({typed: rate * _TRUSTED for typed, rate in expected.items()})
         counts.update(self._of_word.get(word, {}))
-        return {typed: count / (self._words[word] + _TRUSTED) for typed, count in counts.items() if typed != word}
+        return {
+            typed: count / (self._words[word] + _TRUSTED) for typed, count in counts.items() if typed != word
+        }
 
     def __call__(self, text: str, carelessness: float = 1.0, *, capitals: bool = True) -> list[Span]:
         """Errors for a text, from a writer who makes so many times as many as the labelled posts have.
