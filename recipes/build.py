@@ -40,6 +40,7 @@ class Record(msgspec.Struct):
     result: str
     """A digest of what it wrote."""
     seconds: int
+    taught_by: list[str] = []
 
 
 class Build:
@@ -142,7 +143,9 @@ class Build:
         own = {part: model for part in parts if part not in given or parts[part] != _card(given[part], part)}
         _model_of(own, model.folder, self.code)
         seconds = round(time.monotonic() - started)
-        record = Record(step.name, version, step.settings, inputs, sources, _result(partial), seconds)
+        record = Record(
+            step.name, version, step.settings, inputs, sources, _result(partial), seconds, step.teachers
+        )
         with atomic_file(partial / _RECORD) as file:
             file.write(msgspec.json.format(msgspec.json.encode(record)))
         shutil.rmtree(self.steps_folder / step.name, ignore_errors=True)
@@ -151,7 +154,7 @@ class Build:
 
     def _credited(self, step: Step) -> list[str]:
         keys = [corpus.key for corpus in step.corpora if not isinstance(corpus, HeldOut)]
-        for teacher in getattr(step.module, "TAUGHT_BY", ()):
+        for teacher in step.teachers:
             if record := self.record(teacher):
                 keys += record.sources
             elif self.base and teacher in self.base:
@@ -165,9 +168,18 @@ class Build:
             if record := self.record(name):
                 model = Model.open(self.steps_folder / name / "model")
                 for part, card in model.manifest["parts"].items():
-                    card["build"] = msgspec.structs.asdict(record)
+                    card["build"] = msgspec.structs.asdict(record) | self._teachers(record)
                     parts[part] = model
         return parts
+
+    def _teachers(self, record: Record) -> dict[str, Any]:
+        """The commit and settings of each step that a step learned from, directly or not."""
+        found, names = {}, list(record.taught_by)
+        for name in names:
+            if teacher := self.record(name):
+                found[name] = {"commit": teacher.commit, "settings": teacher.settings}
+                names += [other for other in teacher.taught_by if other not in names]
+        return {"taught_by": found}
 
     def _assemble(self) -> None:
         parts = self._parts_of(self.recipe.tables)

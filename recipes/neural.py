@@ -47,7 +47,7 @@ def build(job: Job, options: Options) -> None:
     text, lessons = Sentences.of(material.text), teacher.lessons(job)
     student = trainer.student(text)
     if trainer.base:
-        lessons.append(trainer.recalled(student, text)._replace(imitation=options.earlier_vectors))
+        lessons.insert(0, trainer.recalled(student, text)._replace(imitation=options.earlier_vectors))
     objectives = [
         supervision(student, trainer.examples),
         replace(imitation(student, text, lessons), passes=options.raw_passes),

@@ -56,7 +56,7 @@ class Material(NamedTuple):
     """The result of this step."""
 
     groups: dict[str, list[Example]]
-    """By the key of their source; and ``short``, ``misspelt-trees``, ``misspelt-posts``, ``misspelt-text``."""
+    """By the key of their source; and ``short``, and ``misspelt-`` with ``trees``, ``posts`` or ``text``."""
     dev: list[Example]
     text: list[Request]
 

@@ -47,6 +47,10 @@ class Step:
         """Its options, as JSON can hold them."""
         return msgspec.json.decode(msgspec.json.encode(self.options, enc_hook=repr))
 
+    @property
+    def teachers(self) -> list[str]:
+        return [name for name in getattr(self.module, "TAUGHT_BY", ()) if name in self.needs]
+
     def missing(self) -> list[str]:
         """A line for each file that it lacks. Cleaned raw text is not there until its own step has run."""
         return [line for corpus in self.corpora if not corpus.is_cleaned for line in corpus.missing()]

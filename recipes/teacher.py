@@ -1,7 +1,8 @@
-"""A pretrained encoder learns some layers from gold data, then reads raw text for the small one to imitate."""
+"""A pretrained encoder learns some layers from gold data, then reads raw text for the small one."""
 
 import torch
 
+from recipes import earlier_model
 from recipes.corpus import Corpus
 from recipes.job import Job
 from recipes.neural_data import Material
@@ -15,7 +16,7 @@ from verlan.neural.training.model import TorchModel
 from verlan.neural.training.optimise import save, use_threads
 from verlan.training.trainer import Trainer
 
-NEEDS = ()
+NEEDS = ("earlier_model",)
 TAUGHT_BY = ("neural_data",)
 
 _FILE = "lesson.pt"
@@ -46,8 +47,9 @@ def build(job: Job, options: Options) -> None:
         settings=NeuralSettings(),
         checkpoints=job.checkpoints,
         report=job.report,
+        base=earlier_model.of(job),
     )
-    heads = material.heads(Heads({})).of_layers(options.layers)
+    heads = material.heads(trainer.base_heads).of_layers(options.layers)
     trainer.dev = [one for one in trainer.dev if any(head.is_in(one.gold) for head in heads)]
     teacher = trainer.taught(_pretrained(options, heads), trainer.examples, options.schedule)
     lesson = lesson_of(teacher, Sentences.of(material.text), job.report, job.checkpoints / "vectors")

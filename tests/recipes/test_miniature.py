@@ -39,9 +39,7 @@ def local_encoder(tmp_path_factory):
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
     BertModel(BertConfig(vocab_size=len(subwords), **sizes)).save_pretrained(folder)
-    (folder / "changes.toml").write_text(
-        f"[neural.teacher]\nfrozen = 0\nfolder = {json.dumps(str(folder))}\n"
-    )
+    (folder / "changes.toml").write_text(f"[teacher]\nfrozen = 0\nfolder = {json.dumps(str(folder))}\n")
     return folder / "changes.toml"
 
 

@@ -78,7 +78,7 @@ def _encode(teacher: TorchModel, corpus: Corpus, batch: Batch) -> tuple[Tensor, 
 
 
 def imitation(student: TorchModel, text: Sentences, lessons: Sequence[Lesson]) -> Objective:
-    """The loss against all that some teachers say of one text."""
+    """The loss against all that some teachers say of one text. Of two that teach a head, the last counts."""
     network, corpus, width = student.network, student.read(text), student.shape.width
     imitators = nn.ModuleList(nn.Linear(width, lesson.vectors.shape[1]) for lesson in lessons).to(DEVICE)
     for lesson, imitate in zip(lessons, imitators, strict=True):

@@ -1,0 +1,19 @@
+"""The confidences of the neural part, fitted to dev sets through the finished pipeline."""
+
+from recipes.corpus import Corpus
+from recipes.job import Job
+from recipes.neural_data import Material
+from verlan.languages.tables import Table
+from verlan.training.calibration import calibrate
+
+TAUGHT_BY = ("neural",)
+
+
+class Options(Table):
+    trees: Corpus
+    tags: Corpus
+    """The other layers are fitted to the dev sets of the step `neural_data`."""
+
+
+def build(job: Job, options: Options) -> None:
+    calibrate(job.model, options.trees.trees(), options.tags.trees(), Material.of(job).dev)
