@@ -13,7 +13,7 @@ def errors():
 
 
 def test_an_error_of_one_word_spreads_to_its_kind_only(errors):
-    assert errors.rates("bavardé")["bavarder"] > 0.1
+    assert errors.rates("bouffé")["bouffer"] > 0.1
     assert "beauter" not in errors.rates("beauté")
     assert errors.rates("c'est")["c est"] > 0.5
 
