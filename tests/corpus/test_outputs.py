@@ -34,8 +34,9 @@ def test_a_row_for_each_post(convert, parser, source, tmp_path):
     table = pq.read_table(tmp_path / "out.parquet").to_pydict()
     assert list(table) == [
         *("row", "id", "input_language", "text", "other_fields", "language", "sentences", "tokens"),
-        *("normalized", "tags", "lemmas", "tree", "normalized_tree", "confidence", "fallback"),
-        *("ud_words", "upos", "heads", "deprels", *["entities"] * ("entities" in parser.steps), "error"),
+        *("normalized", "spaces", "tags", "lemmas", "tree", "normalized_tree", "confidence", "fallback"),
+        *("ud_words", "ud_lemmas", "upos", "feats", "heads", "deprels", "ud_tokens", "ud_leaves"),
+        *(*["entities", "ud_entities"] * ("entities" in parser.steps), "error"),
     ]
     assert table["id"] == [10, 11, 12, 13, 14, None]
     assert table["text"] == [*POSTS, None]

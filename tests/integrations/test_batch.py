@@ -37,9 +37,10 @@ def test_a_frame_has_the_same_columns_as_lines_of_text(nlp):
     assert lists.pop("norms")[0][0] == "j'adore"
     for name in ("tree", "normalized_tree"):
         assert lists.pop(f"{name}s") == [cell.split("\n") for cell in flat.pop(name)]
-    for name in ("ud_words", "upos", "heads", "deprels"):
+    for name in {"upos", "feats", "heads", "deprels", *(name for name in lists if name.startswith("ud_"))}:
         lines = ["\n".join(" ".join(map(str, own)) for own in cell) for cell in lists.pop(name)]
         assert lines == flat.pop(name)
+    assert lists.pop("spaces") == [list(map(int, cell.split())) for cell in flat.pop("spaces")]
     assert lists.pop("entities", []) == [cell.splitlines() for cell in flat.pop("entities", [])]
     assert set(flat) - set(lists) == {"text", "language", "error"}
     for name, cells in lists.items():

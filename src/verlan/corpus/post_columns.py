@@ -5,12 +5,14 @@ They differ only in how a cell holds several values: as lines of text in a flat 
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import attrgetter
 from typing import Any, ClassVar
 
-from verlan.document import Document, Sentence
+from verlan.document import Document, Sentence, UdWord
 from verlan.document.fields import STEPS, Field, Step, fields_of
 from verlan.formats.files import one_line
+from verlan.formats.iob import tags_of
 from verlan.formats.json_objects import DIGITS, brackets_of
 from verlan.formats.tagged import joined
 from verlan.tree import Tree
@@ -68,7 +70,7 @@ class _ByItem(PostColumn):
     list_depth = 1
 
     def as_flat(self, document: Document) -> str:
-        return "\n".join([_spaced(self.value(sentence)) for sentence in document.sentences])
+        return "\n".join([_spaced(list(map(str, self.value(one)))) for one in document.sentences])
 
     def as_list(self, document: Document) -> list[Any]:
         return [item for sentence in document.sentences for item in self.value(sentence)]
@@ -86,17 +88,44 @@ class _ByUdWord(PostColumn):
         return [list(map(self.value, sentence.ud_words)) for sentence in document.sentences]
 
 
+class _EntityTags(_ByUdWord):
+    """`value` gives a tag for each UD word of a sentence."""
+
+    def as_flat(self, document: Document) -> Any:
+        return None if _lacks_entities(document) else super().as_flat(document)
+
+    def as_list(self, document: Document) -> list[list[Any]]:
+        return list(map(self.value, document.sentences))
+
+
 class _Entities(PostColumn):
     """`value` gives a string for each entity, which may hold spaces: a flat cell has one on each line."""
 
     list_depth = 1
 
     def as_flat(self, document: Document) -> str | None:
-        lacks_layer = any(sentence.entities is None for sentence in document.sentences)
-        return None if lacks_layer else "\n".join(map(one_line, self.as_list(document)))
+        return None if _lacks_entities(document) else "\n".join(map(one_line, self.as_list(document)))
 
     def as_list(self, document: Document) -> list[str]:
         return [self.value(one) for sentence in document.sentences for one in sentence.entities or ()]
+
+
+def _lacks_entities(document: Document) -> bool:
+    return any(sentence.entities is None for sentence in document.sentences)
+
+
+def _spaces(sentence: Sentence) -> list[int]:
+    """For each token, 0 if the next one touches it, and otherwise 1."""
+    return [int(token.end < following.start) for token, following in pairwise(sentence.tokens)] + [1]
+
+
+def _token_range(word: UdWord) -> str:
+    first, last = word.tokens[0], word.tokens[-1]
+    return str(first) if first == last else f"{first}-{last}"
+
+
+def _entity_tags(sentence: Sentence) -> list[str]:
+    return tags_of([(word.start, word.end) for word in sentence.ud_words], sentence.entities or ())
 
 
 def _spaced(texts: list[str]) -> str:
@@ -135,14 +164,20 @@ _COLUMNS = [
     _ByItem(
         "norms", "normalize", lambda sentence: [token.norm for token in sentence.tokens], in_tables=False
     ),
+    _ByItem("spaces", "tags", _spaces, "int64"),
     _ByItem("tags", "tags", lambda sentence: [token.tag or "_" for token in sentence.tokens]),
     _ByItem("lemmas", "tags", lambda sentence: [word.lemma or "_" for word in sentence.words]),
     *(_of_sentences(field) for field in fields_of(Sentence) if not field.item_class and field.key.in_tables),
     _ByUdWord("ud_words", "dependencies", attrgetter("text")),
+    _ByUdWord("ud_lemmas", "dependencies", attrgetter("lemma")),
     _ByUdWord("upos", "dependencies", attrgetter("upos")),
+    _ByUdWord("feats", "dependencies", lambda word: word.feats or "_"),
     _ByUdWord("heads", "dependencies", attrgetter("head"), "int64"),
     _ByUdWord("deprels", "dependencies", attrgetter("deprel")),
+    _ByUdWord("ud_tokens", "dependencies", _token_range),
+    _ByUdWord("ud_leaves", "dependencies", attrgetter("word"), "int64"),
     _Entities("entities", "entities", lambda entity: f"{entity.label}:{entity.normalized}"),
+    _EntityTags("ud_entities", "entities", _entity_tags),
 ]
 
 
