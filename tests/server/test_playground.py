@@ -31,7 +31,7 @@ class WithLearnedLayers:
         for document in self.pipeline.pipe(texts, **options):
             for sentence in document.sentences:
                 sentence.entities = [
-                    Entity("LOC", token.start, token.end, token.text, "Marseille", range(at, at + 1))
+                    Entity("LOC", token.start, token.end, token.text, "Marseille", range(at, at + 1), 0.5)
                     for at, token in enumerate(sentence.tokens)
                     if token.text == "marseille"
                 ]
@@ -136,6 +136,26 @@ def test_corrections_and_trees_are_shown_explained_and_downloaded(page, pipeline
     assert labels == ["P+D NC", "CS CLS SUJ", "-LRB-", "PP LOC PRD", "nmod", ""]
 
 
+def test_dependencies_and_entities_are_shown_when_the_model_has_them(page, pipelines):
+    document = pipelines["fr"]("le chat dort a marseille")
+    (sentence,) = document.sentences
+    visit(page, document.text, lang="fr")
+    assert ("Entities" in page.locator("h3").all_text_contents()) == ("entities" in pipelines["fr"].layers)
+    assert page.locator(".arc > text").all_text_contents() == [word.deprel for word in sentence.ud_words]
+    with page.expect_download() as download:
+        page.locator(".dependencies").get_by_role("button", name="SVG").click()
+    assert download.value.path().read_text("utf-8") == sentence.to_dependency_svg()
+
+    button(page, "mine").click()
+    expect(page.locator(".entities .entity")).to_have_text("marseille LOC 50%")
+    assert "mean confidence 75%" in page.text_content(".dependencies")
+    assert page.locator(".arc.doubtful").count() == len(sentence.ud_words)
+    page.locator(".arc > text").first.click()
+    assert lit(page) == ["le"] and "detdeterminer75% sure" in page.text_content("#facts")
+    page.keyboard.press("ArrowUp")
+    assert lit(page) == ["chat"]
+
+
 def test_markup_stays_text_and_hovering_lights_the_right_characters_after_emoji(page, pipelines):
     document = pipelines["fr"]("😂👨‍👩‍👧 <i>ok</i> <img src=x onerror=alert(1)>\n🇫🇷 le chat dort")
     visit(page, document.text, lang="fr")
@@ -236,13 +256,13 @@ def test_on_a_phone_a_long_sentence_scrolls_inside_the_page_and_a_tap_explains_a
     )
     assert min(gaps) > 0
 
-    name = page.locator(".entity")
+    name = page.locator(".entities .entity")
     name.evaluate("name => scrollBy(0, name.getBoundingClientRect().bottom - innerHeight + 20)")
     box = name.bounding_box()
     page.touchscreen.tap(box["x"] + 10, box["y"] + 10)
     expect(name).to_have_attribute("aria-pressed", "true")
     assert name.bounding_box() == box
-    assert lit(page) == ["marseille"] and "LOCplace" in page.text_content("#facts")
+    assert lit(page) == ["marseille"] and "LOCplace50% sure" in page.text_content("#facts")
     panel, leaf = page.locator("#inspector").bounding_box(), page.locator(".tree .leaf.lit").bounding_box()
     assert panel["y"] + panel["height"] < box["y"] and 0 < leaf["x"] < PHONE["width"]
     expect(page.locator("#mirror mark")).to_be_in_viewport(ratio=1)

@@ -196,6 +196,8 @@ def _answer(
                 item["svg"] = sentence.to_svg()
                 if sentence.normalized_tree is not None:
                     item["normalized_svg"] = draw(sentence.normalized_tree)
+                if sentence.ud_words:
+                    item["dependency_svg"] = sentence.to_dependency_svg()
         lines.append(json_line(post))
     return f'{{"documents": [{", ".join(lines)}]}}'.encode()
 

@@ -47,7 +47,7 @@ class Batch(_Exact):
     noisiness: bool = False
     """Add each post's noisiness."""
     svg: bool = False
-    """Add a drawing of each sentence."""
+    """Add drawings of each sentence."""
 
 
 _ON_REQUEST: dict[type, dict[str, tuple[type, str]]] = {
@@ -62,6 +62,7 @@ _ON_REQUEST: dict[type, dict[str, tuple[type, str]]] = {
     Sentence: {
         "svg": (str, "On request: a drawing over the tokens as typed."),
         "normalized_svg": (str, "On request: a drawing of the tree over the standard words."),
+        "dependency_svg": (str, "On request: a drawing of the dependencies, with the entities."),
     },
 }
 """What the server adds to the fields of the data model."""

@@ -2,7 +2,7 @@
 
 import { describe } from "../meanings.js";
 import { register } from "./pointing.js";
-import { aboutSpelling, labelFacts, lemmaOf, linksOf, typedText, wordFacts } from "./words.js";
+import { aboutSpelling, isDoubtful, labelFacts, lemmaOf, linksOf, typedText, wordFacts } from "./words.js";
 
 const placeOf = ({ dataset }) => ({ from: Number(dataset.from), to: Number(dataset.to) });
 const labelOf = (node) => node.querySelector("text").textContent;
@@ -18,7 +18,9 @@ function parse(svg, name) {
 function tip(node, text) {
   const title = document.createElementNS(node.namespaceURI, "title");
   title.textContent = text;
-  if (text) node.prepend(title);
+  if (!text) return;
+  node.querySelector("title")?.remove();
+  node.prepend(title);
 }
 
 /** The phrase-structure tree, over the standard words or over the tokens as typed. */
@@ -48,5 +50,31 @@ export function tree(post, sentence, svg, isStandard) {
     words.push({ node, parts: [tags[index]], from, to, isWord: true, parent: over(index, index + 1), about });
   }
   register([...phrases, ...words]);
+  return drawing;
+}
+
+/** The dependencies. A word and the arc that comes to it are one item, whose parent is its head. */
+export function arcs(post, { ud_words: words, entities, dependency_svg: svg }) {
+  const drawing = parse(svg, "Dependencies");
+  const [nodes, lines] = [drawing.querySelectorAll(".word"), drawing.querySelectorAll(".arc")];
+  const items = words.map((word, index) => {
+    const { text, head, deprel, upos, feats, confidence } = word;
+    const [node, arc] = [nodes[index], lines[index]];
+    tip(node, describe(post.meanings, "upos", upos));
+    tip(arc, describe(post.meanings, "relations", deprel));
+    arc.classList.toggle("doubtful", isDoubtful(confidence));
+    const facts = [
+      ...labelFacts(post, "relations", deprel, { confidence }),
+      ...(head ? [{ label: "head", meaning: words[head - 1].text }] : []),
+      ...labelFacts(post, "upos", upos, { lemma: lemmaOf(word) }),
+      ...(feats ? [{ label: "features", meaning: feats.replaceAll("|", ", ") }] : []),
+    ];
+    return { node, parts: [arc], ...placeOf(node), isWord: true, about: { title: text, facts } };
+  });
+  for (const [index, item] of items.entries()) item.parent = items[words[index].head - 1];
+  for (const [index, band] of drawing.querySelectorAll(".entity").entries()) {
+    tip(band, describe(post.meanings, "entities", entities[index].label));
+  }
+  register(items);
   return drawing;
 }

@@ -87,7 +87,10 @@ function neighbour(item, key) {
   }[key];
 }
 
-const toggle = (item) => pin(item === pinned ? null : item);
+function toggle(item) {
+  item?.node.focus({ preventScroll: true }); // After a click on a tag or an arc, the keys go on from its word.
+  pin(item === pinned ? null : item);
+}
 
 area.addEventListener("pointerover", ({ target, pointerType }) => {
   if (!pinned && pointerType !== "touch") light(itemAt(target));

@@ -1,6 +1,6 @@
 // One sentence, with a section for each layer that the model gave.
 
-import { tree } from "./drawings.js";
+import { arcs, tree } from "./drawings.js";
 import { download, element, percent } from "./page.js";
 import { corrections, entities } from "./words.js";
 
@@ -29,7 +29,13 @@ export function sentenceCard(post, sentence, number, view) {
       fallback && element("span", { className: "badge warn" }, FALLBACKS[fallback] ?? fallback),
     ];
     const drawing = tree(post, sentence, svg, view === "standard");
-    layers.push(drawnLayer("Phrases", notes, drawing, () => download(`tree-${number}.svg`, "image/svg+xml", svg)));
+    layers.push(drawnLayer("Phrases", notes, drawing, svg, `tree-${number}.svg`));
+  }
+  if (sentence.ud_words?.length) {
+    const [svg, words] = [sentence.dependency_svg, sentence.ud_words];
+    const mean = words.reduce((sum, word) => sum + word.confidence, 0) / words.length;
+    const note = words.every((word) => word.confidence != null) && `mean confidence ${percent(mean)}`;
+    layers.push(drawnLayer("Dependencies", [note], arcs(post, sentence), svg, `dependencies-${number}.svg`));
   }
   const heading = element("h2", { className: "unseen" }, `Sentence ${number}`);
   return element("article", { className: "card sentence" }, heading, ...layers);
@@ -40,15 +46,17 @@ function layer(name, notes, content) {
   return element("div", { className: `layer ${name.toLowerCase()}` }, header, content);
 }
 
-function drawnLayer(name, notes, drawing, save) {
+function drawnLayer(name, notes, drawing, svg, fileName) {
   const width = Number(drawing.getAttribute("width"));
-  const frame = element("div", { className: "scroll frame" }, drawing);
+  // Its items scroll it, so it need not be the stop for Tab that Firefox would make it.
+  const frame = element("div", { className: "scroll frame", tabIndex: -1 }, drawing);
   frame.style.setProperty("--drawing-width", `${width}px`);
   frame.style.setProperty("--least-width", `${width * SMALLEST_SCALE}px`);
 
   const fit = element("button", { className: "quiet fit", ariaPressed: "false", hidden: true }, "Fit");
   fit.onclick = () => (fit.ariaPressed = frame.classList.toggle("whole"));
   new ResizeObserver(() => (fit.hidden = frame.clientWidth >= width * SMALLEST_SCALE)).observe(frame);
-  const svg = element("button", { className: "quiet", title: "Download this drawing", onclick: save }, "↓ SVG");
-  return layer(name, [...notes, element("div", { className: "push" }, fit, svg)], frame);
+  const save = element("button", { className: "quiet", title: "Download this drawing" }, "↓ SVG");
+  save.onclick = () => download(fileName, "image/svg+xml", svg);
+  return layer(name, [...notes, element("div", { className: "push" }, fit, save)], frame);
 }

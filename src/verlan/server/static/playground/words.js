@@ -5,8 +5,7 @@ import { explain } from "../meanings.js";
 import { element, percent } from "./page.js";
 import { register } from "./pointing.js";
 
-// Under this, a correction is shown as doubtful.
-const SURE = 0.8;
+export const isDoubtful = (confidence) => confidence != null && confidence < 0.8;
 
 export const typedText = (post, from, to) => post.characters.slice(from, to).join("");
 
@@ -52,7 +51,8 @@ export function corrections(post, sentence) {
     const { token, from, to, words } = link;
     const node = element("span", { className: "link" }, element("span", { className: "norm" }, token.norm));
     if (token.change) {
-      node.classList.add("changed", token.confidence < SURE ? "doubtful" : "sure");
+      node.classList.add("changed");
+      node.classList.toggle("doubtful", isDoubtful(token.confidence));
       node.prepend(element("span", { className: "typed" }, typedText(post, from, to)));
       node.append(element("span", { className: "confidence" }, percent(token.confidence)));
     }
@@ -61,7 +61,13 @@ export function corrections(post, sentence) {
     return { node, from, to, isWord: true, about };
   });
   register(items);
-  return element("div", { className: "aligned" }, ...items.map((item) => item.node));
+  // Tokens typed with no space between them, such as the two of "cant", stay together on a line.
+  const line = element("div", { className: "aligned" });
+  for (const [index, { node, from }] of items.entries()) {
+    if (items[index - 1]?.to !== from) line.append(element("span"));
+    line.lastChild.append(node);
+  }
+  return line;
 }
 
 /** The sentence as typed, with each name highlighted. */
