@@ -11,7 +11,7 @@ class Recorder:
     def __init__(self):
         self.batches, self.started, self.released = [], threading.Event(), threading.Event()
 
-    def pipe(self, texts, *, until, tokenized, layers):
+    def pipe(self, texts, *, until, **_):
         self.batches.append(texts := list(texts))
         self.started.set()
         self.released.wait(30)
