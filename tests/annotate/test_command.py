@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -61,11 +62,34 @@ def test_brackets_come_back_as_they_were_until_they_are_edited(verlan):
     assert "Not in the scheme: function VOC (1)" in verlan("import", "a.txt", a_txt=BRACKETS).stderr
     assert verlan("export").stdout == BRACKETS
     edit(1, "relabel", start=2, end=3, text="ADJ")
-    edited = BRACKETS.replace("(ADV bas) (NP-1 (-NONE- *T*))", "(ADJ bas)")
     edit(2, "pin")  # its label outside the scheme does not make an edit unfinish it
-    written = verlan("export")
-    assert written.stdout == edited and "1 edited posts lack the traces" in written.stderr
+    assert verlan("export").stdout == BRACKETS.replace("(ADV bas)", "(ADJ bas)")
     assert "Passed over 2" in verlan("import", "a.txt").stderr
+
+
+def test_roots_and_traces_come_back_in_every_format_that_can_hold_them(verlan):
+    inner = "(SENT (NP-SUJ-1 (NPP -LSB-)) (VN (V dort) (NP (-NONE- *-1))))"
+    trees = [f"(TOP {inner})", f"( {inner} )", inner, inner]
+    folded = trees[1].replace(" (VN", "\n    (VN")
+    verlan("import", "a.mrg", a_mrg=f"# (a note\n{trees[0]}\n{folded} {inner}\n7\t{inner}\n")
+    assert verlan("export").stdout.splitlines() == trees
+    for post in (1, 2, 3):
+        edit(post, "relabel", start=1, end=2, text="VS")
+    edit(4, "delete_phrase", phrase=2)
+    edited = inner.replace("(V ", "(VS ").replace("-LSB-", "[")
+    written = verlan("export")
+    assert written.stdout.splitlines()[:3] == [f"(TOP {edited})", f"( {edited})", edited]
+    assert "Post 4 was edited, and lacks (NP (-NONE- *-1))." in written.stderr
+    # Through JSONL and back into the project.
+    first = json.loads(verlan("export", "--format", "jsonl").stdout.splitlines()[0]) | {"subcorpus": "b"}
+    assert first["sentences"][0]["tree_with_traces"] == f"(ROOT {edited})"
+    verlan("import", "b.jsonl", b_jsonl=json.dumps(first))
+    assert verlan("export", "--subcorpus", "b").stdout == f"(ROOT {edited})\n"
+    first["sentences"][0]["tree_with_traces"] = "(X (V a))"
+    with pytest.raises(InputError, match=r"c\.jsonl.* 1 words where 2"):
+        verlan("import", "c.jsonl", c_jsonl=json.dumps(first))
+    verlan("import", "d.mrg", "--pseudonymize", d_mrg=trees[0].replace("-LSB-", "@zoe"))
+    assert re.fullmatch(r"\(TOP .*@user.*\*-1\)+\n", verlan("export", "--subcorpus", "d").stdout)
 
 
 def test_a_treebank_for_review_is_queued_and_can_extend_the_scheme(verlan):
@@ -85,6 +109,8 @@ def test_conllu_keeps_its_columns_and_gets_trees_under_its_tags(verlan):
     assert verlan("export", "--unfinished", "--format", "conllu").stdout == CONLLU
     edit(1, "finish")
     assert verlan("export", "--format", "conllu").stdout == CONLLU
+    edit(1, "lemma", start=3, end=4, text="lire")
+    assert "\tlit\tlire\t" in verlan("export", "--format", "conllu").stdout
     tree = verlan("export").stdout
     assert tree.startswith("(ROOT (SENT ") and all(
         leaf in tree for leaf in ("(VIMP va)", "(P+DET au)", "(NC lit)")
@@ -131,7 +157,7 @@ def test_a_split_is_a_stable_partition(verlan):
         verlan("export", "-o", "p.db", "--format", "jsonl")
 
 
-def test_the_export_trains_a_model_and_retraining_refreshes_the_queue(verlan):
+def test_the_export_trains_a_model_and_a_worse_one_never_takes_over_the_queue(verlan):
     verlan("import", POSTS, "raw.csv", raw_csv='id,text\nx1,"il dort, lui"\nx2,\n')
     verlan("export", "-o", "bank.mrg")
     small = ["--cycles", "0", "--grammars", "1"]
@@ -139,7 +165,8 @@ def test_the_export_trains_a_model_and_retraining_refreshes_the_queue(verlan):
         app, ["train", "bank.mrg", "--lang", "fr", "-o", "one", *small], catch_exceptions=False
     )
     assert trained.exit_code == 0
-    assert "Pre-annotated 1 untouched" in verlan("retrain", "-o", "two", *small).stderr
+    assert "keeps its model" in verlan("retrain", "-o", "two", "--forget", *small).stderr
+    assert "Pre-annotated 1 untouched" in verlan("preannotate", "--model", "two").stderr
     with Project("p.db") as project:
         assert project.nlp.model.folder == Path("two").resolve()
     last = json.loads(verlan("export", "--unfinished", "--format", "jsonl", "--subcorpus", "raw").stdout)

@@ -1,17 +1,17 @@
 """Edits, re-parsing and differences: examples, then properties over random runs of edits."""
 
 from contextlib import suppress
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from verlan.annotate import edit_phrases, edit_words
-from verlan.annotate.actions import Edit, apply, disputes
-from verlan.annotate.differences import Located, differences, take
+from verlan.annotate.actions import Edit, apply
+from verlan.annotate.adjudication import Comparison
 from verlan.annotate.documents import Projector, draft_of
-from verlan.annotate.draft import WHOLE, Draft
+from verlan.annotate.draft import CATEGORY, FREE, WHOLE, Draft
 from verlan.annotate.edit_phrases import select
 from verlan.annotate.reparse import reparse
 from verlan.annotate.scheme import Scheme
@@ -153,6 +153,66 @@ def test_token_edits(drafted, edit):
     assert shape(edit(draft, "as_typed", 0, 3)).startswith("(SENT (VN jvois) (COORD c a dire (NP le chat))")
 
 
+@pytest.mark.parametrize(
+    ("text", "spaced", "normalized"),
+    [("lamusique", "la musique", "la musique"), ("jour2", "jour 2", "jour 2"), ("ok!", "ok !", "ok!")],
+)
+def test_the_normalized_post_has_the_words_of_a_split_token(drafted, edit, text, spaced, normalized):
+    draft = edit(
+        drafted(f"oui {text} oui", f"(SENT (I oui) (NC {text}) (I oui))"), "cut_tokens", 1, text=spaced
+    )
+    assert PROJECTOR(draft).normalized == f"oui {normalized} oui"
+
+
+@pytest.mark.parametrize("text", ["il court 10km", "peut-être qu'il viendra-t-il:)"])
+def test_what_the_tokenizer_cuts_by_itself_gains_no_space(nlp, text):
+    assert PROJECTOR(draft_of(nlp(text))).normalized == nlp(text).normalized
+
+
+@pytest.mark.parametrize("rest", ["", " (AP (ADJ cuites))"])
+def test_joined_words_leave_no_phrase_that_started_among_them(drafted, edit, rest):
+    tree = f"(SENT (VN (V vois)) (NP-OBJ (DET les) (NC pommes) (PP (P de) (NP (NC terre){rest}))))"
+    finished = edit(drafted(f"vois les pommes de terre{rest and ' cuites'}", tree), "finish")
+    joined = edit(finished, "join_tokens", 2, 5)
+    assert [node.label for node in joined.phrases if node.pin] == [
+        "SENT",
+        "VN",
+        "NP-OBJ",
+        *["AP"] * bool(rest),
+    ]
+    assert (joined.words[2].text, joined.words[2].pin) == ("pommes de terre", FREE)
+
+
+def test_a_retagged_word_loses_its_function_and_its_lemma(drafted, edit):
+    draft = edit(edit(drafted(*SIMPLE), "finish"), "lemma", text="lui")
+    assert edit(draft, "relabel", text="CLS").words[0] == ("il", "CLS-SUJ", WHOLE, "lui")
+    assert edit(draft, "reparse").words[0].lemma == "lui"
+    retagged = edit(draft, "relabel", text="NC")
+    assert retagged.words[0] == edit(retagged, "reparse").words[0] == ("il", "NC", CATEGORY, None)
+
+
+def test_a_reparse_keeps_every_attachment(drafted, edit):
+    draft = drafted(
+        "Paul mange la soupe et dort chez lui",
+        "(SENT (NP-SUJ (NPP Paul)) (VN (V mange)) (NP-OBJ (DET la) (NC soupe)) "
+        "(COORD (CC et) (VN (V dort)) (PP-MOD (P chez) (NP (PRO lui)))))",
+    )
+
+    def parent(draft, start, end, label):
+        own = [at for at, node in enumerate(draft.phrases) if node.bare == (label, start, end)]
+        return draft.phrases[edit_phrases.ancestors(draft, select(draft, start, end, *own[:1]))[-1]].bare
+
+    children = [(at, at + 1, None) for at in range(8)] + [(*draft.phrases[at][1:3], at) for at in range(1, 8)]
+    tried = 0
+    for (start, end, phrase), action in product(children, ("left", "up", "right")):
+        with suppress(InputError):
+            attached = edit(draft, action, start, end, phrase=phrase)
+            child = start, end, phrase and draft.phrases[phrase].bare.label
+            assert parent(edit(attached, "reparse"), *child) == parent(attached, *child)
+            tried += 1
+    assert tried > 20
+
+
 def test_splitting_then_joining_sentences_gives_the_tree_back(drafted, edit):
     draft = drafted(*SIMPLE)
     assert edit(edit(draft, "split_sentence", 4), "join_sentences", 4).content == draft.content
@@ -196,9 +256,25 @@ def test_an_attachment_is_one_difference(drafted, edit):
     first = drafted(*SIMPLE)
     second = edit(edit(first, "left", phrase=3), "relabel", 5, text="NC")
     second = edit(second, "cut_tokens", 1, text="vo it")
-    assert [found.kind for found in differences(first, second)] == ["tokens", "phrase", "tag"]
+    second = edit(second, "lemma", 4, text="chatte")
+    comparison = Comparison(first, second, "SENT")
+    assert [found.kind for found in comparison.differences] == ["tokens", "phrase", "lemma", "tag"]
     own = edit(first, "relabel", 5, text="ET")
-    assert [one.decision for one in disputes(own, [first, second])] == [None, None, "own"]
+    assert [one.decision for one in comparison.disputes(own)] == [None, None, None, "own"]
+    assert comparison.decide(first, 2, 1).words[3].lemma == "chatte"
+
+
+@pytest.mark.parametrize(("top", "label"), [("SENT", "SENT"), (None, "S")])
+def test_each_sentence_break_is_decided_by_itself(drafted, top, label):
+    text, clauses = "il dort on mange tu pars", ["(V il) (V dort)", "(V on) (V mange)", "(V tu) (V pars)"]
+    whole = drafted(text, f"({label} {' '.join(clauses)})")
+    cut = drafted(text, *(f"({label} {clause})" for clause in clauses))
+    comparison = Comparison(whole, cut, top)
+    assert [found.breaks for found in comparison.differences[:2]] == [[8], [17]]
+    mixed = comparison.decide(comparison.decide(whole, 0, 0), 1, 1)
+    for number in comparison.undecided(mixed):
+        mixed = comparison.decide(mixed, number, int(comparison.differences[number].characters[0] == 17))
+    assert shape(mixed) == f"({label} il dort on mange) ({label} tu pars)"
 
 
 STEPS = st.lists(st.tuples(st.integers(0, 12), *[st.integers(0, 40)] * 3), max_size=10)
@@ -281,20 +357,21 @@ def test_every_pin_survives_a_reparse(drafted, nlp, steps):
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
-@given(one=STEPS, other=STEPS, random=st.randoms(use_true_random=False))
-def test_differences_can_be_taken_in_any_order_and_any_mixture(drafted, one, other, random):
+@given(one=STEPS, other=STEPS, top=st.sampled_from(["SENT", None]), random=st.randoms(use_true_random=False))
+def test_differences_can_be_taken_in_any_order_and_any_mixture(drafted, one, other, top, random):
     sides = [scramble(drafted(*NOISY), steps) for steps in (one, other)]
-    found = differences(*sides)
-    assert bool(found) == (sides[0].content != sides[1].content)
-    random.shuffle(found)
-    draft, choices = sides[0], [random.choice(sides) for _ in found]
-    for difference, side in zip(found, choices, strict=True):
-        draft = take(draft, difference, side)
+    comparison = Comparison(*sides, top)
+    numbers = list(range(len(comparison.differences)))
+    assert bool(numbers) == (sides[0].content != sides[1].content)
+    draft, choices = sides[0], [random.choice([0, 1]) for _ in numbers]
+    random.shuffle(numbers)
+    for number in numbers:
+        draft = comparison.decide(draft, number, choices[number])
         assert_sound(draft)
-    for difference, side in zip(found, choices, strict=True):
-        answers = [Located(one).answer(difference) for one in sides]
-        assert answers[0] != answers[1] and Located(draft).answer(difference) == answers[sides.index(side)]
-    for side in reversed(sides):
-        for difference in found:
-            draft = take(draft, difference, side)
-        assert draft.content == side.content
+    assert [dispute.decision for dispute in comparison.disputes(draft)] == choices
+    if top and not any(map(ANY_LABEL.problems, sides)):
+        assert not ANY_LABEL.problems(draft)  # or else it could not be finished
+    for side in (1, 0):
+        for number in numbers:
+            draft = comparison.decide(draft, number, side)
+        assert draft.content == sides[side].content

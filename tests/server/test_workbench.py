@@ -62,6 +62,9 @@ def test_every_route_needs_a_link_that_has_not_been_revoked(served):
         ("POST", "/posts/1/edits", {"revision": 1, "action": "respell", "text": "a" * 501}, 422, "limit"),
         ("POST", "/posts/1/comments", {"text": " "}, 422, "1 to 5,000"),
         ("POST", "/posts/1/adjudication", None, 403, "Only an adjudicator"),
+        ("POST", "/posts/1/reading", {"name": "ben"}, 403, "Only an adjudicator"),
+        ("POST", "/posts/1/release", {"name": "ben"}, 403, "Only an adjudicator"),
+        ("GET", "/search?pattern=NP&state=odd", None, 422, "state"),
         ("POST", "/labels", {"kind": "tag", "name": "NEW"}, 403, "Only an adjudicator"),
     ],
 )

@@ -1,26 +1,29 @@
 """What a key in the editor asks for, done to a draft and saved."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from verlan.annotate import edit_phrases, edit_words, versions
-from verlan.annotate.differences import Difference, Located, differences, take
+from verlan.annotate import edit_phrases, edit_words, traces, versions
+from verlan.annotate.adjudication import Comparison
 from verlan.annotate.draft import FUNCTIONS, TREES, WORDS, Draft
 from verlan.annotate.edit_phrases import Selection, select
 from verlan.annotate.project import Annotator, Project
-from verlan.annotate.reparse import reparse, retag_new_words, with_lemmas
+from verlan.annotate.reparse import rebracket, reparse, retag_new_words, with_lemmas
 from verlan.annotate.scheme import Scheme
+from verlan.annotate.versions import Request
 from verlan.errors import InputError
 from verlan.pipeline import Pipeline
 
 LAYER_NAMES = {WORDS: "words and tags", TREES: "trees", FUNCTIONS: "functions"}
 _LONGEST_TEXT = 500
 _FORCED = "The model has no tree with all your pins, so they were laid over its nearest one."
+_UNFINISHED = "This post is no longer finished, so exports leave it out until you finish it again."
 
 Action = Literal[
     "respell", "as_typed", "cut_tokens", "join_tokens", "split_sentence", "join_sentences",
-    "relabel", "function", "add_phrase", "delete_phrase", "attach", "left", "up", "right", "pin",
+    "relabel", "function", "lemma", "add_phrase", "delete_phrase", "attach", "left", "up", "right", "pin",
     "reparse", "validate", "finish", "take", "undo", "redo",
 ]  # fmt: skip
 
@@ -32,11 +35,12 @@ class Edit:
     revision: int
     """The one that the annotator was looking at."""
     action: Action
+    request: Request = None
     start: int = 0
     end: int = 1
     phrase: int | None = None
     text: str = ""
-    """A label, a function, a standard form, or tokens between spaces."""
+    """A label, a function, a lemma, a standard form, or tokens between spaces."""
     layer: Literal[1, 2, 3] = 2
     parent: int = 0
     """The phrase to attach to."""
@@ -52,52 +56,75 @@ class Outcome(NamedTuple):
     notice: str | None = None
 
 
-class Dispute(NamedTuple):
-    difference: Difference
-    decision: int | Literal["own"] | None
-    """The side that was taken, or ``own`` if the adjudicator gave a third answer."""
-
-
 def perform(project: Project, user: Annotator, post: int, edit: Edit) -> str | None:
     """Apply an edit and save it. The result is anything that the annotator should be told."""
-    base = versions.editable(project, user, post, edit.revision)
-    if edit.action == "undo" or edit.action == "redo":
-        versions.step(project, user, base, edit.action)
+    if versions.has_saved(project, user, post, edit.request):
         return None
-    if len(edit.text) > _LONGEST_TEXT:
+    base, notice = versions.editable(project, user, post, edit.revision), None
+    if edit.action == "undo" or edit.action == "redo":
+        draft = versions.step(project, user, base, edit.action, edit.request)
+    elif len(edit.text) > _LONGEST_TEXT:
         raise InputError(f"this is longer than the limit of {_LONGEST_TEXT} characters; select less")
-    sides = [draft for _, draft in versions.sides(project, user, post)]
-    nlp = project.nlp
-    draft, action, notice = apply(base.draft, edit, project.scheme, nlp, sides)
-    if draft != base.draft:
-        versions.save(project, user, base, with_lemmas(draft, nlp, base.draft), action)
-    return notice
+    else:
+        nlp, sides = project.nlp, [draft for _, draft in versions.sides(project, user, post)]
+        draft, action, notice = apply(base.draft, edit, project.scheme, nlp, sides)
+        if draft != base.draft:
+            versions.save(project, user, base, with_lemmas(draft, nlp), action, edit.request)
+    unfinished = _UNFINISHED if draft.validated < base.draft.validated == FUNCTIONS else None
+    return " ".join(filter(None, (notice, _traces_lost(project, base, draft), unfinished))) or None
+
+
+def _traces_lost(project: Project, base: versions.Version, draft: Draft) -> str | None:
+    """Said at the edit that loses them, while it is easy to undo."""
+    traced = traces.of_post(project, base.post)
+    before, after = (
+        Counter(traced.restore(project.projector.trees(one, typed=True)).lost if traced else ())
+        for one in (base.draft, draft)
+    )
+    lost = list((after - before).elements())
+    return f"The export will lack {', '.join(lost)} of the imported tree." if lost else None
 
 
 def apply(draft: Draft, edit: Edit, scheme: Scheme, nlp: Pipeline, sides: Sequence[Draft] = ()) -> Outcome:
     """`sides` are the annotators' versions, in an adjudication."""
-    if edit.action == "take":
-        return _take(draft, edit, sides)
-    if edit.action in ("validate", "finish"):
-        return _validate(draft, FUNCTIONS if edit.action == "finish" else edit.layer, scheme, nlp, sides)
+    if edit.action in ("take", "validate", "finish"):
+        comparison = Comparison(sides[0], sides[1], scheme.top) if len(sides) == 2 else None
+        if edit.action == "take":
+            return _take(draft, edit, comparison)
+        return _validate(draft, FUNCTIONS if edit.action == "finish" else edit.layer, scheme, nlp, comparison)
     chosen = select(draft, edit.start, edit.end, edit.phrase)
     if edit.action == "reparse":
         found = reparse(draft, nlp, word=chosen.start, functions_only=edit.layer == FUNCTIONS)
         same = "The model has nothing to change." if found.draft.content == draft.content else None
         return Outcome(found.draft, "re-parse", _FORCED if found.forced else same)
-    edited = _edit_words(draft, chosen, edit, scheme, nlp) or _edit_phrases(draft, chosen, edit, scheme)
-    words = [word.text for word in draft.words[chosen.start : chosen.end]]
-    about = " ".join(words if len(words) < 5 else [*words[:2], "…", words[-1]])
-    name = (
-        f"attach {edit.action}" if edit.action in ("left", "up", "right") else edit.action.replace("_", " ")
-    )
-    action = f"{name} “{about}”" + (f" → {edit.text}" if edit.text else "")
+    edited, notice = _edit_words(draft, chosen, edit, scheme, nlp), None
+    if edited is None:
+        edited = _edit_phrases(draft, chosen, edit, scheme)
+    elif len(edited.words) < len(draft.words) and (cut := _labels(draft) - _labels(edited)):
+        edited = rebracket(edited, edited.firsts[draft.runs_over(chosen.start, chosen.end).start], nlp)
+        notice = f"Joining these words took out {', '.join(cut.elements())}. Check the tree around them."
     # A finished post may be corrected, but goes back to the queue if that breaks the scheme.
     old = {problem.message for problem in scheme.problems(draft)}
     sound = min(
         (new.layer - 1 for new in scheme.problems(edited) if new.message not in old), default=FUNCTIONS
     )
-    return Outcome(replace(edited, validated=min(edited.validated, sound)), action)
+    return Outcome(
+        replace(edited, validated=min(edited.validated, sound)), _told(draft, chosen, edit), notice
+    )
+
+
+def _labels(draft: Draft) -> Counter[str]:
+    return Counter(node.label for node in draft.phrases)
+
+
+def _told(draft: Draft, chosen: Selection, edit: Edit) -> str:
+    """An edit as the history lists it."""
+    words = [word.text for word in draft.words[chosen.start : chosen.end]]
+    about = " ".join(words if len(words) < 5 else [*words[:2], "…", words[-1]])
+    name = (
+        f"attach {edit.action}" if edit.action in ("left", "up", "right") else edit.action.replace("_", " ")
+    )
+    return f"{name} “{about}”" + (f" → {edit.text}" if edit.text else "")
 
 
 def _edit_words(draft: Draft, chosen: Selection, edit: Edit, scheme: Scheme, nlp: Pipeline) -> Draft | None:
@@ -130,6 +157,8 @@ def _edit_phrases(draft: Draft, chosen: Selection, edit: Edit, scheme: Scheme) -
         case "function":
             scheme.check_function(edit.text)
             return edit_phrases.set_function(draft, chosen, edit.text)
+        case "lemma":
+            return edit_phrases.set_lemma(draft, chosen, edit.text)
         case "add_phrase":
             scheme.check("phrase", edit.text)
             return edit_phrases.add_phrase(draft, chosen, edit.text, scheme.top)
@@ -143,12 +172,14 @@ def _edit_phrases(draft: Draft, chosen: Selection, edit: Edit, scheme: Scheme) -
             return edit_phrases.toggle_pins(draft, chosen, edit.layer)
 
 
-def _validate(draft: Draft, layer: int, scheme: Scheme, nlp: Pipeline, sides: Sequence[Draft]) -> Outcome:
+def _validate(
+    draft: Draft, layer: int, scheme: Scheme, nlp: Pipeline, comparison: Comparison | None
+) -> Outcome:
     """As in the paper, the next layer is then pre-annotated from the validated ones."""
     for problem in scheme.problems(draft):
         if problem.layer <= layer:
             raise InputError(problem.message)
-    if layer == FUNCTIONS and (left := sum(one.decision is None for one in disputes(draft, sides))):
+    if layer == FUNCTIONS and comparison and (left := len(comparison.undecided(draft))):
         raise InputError(f"{left} of the differences are not decided yet")
     validated, notice = edit_phrases.validate(draft, layer), None
     if draft.validated < layer < FUNCTIONS:
@@ -157,31 +188,10 @@ def _validate(draft: Draft, layer: int, scheme: Scheme, nlp: Pipeline, sides: Se
     return Outcome(validated, f"validate {LAYER_NAMES[layer]}", notice)
 
 
-def disputes(draft: Draft, sides: Sequence[Draft]) -> list[Dispute]:
-    """The annotators' differences, and what the adjudicated draft makes of each."""
-    if len(sides) != 2:
-        return []
-    found, located = [], [Located(one) for one in (draft, *sides)]
-    for number, difference in enumerate(differences(*sides)):
-        own, *answers = (one.answer(difference) for one in located)
-        followed = answers.index(own) if own in answers else None
-        # The draft starts as the first side, so to follow that one is no decision in itself.
-        undecided = followed == 0 and number not in draft.settled and draft.validated < FUNCTIONS
-        found.append(Dispute(difference, "own" if followed is None else None if undecided else followed))
-    return found
-
-
-def _take(draft: Draft, edit: Edit, sides: Sequence[Draft]) -> Outcome:
-    found = disputes(draft, sides)
-    if edit.difference is None:
-        numbers = [number for number, one in enumerate(found) if one.decision is None]
-    elif 0 <= edit.difference < len(found):
-        numbers = [edit.difference]
-    else:
+def _take(draft: Draft, edit: Edit, comparison: Comparison | None) -> Outcome:
+    if comparison is None:
         raise InputError("there is no such difference")
+    numbers = comparison.undecided(draft) if edit.difference is None else [edit.difference]
     for number in numbers:
-        draft = take(draft, found[number].difference, sides[edit.side])
-    which = ", ".join(str(number + 1) for number in numbers)
-    return Outcome(
-        replace(draft, settled=draft.settled.union(numbers)), f"take {'AB'[edit.side]} for {which}"
-    )
+        draft = comparison.decide(draft, number, edit.side)
+    return Outcome(draft, f"take {'AB'[edit.side]} for {', '.join(str(number + 1) for number in numbers)}")

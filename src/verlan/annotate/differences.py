@@ -6,10 +6,8 @@ decided apart, such as two phrases that cross, are one difference.
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field, replace
 from itertools import combinations
-from operator import attrgetter
 
 from verlan.annotate.draft import Draft, Node
 from verlan.annotate.edit_words import side_by_side, splice, split_sentence
@@ -30,21 +28,21 @@ class Difference:
     """Where only one side starts a sentence."""
     tags: list[Span] = field(default_factory=list)
     phrases: list[Span] = field(default_factory=list)
+    lemmas: list[Span] = field(default_factory=list)
 
     def __add__(self, other: Difference) -> Difference:
         return Difference(*(own + getattr(other, name) for name, own in vars(self).items()))
 
     @property
     def kind(self) -> str:
-        return (
-            "tokens" if self.stretches else "sentences" if self.breaks else "tag" if self.tags else "phrase"
-        )
+        kinds = ("tokens", "sentences", "tag", "phrase", "lemma")
+        return next(kind for kind, parts in zip(kinds, vars(self).values(), strict=True) if parts)
 
     @property
     def characters(self) -> tuple[int, int]:
         """The part of the post that it is about."""
         spans = self.stretches + [(at, at + 1) for at in self.breaks]
-        spans = spans or [(start[0], end[0]) for start, end in self.tags + self.phrases]
+        spans = spans or [(start[0], end[0]) for start, end in self.tags + self.phrases + self.lemmas]
         return min(start for start, _ in spans), max(end for _, end in spans)
 
 
@@ -69,21 +67,17 @@ class Located:
     def labels(self, span: Span) -> list[str]:
         return [node.label for node in self.chains.get(span, ())]
 
-    def runs(self, start: int, end: int) -> slice:
-        """The runs that overlap some characters."""
-        runs = self.draft.runs
-        return slice(
-            bisect_right(runs, start, key=attrgetter("end")), bisect_left(runs, end, key=attrgetter("start"))
-        )
-
     def answer(self, difference: Difference) -> list[object]:
         """Equal for two drafts that settle a difference in the same way."""
-        runs = [run for stretch in difference.stretches for run in self.draft.runs[self.runs(*stretch)]]
+        runs = [
+            run for stretch in difference.stretches for run in self.draft.runs[self.draft.runs_at(*stretch)]
+        ]
         return [
             [(run.reading, [word.label for word in run.words]) for run in runs],
             [at in self.breaks for at in difference.breaks],
             [self.draft.words[self.starts[at]].label for at, _ in difference.tags if at in self.starts],
             [self.labels(span) for span in difference.phrases],
+            [self.draft.words[self.starts[at]].lemma for at, _ in difference.lemmas if at in self.starts],
         ]
 
 
@@ -98,9 +92,13 @@ def differences(first: Draft, second: Draft) -> list[Difference]:
     parts = [Difference(stretches=[stretch]) for stretch in stretches]
     parts += [Difference(breaks=[at]) for at in sorted(one.breaks ^ other.breaks)]
     for span, word in zip(one.words, first.words, strict=True):
-        shared = not any(start <= span[0][0] < end for start, end in stretches)
-        if shared and word.label != second.words[other.starts[span[0]]].label:
+        if any(start <= span[0][0] < end for start, end in stretches):
+            continue
+        twin = second.words[other.starts[span[0]]]
+        if word.label != twin.label:
             parts.append(Difference(tags=[span]))
+        elif word.lemma != twin.lemma:
+            parts.append(Difference(lemmas=[span]))
     for span in sorted(one.chains.keys() | other.chains.keys()):
         inner = any(_cuts(span, stretch) for stretch in stretches)
         if inner or one.labels(span) != other.labels(span):
@@ -126,7 +124,7 @@ def _cuts(span: Span, stretch: tuple[int, int]) -> bool:
 def _entangled(part: Difference, later: Difference, one: Located, other: Located) -> bool:
     if later.breaks:
         return any(start < later.breaks[0] < end for start, end in part.stretches)
-    if not later.phrases or part.tags:
+    if not later.phrases or part.tags or part.lemmas:
         return False
     span = later.phrases[0]
     if part.stretches:
@@ -160,13 +158,13 @@ def take(draft: Draft, difference: Difference, source: Draft) -> Draft:
     """The draft with the answer that `source` gives to a difference."""
     side = Located(source)
     for start, end in difference.stretches:
-        old = Located(draft).runs(start, end)
+        old = draft.runs_at(start, end)
         if (draft.runs[old.start].start, draft.runs[old.stop - 1].end) != (start, end):
             raise InputError("these tokens have been edited since; undo that edit, or go on in the editor")
         first, last = draft.firsts[old.start], draft.firsts[old.stop]
         draft = replace(draft, breaks=tuple(at for at in draft.breaks if not first < at < last))
         outer = [node for node in draft.phrases if not (first < node.start < last or first < node.end < last)]
-        draft = splice(draft.with_phrases(outer), old, source.runs[side.runs(start, end)])
+        draft = splice(draft.with_phrases(outer), old, source.runs[source.runs_at(start, end)])
     own = Located(draft)
     inner = [at for at in side.breaks if any(start < at < end for start, end in difference.stretches)]
     replaced = {node for span in difference.phrases for node in own.chains.get(span, ())}
@@ -181,6 +179,11 @@ def take(draft: Draft, difference: Difference, source: Draft) -> Draft:
         if (at := own.starts.get(place)) is not None:
             taken = source.words[side.starts[place]]
             draft = draft.with_words({at: taken._replace(text=draft.words[at].text)})
+    for place, _ in difference.lemmas:
+        if (at := own.starts.get(place)) is not None:
+            draft = draft.with_words(
+                {at: draft.words[at]._replace(lemma=source.words[side.starts[place]].lemma)}
+            )
     for span in difference.phrases:
         i, j = own.starts.get(span[0], 0), own.ends.get(span[1], 0)
         if span in side.chains and span[0] in own.starts and i < j <= draft.sentence_of(i)[1]:

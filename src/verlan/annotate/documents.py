@@ -1,7 +1,10 @@
 """Between drafts and the documents that the pipeline makes and the formats write."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
 
 from verlan.annotate.draft import FREE, Draft, Leaf, Node, Run, Slice
 from verlan.document import Change, Document, Sentence, Token, Word
@@ -10,6 +13,7 @@ from verlan.normalize.orthography import Orthography
 from verlan.normalize.rewrite import normalized_text
 from verlan.projection.onto_tokens import token_tags, token_tree
 from verlan.projection.rules import ProjectionRules
+from verlan.tokenize import Tokenizer
 from verlan.tree import Tree
 from verlan.treebank.clean import category
 
@@ -64,7 +68,7 @@ class Projector:
     """Makes whole documents of drafts. It needs a language and no model."""
 
     def __init__(self, language: Language) -> None:
-        self._name = language.name
+        self._language, self._name = language, language.name
         self._projection = ProjectionRules.of(language)
         self._orthography = Orthography.of(language)
 
@@ -75,10 +79,9 @@ class Projector:
             for (start, end), tree in zip(draft.sentences, draft.trees(), strict=True):
                 yield replace(tree, offsets=offsets[start:end], language=self._name)
             return
-        for sentence in self(draft).sentences:
-            assert sentence.tree is not None
+        for sentence, tree in zip(sentences_of(draft), draft.trees(), strict=True):
             offsets = tuple((token.start, token.end) for token in sentence.tokens)
-            yield replace(sentence.tree, offsets=offsets, language=self._name)
+            yield replace(token_tree(sentence, tree, self._projection), offsets=offsets, language=self._name)
 
     def __call__(self, draft: Draft) -> Document:
         document = Document(draft.text, sentences_of(draft), language=self._name)
@@ -88,5 +91,30 @@ class Projector:
             tags = token_tags(sentence, [word.tag or "" for word in sentence.words], self._projection)
             for token, tag in zip(sentence.tokens, tags, strict=True):
                 token.tag = tag
-        document.normalized = normalized_text(document, self._orthography)
+        document.normalized = self._normalized(draft)
         return document
+
+    def _normalized(self, draft: Draft) -> str:
+        """Where an annotator has split a token, standard spelling has a space that the post lacks."""
+        splits = [
+            after.start
+            for before, after in pairwise(draft.runs)
+            if before.end == after.start and self._would_merge(before.norm, after.norm)
+        ]
+        text = " ".join(draft.text[start:end] for start, end in pairwise([0, *splits, len(draft.text)]))
+        sentences = sentences_of(draft)
+        for token in (token for sentence in sentences for token in sentence.tokens):
+            shift = bisect_right(splits, token.start)
+            token.start, token.end = token.start + shift, token.end + shift
+        return normalized_text(Document(text, sentences), self._orthography)
+
+    def _would_merge(self, before: str, after: str) -> bool:
+        """Whether two spellings read as one word without a space. ``10`` ``km`` and ``do`` ``n't`` do not."""
+        if not (before[-1].isalnum() and after[0].isalnum()):
+            return False
+        tokens = self._tokenizer.tokens(before + after, 0, len(before + after))
+        return all(token.start != len(before) for token in tokens)
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        return Tokenizer(self._language)

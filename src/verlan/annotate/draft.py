@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from verlan.document import Change
@@ -35,6 +36,12 @@ class Leaf(NamedTuple):
     label: str
     pin: int = FREE
     lemma: str | None = None
+
+    def tagged(self, label: str) -> Leaf:
+        """With another label. A lemma goes with a tag, so under a new tag it has to be looked up again."""
+        return self._replace(
+            label=label, lemma=self.lemma if category(label) == category(self.label) else None
+        )
 
 
 class Run(NamedTuple):
@@ -87,6 +94,8 @@ class Draft:
     """The first word of each sentence after the first. No break is inside a run."""
     rejected: frozenset[Bracket] = frozenset()
     """Phrases that the annotator took out, which a re-parse must not bring back."""
+    attached: frozenset[Bracket] = frozenset()
+    """What the annotator gave a parent, which a re-parse must not change. Words have an empty label."""
     validated: int = 0
     """The last layer that has been validated."""
     settled: frozenset[int] = frozenset()
@@ -109,12 +118,27 @@ class Draft:
     @property
     def content(self) -> tuple[object, ...]:
         """The annotation itself, whoever made it and however far it is validated."""
-        labels = [word.label for word in self.words]
+        labels = [(word.label, word.lemma) for word in self.words]
         return [run.reading for run in self.runs], labels, [node[:3] for node in self.phrases], self.breaks
 
     def runs_over(self, start: int, end: int) -> slice:
         """The runs that hold some words."""
         return slice(bisect_right(self.firsts, start) - 1, bisect_right(self.firsts, end - 1))
+
+    def runs_at(self, start: int, end: int) -> slice:
+        """The runs that overlap some characters."""
+        first = bisect_right(self.runs, start, key=attrgetter("end"))
+        return slice(first, bisect_left(self.runs, end, key=attrgetter("start")))
+
+    def words_over(self, start: int, end: int) -> tuple[int, int]:
+        """The words that are read from some characters."""
+        runs = self.runs_at(start, end)
+        return self.firsts[runs.start], self.firsts[runs.stop]
+
+    def characters(self, start: int, end: int) -> tuple[int, int]:
+        """The part of the post that some words are read from."""
+        runs = self.runs_over(start, end)
+        return self.runs[runs.start].start, self.runs[runs.stop - 1].end
 
     def sentence_of(self, word: int) -> tuple[int, int]:
         return self.sentences[bisect_right(self.breaks, word)]
@@ -153,6 +177,7 @@ class Draft:
             "phrases": self.phrases,
             "breaks": self.breaks,
             "rejected": sorted(self.rejected),
+            "attached": sorted(self.attached),
             "validated": self.validated,
             "settled": sorted(self.settled),
         }
@@ -171,6 +196,7 @@ class Draft:
             tuple(map(Node._make, fields["phrases"])),
             tuple(fields["breaks"]),
             frozenset(map(Bracket._make, fields["rejected"])),
+            frozenset(map(Bracket._make, fields.get("attached", ()))),
             fields["validated"],
             frozenset(fields["settled"]),
         )

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from verlan.annotate.draft import CATEGORY, FREE, FUNCTIONS, TREES, WHOLE, Draft, Leaf, Node
 from verlan.errors import InputError
-from verlan.tree import join_label, split_label
+from verlan.tree import Bracket, join_label, split_label
 from verlan.treebank.clean import category
 
 
@@ -50,11 +50,16 @@ def add_phrase(draft: Draft, chosen: Selection, label: str, top: str | None = No
 
 
 def relabel(draft: Draft, chosen: Selection, label: str) -> Draft:
-    """Set the category of a phrase, or the tag of each word. A label without a function keeps the old one."""
+    """Set the category of a phrase, or the tag of each word.
+
+    A phrase keeps its function. A word does not: it had one as a clitic, which another tag says it is not.
+    """
 
     def changed(old: Leaf | Node) -> tuple[str, int]:
         if split_label(label)[1]:
             return label, WHOLE
+        if isinstance(old, Leaf) and label != category(old.label):
+            return label, CATEGORY
         return join_label(label, split_label(old.label)[1]), max(old.pin, CATEGORY)
 
     return _set_labels(draft, chosen, map(changed, _labelled(draft, chosen)))
@@ -64,6 +69,15 @@ def set_function(draft: Draft, chosen: Selection, function: str) -> Draft:
     """An empty function says that there is none, which a re-parse respects too."""
     labels = (join_label(category(old.label), function) for old in _labelled(draft, chosen))
     return _set_labels(draft, chosen, ((label, WHOLE) for label in labels))
+
+
+def set_lemma(draft: Draft, chosen: Selection, lemma: str) -> Draft:
+    """It pins the tag, since another tag would bring another lemma. An empty lemma is looked up again."""
+    if chosen.end - chosen.start > 1:
+        raise InputError("select one word to set its lemma")
+    word = draft.words[chosen.start]
+    corrected = word._replace(lemma=" ".join(lemma.split()) or None, pin=max(word.pin, CATEGORY))
+    return draft.with_words({chosen.start: corrected})
 
 
 def delete_phrase(draft: Draft, chosen: Selection) -> Draft:
@@ -94,9 +108,10 @@ def attach(draft: Draft, chosen: Selection, parent: int) -> Draft:
         else:
             raise InputError(f"branches would cross: the selection is not at an edge of {category(label)}")
         phrases[at] = Node(label, i, j, max(pin, CATEGORY))
-    if chosen.phrase is not None:
-        phrases[chosen.phrase] = _pinned(phrases[chosen.phrase], CATEGORY)
-    return _decide(draft, phrases)
+    for at in [parent] if chosen.phrase is None else [parent, chosen.phrase]:
+        phrases[at] = _pinned(phrases[at], CATEGORY)
+    child = Bracket("", start, end) if chosen.phrase is None else phrases[chosen.phrase].bare
+    return _decide(replace(draft, attached=draft.attached | {child}), phrases)
 
 
 def neighbour(draft: Draft, chosen: Selection, direction: Literal["left", "up", "right"]) -> int:
@@ -152,7 +167,7 @@ def _set_labels(draft: Draft, chosen: Selection, labels: Iterable[tuple[str, int
     if chosen.phrase is None:
         words = enumerate(labels, chosen.start)
         return draft.with_words(
-            {at: draft.words[at]._replace(label=new, pin=pin) for at, (new, pin) in words}
+            {at: draft.words[at].tagged(new)._replace(pin=pin) for at, (new, pin) in words}
         )
     phrases = list(draft.phrases)
     ((label, pin),) = labels

@@ -1,9 +1,10 @@
 """Edits to tokens, standard forms and sentence breaks. The phrases above them stretch or shrink to fit."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise, takewhile
+from typing import TypeVar
 
 import regex
 
@@ -16,33 +17,45 @@ from verlan.treebank.clean import category
 
 _UNTAGGED = ""
 
+Span = TypeVar("Span", Bracket, Node)
+
 
 def splice(draft: Draft, old: slice, runs: Sequence[Run]) -> Draft:
-    """Put other runs over the same characters. An untagged word takes the label of the word it replaces."""
+    """Put other runs over the same characters. An untagged word takes the label of the word it replaces.
+
+    A phrase that started or ended between words that are now one has lost its edge, and is dropped.
+    """
     first, last = draft.firsts[old.start], draft.firsts[old.stop]
     before, after = draft.words[first:last], [word for run in runs for word in run.words]
     widths = [
         width for parts in side_by_side(draft.runs[old], runs) for width in _widths(*map(_texts, parts))
     ]
     places = list(accumulate([1] * first + widths + [1] * (len(draft.words) - last), initial=0))
-    heirs = [
-        word if width == 1 else Leaf(word.text, word.label if at == width - 1 else category(word.label))
-        for word, width in zip(before, widths, strict=True)
-        for at in range(width)
-    ]
+    closed = {at + 1 for at, width in enumerate(widths, first) if width == 0}
+    heirs: list[Leaf] = []
+    for at, (word, width) in enumerate(zip(before, widths, strict=True), first):
+        if width == 1 and at not in closed:
+            heirs.append(word)
+        elif width:  # The tag of a word that was split or joined is only a guess.
+            heirs += [Leaf(word.text, category(word.label))] * (width - 1) + [Leaf(word.text, word.label)]
     labelled = {
         at: heir if heir.text == word.text else heir._replace(text=word.text, lemma=None)
         for at, (word, heir) in enumerate(zip(after, heirs, strict=True), first)
         if word.label == _UNTAGGED
     }
+
+    def moved(spans: Iterable[Span]) -> Iterator[Span]:
+        whole = (span for span in spans if closed.isdisjoint((span.start, span.end)))
+        return (span._replace(start=places[span.start], end=places[span.end]) for span in whole)
+
     spliced = replace(
         draft,
         runs=(*draft.runs[: old.start], *runs, *draft.runs[old.stop :]),
         breaks=tuple(places[at] for at in draft.breaks),
-        rejected=frozenset(Bracket(label, places[i], places[j]) for label, i, j in draft.rejected),
+        rejected=frozenset(moved(draft.rejected)),
+        attached=frozenset(moved(draft.attached)),
     )
-    phrases = (Node(label, places[i], places[j], pin) for label, i, j, pin in draft.phrases)
-    return spliced.with_words(labelled).with_phrases(phrases)
+    return spliced.with_words(labelled).with_phrases(moved(draft.phrases))
 
 
 def side_by_side(one: Sequence[Run], other: Sequence[Run]) -> Iterator[tuple[Sequence[Run], Sequence[Run]]]:

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from verlan.annotate import bracket_records, traces
 from verlan.annotate.documents import Projector
-from verlan.annotate.draft import FUNCTIONS, Draft, Leaf
+from verlan.annotate.draft import FUNCTIONS, Draft
 from verlan.annotate.project import Project
 from verlan.annotate.versions import read_revision
 from verlan.errors import InputError
@@ -18,7 +19,7 @@ from verlan.formats.files import STANDARD_STREAM, is_compressed
 from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.output import open_output
 from verlan.formats.writers import render
-from verlan.treebank.clean import TRACE, category
+from verlan.treebank.clean import category
 
 FORMATS = ("brackets", "conllu", "jsonl")
 
@@ -88,19 +89,22 @@ def exported_posts(project: Project, settings: ExportSettings) -> Iterator[Expor
 
 
 def _still_says_all(format: str, imported: Draft, draft: Draft) -> bool:
-    """CoNLL-U has no phrases, so its own dependencies and features outlive any edit to the tree."""
-    if format == "conllu":
-        imported, draft = (
-            replace(one, phrases=()).with_words(
-                {at: Leaf(word.text, category(word.label)) for at, word in enumerate(one.words)}
-            )
-            for one in (imported, draft)
-        )
-    return format != "jsonl" and imported.content == draft.content
+    """Whether edits have left alone all that a format holds.
+
+    CoNLL-U has no phrases, so its own dependencies and features outlive any edit to the tree.
+    """
+
+    def held(one: Draft) -> Draft:
+        if format == "conllu":
+            words = (word._replace(label=category(word.label)) for word in one.words)
+            return replace(one, phrases=()).with_words(dict(enumerate(words)))
+        return one.with_words(dict(enumerate(word._replace(lemma=None) for word in one.words)))
+
+    return format != "jsonl" and held(imported).content == held(draft).content
 
 
-def export(project: Project, output: Path, settings: ExportSettings) -> tuple[Counter[Path], int]:
-    """The number of posts in each file, and of those that editing has cost their traces or dependencies.
+def export(project: Project, output: Path, settings: ExportSettings) -> tuple[Counter[Path], list[str]]:
+    """The number of posts in each file, and a line for each post that lacks something that it came with.
 
     A split makes ``a-train.mrg`` and its kin of ``a.mrg``.
     """
@@ -115,8 +119,7 @@ def export(project: Project, output: Path, settings: ExportSettings) -> tuple[Co
         stem = Path(output.stem if is_compressed(output) else output).stem
         suffixes = output.name.removeprefix(stem)
         paths = {part: output.with_name(f"{stem}-{part}{suffixes}") for part in shares if shares[part]}
-    projector, counts = Projector(project.language), Counter(dict.fromkeys(paths.values(), 0))
-    poorer = 0
+    counts, losses = Counter(dict.fromkeys(paths.values(), 0)), []
     with ExitStack() as stack:
         streams = {
             part: stack.enter_context(open_output(path, inputs=[project.path]))
@@ -124,22 +127,33 @@ def export(project: Project, output: Path, settings: ExportSettings) -> tuple[Co
         }
         for post in exported_posts(project, settings):
             part = settings.part(post.draft.text)
-            streams[part].write(_written(post, projector, settings))
+            text, lost = _written(post, project.projector, settings)
+            streams[part].write(text)
             counts[paths[part]] += 1
-            if post.record and post.format == settings.format and not post.untouched:
-                poorer += post.format == "conllu" or TRACE in post.record
+            if lost:
+                losses.append(f"Post {post.post} was edited, and lacks {', '.join(lost)}.")
         if not counts.total():
             raise InputError.at(project.path, "no post is final yet, or none was selected; see --unfinished")
-    return counts, poorer
+    return counts, losses
 
 
-def _written(post: Exported, projector: Projector, settings: ExportSettings) -> str:
-    if settings.format == "brackets" and settings.normalized:
-        return "".join(f"{tree}\n" for tree in post.draft.trees())
-    if post.record and post.untouched and post.format == settings.format:
-        return post.record
-    document = projector(post.draft)
-    if settings.format != "jsonl":
-        return render(document, settings.format, id=post.post if settings.format == "conllu" else None)
-    extras = json.loads(post.record) if post.record and post.format == "jsonl" else {}
-    return json_line({"id": post.name, "subcorpus": post.subcorpus, **extras, **to_json(document)}) + "\n"
+def _written(post: Exported, projector: Projector, settings: ExportSettings) -> tuple[str, list[str]]:
+    """The post's text in the file, and what it lacks of the record that it came from."""
+    own = post.record if post.format == settings.format else None
+    if own and post.untouched and not settings.normalized:
+        return own, []
+    if settings.format == "conllu":
+        return render(projector(post.draft), "conllu", id=post.post), ["its own CoNLL-U columns"] * bool(own)
+    trees = projector.trees(post.draft, typed=not settings.normalized)
+    traced = traces.of_record(post.format, post.record)
+    restored, lost = traced.restore(trees) if traced else (list(trees), [])
+    if settings.format == "brackets":
+        return "".join(
+            bracket_records.written_like(own, tree) if own else f"{tree}\n" for tree in restored
+        ), lost
+    analysis = to_json(projector(post.draft))
+    for sentence, tree in zip(analysis["sentences"], restored, strict=True):
+        if str(tree) != sentence["tree"]:
+            sentence[traces.KEY] = str(tree)
+    extras = json.loads(own) if own else {}
+    return json_line({"id": post.name, "subcorpus": post.subcorpus, **extras, **analysis}) + "\n", lost

@@ -7,7 +7,8 @@ import secrets
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,9 +18,10 @@ from verlan.languages import Language, load_language
 from verlan.languages.shapes import LabelScheme
 
 if TYPE_CHECKING:
+    from verlan.annotate.documents import Projector
     from verlan.pipeline import Pipeline
 
-FORMAT = 1
+FORMAT = 2
 _APPLICATION = int.from_bytes(b"Vrln")
 _PATIENCE = 60
 """Seconds to wait while another process writes: far longer than the largest import's one transaction."""
@@ -63,6 +65,29 @@ class Project:
         # With a rollback journal a committed edit is in the one file, which a write-ahead log would not give.
         self.rows("PRAGMA synchronous = EXTRA")
         self.rows("PRAGMA foreign_keys = ON")
+        if found < FORMAT:
+            self._upgrade()
+
+    def _upgrade(self) -> None:
+        """A file that cannot be written, such as an archive, is upgraded in memory and can still be read."""
+        try:
+            self._migrate()
+        except StoreError as error:
+            if not getattr(error.__cause__, "sqlite_errorname", "").startswith("SQLITE_READONLY"):
+                raise
+            with closing(self._database) as stored:
+                self._database = _connect(Path(":memory:"))
+                stored.backup(self._database)
+            self._migrate()
+            self.rows("PRAGMA query_only = ON")
+
+    def _migrate(self) -> None:
+        """Whole or nothing, and only once if several processes open the file together."""
+        from verlan.annotate.migration import migrate
+
+        with self.writing():
+            if self.value("PRAGMA user_version") < FORMAT:
+                migrate(self.rows, self.scheme.top)
 
     @classmethod
     def create(
@@ -141,6 +166,12 @@ class Project:
     def language(self) -> Language:
         return load_language(self.setting("language"))
 
+    @cached_property
+    def projector(self) -> Projector:
+        from verlan.annotate.documents import Projector
+
+        return Projector(self.language)
+
     @property
     def subcorpora(self) -> list[str]:
         return [row[0] for row in self.rows("SELECT DISTINCT subcorpus FROM posts ORDER BY 1")]
@@ -183,15 +214,12 @@ class Project:
 
     def invite(self, name: str, *, adjudicator: bool | None = None) -> str:
         """The secret of a new link for someone, which replaces any they had. Only its hash is stored."""
-        name = " ".join(name.split())
-        if not 0 < len(name) <= _LONGEST_NAME:
-            raise InputError(f"an annotator's name has 1 to {_LONGEST_NAME} characters")
         secret = secrets.token_urlsafe(24)
         self.rows(
             """INSERT INTO annotators (name, adjudicator, secret_hash)
             VALUES (:name, coalesce(:role, 0), :hash) ON CONFLICT (name)
             DO UPDATE SET adjudicator = coalesce(:role, adjudicator), secret_hash = :hash""",
-            name=name,
+            name=checked_name(name),
             role=adjudicator,
             hash=_hash(secret),
         )
@@ -208,6 +236,13 @@ class Project:
     def identify(self, secret: str) -> Annotator | None:
         rows = self.rows("SELECT id, name, adjudicator FROM annotators WHERE secret_hash = ?", _hash(secret))
         return Annotator(*rows[0]) if rows else None
+
+
+def checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not 0 < len(name) <= _LONGEST_NAME:
+        raise InputError(f"an annotator's name has 1 to {_LONGEST_NAME} characters")
+    return name
 
 
 def _identify(model: str | Path, engine: str | None) -> tuple[str, Language]:

@@ -1,17 +1,18 @@
 """Finding posts: the next one to work on, lists of them, and tree search."""
 
-from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from verlan.annotate import versions
-from verlan.annotate.documents import Projector
+from verlan.annotate.discussion import ANSWERED, FLAGGED
 from verlan.annotate.draft import FUNCTIONS, Draft
 from verlan.annotate.project import Annotator, Project
-from verlan.annotate.versions import FLAGGED, VISIBLE
+from verlan.annotate.versions import STATE, VISIBLE, who
+from verlan.tree import join_label
 from verlan.treebank.search import Pattern
 
 Order = Literal["import", "confidence"]
 Shelf = Literal["todo", "started", "finished", "flagged", "disputed", "final"]
+State = Literal["", "open", "taken", "annotated", "disputed", "final"]
 
 PAGE = 50
 _SEARCHED_AT_ONCE = 1000
@@ -19,31 +20,28 @@ _SEARCHED_AT_ONCE = 1000
 
 _ORDERS = {"import": "posts.id", "confidence": "confidence, posts.id"}
 _MINE = "SELECT post FROM versions WHERE owner = :user"
-_ADJUDICATED = f"EXISTS (SELECT 1 FROM versions WHERE post = posts.id AND owner = {versions.ADJUDICATED})"
 _SHELVES = {
-    "todo": "state = 'open' AND NOT EXISTS (SELECT 1 FROM versions WHERE post = posts.id AND owner = :user)",
+    "todo": """state = 'open' AND NOT EXISTS (SELECT 1 FROM versions WHERE post = posts.id AND owner = :user)
+        AND NOT EXISTS (SELECT 1 FROM readings WHERE post = posts.id AND reader = :user)""",
     "started": f"posts.id IN ({_MINE} AND validated < {FUNCTIONS})",
     "finished": f"posts.id IN ({_MINE} AND validated = {FUNCTIONS})",
     "flagged": "posts.id IN (SELECT post FROM flags WHERE :adjudicator OR author = :user)",
     "disputed": "state = 'disputed' AND :adjudicator",
-    # That a post is final before anyone has adjudicated it would tell one annotator what the other did.
-    "final": f"state = 'final' AND ({versions.SEES_FINAL} OR {_ADJUDICATED})",
+    "final": f"state = 'final' AND {STATE} = 'final'",
 }
 _IN_SUBCORPUS = "(:subcorpus = '' OR subcorpus = :subcorpus)"
 
 
 class Hit(NamedTuple):
-    """A match, in the characters of its post."""
+    """A match, in the characters of its post, and in its words for the editor to select."""
 
     post: int
+    state: str
     text: str
     start: int
     end: int
+    words: tuple[int, int]
     label: str
-
-
-def _who(user: Annotator) -> dict[str, Any]:
-    return {"user": user.id, "adjudicator": user.adjudicator}
 
 
 def next_post(
@@ -60,7 +58,7 @@ def next_post(
         for shelf in ("disputed",) if adjudicate else ("started", "todo"):
             query = f"""SELECT id, start FROM posts WHERE {_SHELVES[shelf]} AND {_IN_SUBCORPUS}
                 AND NOT {own_flag} ORDER BY {_ORDERS[order]} LIMIT 1"""
-            for post, start in project.rows(query, subcorpus=subcorpus, **_who(user)):
+            for post, start in project.rows(query, subcorpus=subcorpus, **who(user)):
                 if shelf == "todo":
                     versions.point(project, post, user.id, start)
                 return post
@@ -71,7 +69,7 @@ def shelf_sizes(project: Project, user: Annotator, *, subcorpus: str = "") -> di
     within = f" AND {_IN_SUBCORPUS}" * bool(subcorpus)  # without it, the indexes alone give the counts
     return {
         shelf: project.value(
-            f"SELECT count(*) FROM posts WHERE {where}{within}", subcorpus=subcorpus, **_who(user)
+            f"SELECT count(*) FROM posts WHERE {where}{within}", subcorpus=subcorpus, **who(user)
         )
         for shelf, where in _SHELVES.items()
     }
@@ -87,29 +85,36 @@ def list_posts(
     page: int = 0,
 ) -> list[dict[str, Any]]:
     rows = project.rows(
-        f"""SELECT id, subcorpus, substr(text, 1, 240) AS text, confidence, {FLAGGED} AS flagged
+        f"""SELECT id, subcorpus, substr(text, 1, 240) AS text, confidence, {FLAGGED} AS flagged,
+        {ANSWERED} AS answered
         FROM posts WHERE {_SHELVES[shelf]} AND {_IN_SUBCORPUS}
         ORDER BY {_ORDERS[order]} LIMIT {PAGE} OFFSET :skipped""",
         subcorpus=subcorpus,
         skipped=page * PAGE,
-        **_who(user),
+        **who(user),
     )
     return list(map(dict, rows))
 
 
 def search(
-    project: Project, user: Annotator, pattern: str, *, typed: bool = False, after: int = 0
+    project: Project, user: Annotator, pattern: str, *, typed: bool = False, state: State = "", after: int = 0
 ) -> tuple[list[Hit], int | None]:
     """Matches in the trees that they may see, over standard words or `typed` tokens, and where to go on."""
-    compiled, projector = Pattern(pattern), Projector(project.language)
-    query = f"SELECT posts.id, text, (SELECT content FROM revisions WHERE id = {VISIBLE}) FROM posts WHERE 1"
-    hits: list[Hit] = []
-    for post, text, content in islice(project.scan(query, after=after, **_who(user)), _SEARCHED_AT_ONCE):
-        for tree in projector.trees(Draft.load(text, content), typed=typed):
+    compiled, hits = Pattern(pattern), list[Hit]()
+    query = f"""SELECT posts.id, text, {STATE}, (SELECT content FROM revisions WHERE id = {VISIBLE})
+        FROM posts WHERE :state IN ('', {STATE})"""
+    rows = project.scan(query, after=after, state=state, **who(user))
+    for searched, (post, text, own_state, content) in enumerate(rows):
+        if len(hits) >= PAGE or searched >= _SEARCHED_AT_ONCE:
+            return hits, after
+        draft = Draft.load(text, content)
+        for (first, _), tree in zip(
+            draft.sentences, project.projector.trees(draft, typed=typed), strict=True
+        ):
             for phrase, _ in compiled.matches(tree):
-                label = "-".join(filter(None, (phrase.label, phrase.function)))
-                hits.append(Hit(post, text, *(phrase.span or (0, 0)), label))
+                start, end = phrase.span or (0, 0)
+                words = draft.words_over(start, end) if typed else (first + phrase.start, first + phrase.end)
+                label = join_label(phrase.label, phrase.function)
+                hits.append(Hit(post, own_state, text, start, end, words, label))
         after = post
-        if len(hits) >= PAGE:
-            break
-    return hits, after if project.value("SELECT 1 FROM posts WHERE id > ? LIMIT 1", after) else None
+    return hits, None

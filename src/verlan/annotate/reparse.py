@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 from verlan.annotate.documents import sentences_of
-from verlan.annotate.draft import WHOLE, Draft, Leaf, Node
+from verlan.annotate.draft import FUNCTIONS, WHOLE, Draft, Leaf, Node
+from verlan.annotate.edit_phrases import Selection, ancestors, validate
 from verlan.engine import Request
 from verlan.languages.shapes import LabelScheme
 from verlan.pipeline import Pipeline
@@ -66,7 +68,7 @@ def overlay(draft: Draft, first: int, tree: Tree, *, top: str | None, functions_
     """Take a proposed tree for the sentence that starts at `first`, wherever it does not go against a pin."""
     last = first + len(tree)
     words = {
-        at: _merged(word, tag) if word.pin or functions_only else _retagged(word, tag)
+        at: _merged(word, tag) if word.pin or functions_only else word.tagged(tag)
         for at, (word, tag) in enumerate(zip(draft.words[first:last], tree.tags, strict=True), first)
     }
     kept = [node for node in draft.phrases if first <= node.start < last and (node.pin or functions_only)]
@@ -80,7 +82,26 @@ def overlay(draft: Draft, first: int, tree: Tree, *, top: str | None, functions_
     phrases = [node for node in draft.phrases if not first <= node.start < last]
     for span in pinned.keys() | proposed.keys():
         phrases += _chain(pinned.get(span, []), proposed.get(span, []), top, functions_only)
-    return draft.with_words(words).with_phrases(phrases)
+    merged = draft.with_words(words).with_phrases(phrases)
+    if functions_only:
+        return merged
+    # The model may not put a phrase between what the annotator attached and its parent.
+    between = {
+        at
+        for child in draft.attached
+        if first <= child.start < last and (old := _above(draft, child)) and draft.phrases[old[0]].pin
+        for at in takewhile(lambda at: not merged.phrases[at].pin, _above(merged, child))
+    }
+    return merged.with_phrases(node for at, node in enumerate(merged.phrases) if at not in between)
+
+
+def _above(draft: Draft, child: Bracket) -> list[int]:
+    """The phrases above some words or a phrase, from its parent up; none if the phrase is gone."""
+    own = [at for at, node in enumerate(draft.phrases) if node.bare == child]
+    if child.label and not own:
+        return []
+    phrase = max(own, key=lambda at: draft.phrases[at].pin, default=None)
+    return ancestors(draft, Selection(child.start, child.end, phrase))[::-1]
 
 
 def chains(phrases: Iterable[Node]) -> dict[tuple[int, int], list[Node]]:
@@ -111,10 +132,6 @@ def _merged(kept: Labelled, proposed: str) -> Labelled:
     return kept._replace(label=proposed) if agrees else kept
 
 
-def _retagged(word: Leaf, tag: str) -> Leaf:
-    return word if tag == word.label else word._replace(label=tag, lemma=None)
-
-
 def retag_new_words(before: Draft, draft: Draft, nlp: Pipeline) -> Draft:
     """After an edit to the words of one sentence, tag those that are new and not pinned."""
     known = {(run.start, word.text) for run in before.runs for word in run.words}
@@ -127,16 +144,23 @@ def retag_new_words(before: Draft, draft: Draft, nlp: Pipeline) -> Draft:
     nlp.tag([sentence])
     tags = {at: sentence.words[at - start].tag or "" for at in new}
     changed = {at: tag for at, tag in tags.items() if tag != category(draft.words[at].label)}
-    return draft.with_words({at: _retagged(draft.words[at], tag) for at, tag in changed.items()})
+    return draft.with_words({at: draft.words[at].tagged(tag) for at, tag in changed.items()})
 
 
-def with_lemmas(draft: Draft, nlp: Pipeline, before: Draft | None = None) -> Draft:
-    """Look up the lemma of each word that has none, or whose tag has changed since `before`."""
-    known = {(word.text, category(word.label)) for word in (before or draft).words}
+def rebracket(draft: Draft, word: int, nlp: Pipeline) -> Draft:
+    """Add the model's phrases over and beside a word that was made of several. No other phrase changes."""
+    proposed = reparse(validate(draft, FUNCTIONS), nlp, word=word).draft
+    old = iter(draft.phrases)  # They were all pinned for the parse, so they come back in their order.
+    near = (node for node in proposed.phrases if node.pin or node.start - 1 <= word <= node.end)
+    return draft.with_phrases([next(old) if node.pin else node for node in near])
+
+
+def with_lemmas(draft: Draft, nlp: Pipeline) -> Draft:
+    """Look up the lemma of each word that has none."""
     return draft.with_words(
         {
             at: word._replace(lemma=nlp.lexicon.lemma(word.text, category(word.label)))
             for at, word in enumerate(draft.words)
-            if word.lemma is None or (word.text, category(word.label)) not in known
+            if word.lemma is None
         }
     )

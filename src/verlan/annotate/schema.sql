@@ -1,4 +1,4 @@
--- A Verlan treebank project, format 1 (PRAGMA user_version; PRAGMA application_id spells "Vrln").
+-- A Verlan treebank project, format 2 (PRAGMA user_version; PRAGMA application_id spells "Vrln").
 -- Times are UTC, in ISO 8601. Characters are counted in code points. Spans include their start, not their end.
 
 CREATE TABLE settings (
@@ -42,7 +42,7 @@ CREATE TABLE sources (
     -- Only for posts that came annotated.
     post INTEGER PRIMARY KEY REFERENCES posts,
     format TEXT NOT NULL,
-    record TEXT  -- as it was read, with what the editor has no place for; NULL if pseudonymised
+    record TEXT  -- as it was read, with what the editor has no place for; if pseudonymised, only brackets
 );
 
 CREATE TABLE revisions (
@@ -65,17 +65,20 @@ CREATE TABLE revisions (
     --   phrases:   [[label with any function, start, end, pin], ...], in words, parents first
     --   breaks:    the first word of each sentence but the first
     --   rejected:  [[category, start, end], ...]: phrases that a re-parse must not bring back
+    --   attached:  [[category or '' for words, start, end], ...]: what a re-parse must leave under its parent;
+    --              absent from revisions saved in format 1
     --   validated: 0, 1 (words and tags), 2 (trees too) or 3 (functions too: finished)
     --   settled:   in an adjudication, the numbers of the differences that are decided
     -- A pin is 0 (the model's guess), 1 (the category is decided) or 2 (the function is too).
-    content TEXT NOT NULL
+    content TEXT NOT NULL,
+    request TEXT  -- the browser's name for the edit, so that one sent twice is saved once
 );
 CREATE INDEX revisions_by_post ON revisions (post, owner);
 
 CREATE TABLE versions (
-    -- Who has taken which post, and where they are.
+    -- Who has taken which post, and where they are. Two blind versions are frozen once both are finished.
     post INTEGER NOT NULL REFERENCES posts,
-    owner INTEGER NOT NULL,  -- an annotator, or 0 for the adjudicated version; with that one, the others are frozen
+    owner INTEGER NOT NULL,  -- an annotator, or 0 for the adjudicated version
     revision INTEGER NOT NULL REFERENCES revisions,
     validated INTEGER NOT NULL,  -- that of the revision
     PRIMARY KEY (post, owner)
@@ -88,7 +91,9 @@ CREATE TABLE comments (
     post INTEGER NOT NULL REFERENCES posts,
     author INTEGER NOT NULL REFERENCES annotators,
     time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now')),
-    text TEXT NOT NULL
+    text TEXT NOT NULL,
+    recipient INTEGER REFERENCES annotators,  -- whom an adjudicator answers; they see it while still blind
+    request TEXT                              -- as in `revisions`
 );
 CREATE INDEX comments_by_post ON comments (post);
 
@@ -97,4 +102,12 @@ CREATE TABLE flags (
     author INTEGER NOT NULL REFERENCES annotators,
     time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now')),
     PRIMARY KEY (post, author)
+) WITHOUT ROWID;
+
+CREATE TABLE readings (
+    -- An adjudicator has looked at an annotator's question on a post, and so can no longer annotate it blind.
+    post INTEGER NOT NULL REFERENCES posts,
+    reader INTEGER NOT NULL REFERENCES annotators,
+    owner INTEGER NOT NULL REFERENCES annotators,  -- whose version they are shown, and whom they answer
+    PRIMARY KEY (post, reader)
 ) WITHOUT ROWID;

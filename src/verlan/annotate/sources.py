@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from verlan.annotate import bracket_records, traces
 from verlan.annotate.documents import draft_of
-from verlan.annotate.draft import CATEGORY, FREE, FUNCTIONS, WHOLE, WORDS
+from verlan.annotate.draft import CATEGORY, FREE, FUNCTIONS, WHOLE, WORDS, Draft
 from verlan.annotate.importing import Incoming, check_length, pseudonyms_of, raw_posts
 from verlan.annotate.project import Project
 from verlan.annotate.reparse import reparse, with_lemmas
@@ -15,7 +16,7 @@ from verlan.corpus import Corpus, ReadingSettings
 from verlan.corpus.paths import SUFFIXES, files_at
 from verlan.document import Document, Sentence, Word
 from verlan.errors import InputError
-from verlan.formats import read_documents, read_treebank
+from verlan.formats import read_documents
 from verlan.formats.detect import READABLE, detect, format_of_suffix
 from verlan.formats.detect import SUFFIXES as TREEBANK_SUFFIXES
 from verlan.formats.files import (
@@ -95,6 +96,11 @@ def _annotated_posts(
         if not document.sentences:  # `verlan parse` took it for another language, or failed on it.
             yield from raw_posts(project, [(name, document.text)], part, pseudonymize=pseudonymize)
             continue
+        if format == "jsonl":
+            try:
+                traces.of_record(format, record)
+            except InputError as error:
+                raise InputError.at(source_name(path), f"post {name}: {error}") from None
         for sentence in document.sentences:
             _complete(sentence, nlp)
         guesses = [sentence.confidence for sentence in document.sentences if sentence.confidence is not None]
@@ -102,7 +108,8 @@ def _annotated_posts(
         draft = draft_of(document, pin=FREE if guesses else WHOLE if parsed else CATEGORY)
         confidence = min(guesses, default=None)
         if pseudonymize:
-            name, draft, record = pseudonyms.name(name), pseudonyms.draft(draft), None
+            name, draft = pseudonyms.name(name), pseudonyms.draft(draft)
+            record = _disguised(record, draft) if record and format == "brackets" else None
         if not settings.review and not guesses:
             tagged = all(word.label for word in draft.words)
             draft = replace(draft, validated=FUNCTIONS if parsed else WORDS * tagged)
@@ -111,16 +118,22 @@ def _annotated_posts(
         yield Incoming(name, part, with_lemmas(draft, nlp), confidence, format, record)
 
 
+def _disguised(record: str, draft: Draft) -> str | None:
+    """A tree's text over the pseudonymised tokens, provided that they still spell the post."""
+    words = [draft.text[start:end] for run in draft.runs for start, end, _ in run.tokens]
+    return bracket_records.with_words(record, words) if " ".join(words) == draft.text else None
+
+
 def _records(source: Source, format: str) -> Iterator[tuple[Document, str | None]]:
     """Each post, with its own text in the formats that can be exported."""
+    held = StartedFile(source, list(read_lines(source)))
     if format == "brackets":
-        for tree in read_treebank(source, format=format):
+        for tree, written in bracket_records.read(list(held.lines), source_name(source)):
             if cleaned := clean(tree):
                 document = document_of(cleaned)
                 document.sentences[0].tree = cleaned
-                yield document, f"{tree}\n"
+                yield document, written
         return
-    held = StartedFile(source, list(read_lines(source)))
     documents = read_documents(held, format=format)
     if format == "jsonl":
         yield from zip(documents, (f"{line}\n" for line in held.lines if line.strip()), strict=True)

@@ -12,9 +12,11 @@ from verlan.errors import InputError, VerlanError
 
 ADJUDICATED = 0
 """The owner of the version that comes of adjudication, or of importing a treebank."""
-LONGEST_COMMENT = 5000
 _HISTORY = 100
 """How many edits the editor lists. The file keeps them all."""
+
+Request = str | None
+"""The browser's name for an action. If the reply is lost, the action is sent again, and saved once."""
 
 
 class ConflictError(VerlanError):
@@ -42,13 +44,14 @@ class Version(NamedTuple):
     """Why they cannot edit it."""
 
 
-def add_revision(project: Project, post: int, draft: Draft, action: str, **columns: int | None) -> int:
-    """`columns` are those of ``owner``, ``author``, ``undo`` and ``redo`` that it has."""
+def add_revision(project: Project, post: int, draft: Draft, action: str, **columns: int | str | None) -> int:
+    """`columns` are any of ``owner``, ``author``, ``undo``, ``redo`` and ``request``."""
     return project.value(
-        """INSERT INTO revisions (post, owner, author, undo, redo, action, validated, lengths, content)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+        """INSERT INTO revisions
+        (post, owner, author, undo, redo, request, action, validated, lengths, content)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
         post,
-        *map(columns.get, ("owner", "author", "undo", "redo")),
+        *map(columns.get, ("owner", "author", "undo", "redo", "request")),
         action,
         draft.validated,
         json.dumps(draft.lengths()),
@@ -80,30 +83,61 @@ def heads(project: Project, post: int) -> dict[int, int]:
 
 SEES_FINAL = "(:adjudicator OR (SELECT value FROM settings WHERE name = 'annotators') = '1')"
 """Whether a person may see a post that became final with no adjudication."""
+_ADJUDICATED = f"(SELECT revision FROM versions WHERE post = posts.id AND owner = {ADJUDICATED})"
+STATE = f"""iif(
+    state IN ('open', 'taken') OR {SEES_FINAL} OR (state = 'final' AND {_ADJUDICATED} IS NOT NULL),
+    state, 'annotated')"""
+"""A post's state as a person is told it. ``annotated`` hides whether two blind versions are the same."""
 VISIBLE = f"""coalesce(
-    (SELECT revision FROM versions WHERE post = posts.id AND owner = {ADJUDICATED}
-        AND (:adjudicator OR posts.state = 'final')),
+    iif({STATE} = 'final', posts.final, NULL),
+    iif(:adjudicator, {_ADJUDICATED}, NULL),
+    (SELECT coalesce(revision, posts.start) FROM readings LEFT JOIN versions USING (post, owner)
+        WHERE post = posts.id AND reader = :user AND :adjudicator),
     (SELECT revision FROM versions WHERE post = posts.id AND owner = :user),
-    iif({SEES_FINAL}, posts.final, NULL),
     posts.start)"""
 """The one revision of a post that a person is shown, in the editor and in searches: the rule of blindness."""
 
 
+def who(user: Annotator) -> dict[str, Any]:
+    """The parameters of `STATE` and `VISIBLE`."""
+    return {"user": user.id, "adjudicator": user.adjudicator}
+
+
+def reading(project: Project, user: Annotator, post: int) -> Annotator | None:
+    """The annotator whose question on a post this person has read, if any."""
+    query = """SELECT id, name, adjudicator FROM readings JOIN annotators ON id = owner
+        WHERE post = ? AND reader = ?"""
+    return next(map(Annotator._make, project.rows(query, post, user.id)), None)
+
+
 def open_version(project: Project, user: Annotator, post: int) -> Version:
-    """The adjudicated version if they may see it, else their own, else the pre-annotation."""
-    row, owners = post_row(project, post), heads(project, post)
-    query = f"SELECT {VISIBLE} FROM posts WHERE id = :post"
-    revision = project.value(query, post=post, user=user.id, adjudicator=user.adjudicator)
-    owner, locked = user.id, None
-    if ADJUDICATED in owners and user.adjudicator:
-        owner = ADJUDICATED
-    elif ADJUDICATED in owners and row["state"] == "final":
-        owner, locked = ADJUDICATED, "This is the final version, which only an adjudicator can change."
-    elif ADJUDICATED in owners:
-        locked = "This post is being adjudicated, so it can no longer be changed."
-    elif user.id not in owners and row["state"] != "open":
-        locked = "Others have taken this post."
-    return read_revision(project, revision, owner)._replace(locked=locked)
+    """The version that `VISIBLE` shows them, and whether they may change it."""
+    post_row(project, post)
+    query = f"SELECT {VISIBLE}, {STATE} FROM posts WHERE id = :post"
+    ((revision, state),) = project.rows(query, post=post, **who(user))
+    owners, version = heads(project, post), read_revision(project, revision, user.id)
+    if user.adjudicator and ADJUDICATED in owners:
+        return version._replace(owner=ADJUDICATED)
+    if state == "final" and owners.keys() != {user.id}:
+        # No adjudicated version may exist yet. The first correction starts one, with a history of its own.
+        locked = (
+            None if user.adjudicator else "This is the final version, which only an adjudicator can change."
+        )
+        return version._replace(owner=ADJUDICATED, undo=None, redo=None, locked=locked)
+    if asker := reading(project, user, post):
+        if user.adjudicator:
+            return version._replace(
+                owner=asker.id, locked=f"This is {asker.name}'s version, to read and discuss."
+            )
+        return version._replace(
+            locked="You have seen another version of this post, so you cannot change yours."
+        )
+    if user.id not in owners and state != "open":
+        return version._replace(locked="Others have taken this post.")
+    if state in ("annotated", "disputed"):
+        # The same words whether the two agree or not.
+        return version._replace(locked="The annotation of this post is over, so your version is frozen.")
+    return version
 
 
 def editable(project: Project, user: Annotator, post: int, revision: int) -> Version:
@@ -116,26 +150,44 @@ def editable(project: Project, user: Annotator, post: int, revision: int) -> Ver
     return version
 
 
-def save(project: Project, user: Annotator, base: Version, draft: Draft, action: str) -> None:
-    _advance(project, user, base, draft, action, undo=base.revision)
+def has_saved(project: Project, user: Annotator, post: int, request: Request) -> bool:
+    query = "SELECT 1 FROM revisions WHERE post = ? AND author = ? AND request = ?"
+    return bool(project.value(query, post, user.id, request))
 
 
-def step(project: Project, user: Annotator, base: Version, direction: Literal["undo", "redo"]) -> None:
+def save(
+    project: Project, user: Annotator, base: Version, draft: Draft, action: str, request: Request = None
+) -> None:
+    with project.writing():
+        editable(project, user, base.post, base.revision)
+        if base.owner == ADJUDICATED:
+            base = base._replace(revision=begin_adjudication(project, user, base.post))
+        _advance(project, user, base, draft, action, undo=base.revision, request=request)
+
+
+def step(
+    project: Project,
+    user: Annotator,
+    base: Version,
+    direction: Literal["undo", "redo"],
+    request: Request = None,
+) -> Draft:
     """Undo or redo, by a new revision: history is never rewritten."""
     if (target := getattr(base, direction)) is None:
         raise InputError(f"there is nothing to {direction}")
     old = read_revision(project, target)
     undo, redo = (old.undo, base.revision) if direction == "undo" else (base.revision, old.redo)
-    _advance(project, user, base, old.draft, direction, undo=undo, redo=redo)
+    with project.writing():
+        editable(project, user, base.post, base.revision)
+        _advance(project, user, base, old.draft, direction, undo=undo, redo=redo, request=request)
+    return old.draft
 
 
 def _advance(
-    project: Project, user: Annotator, base: Version, draft: Draft, action: str, **links: int | None
+    project: Project, user: Annotator, base: Version, draft: Draft, action: str, **columns: int | str | None
 ) -> None:
-    with project.writing():
-        editable(project, user, base.post, base.revision)
-        revision = add_revision(project, base.post, draft, action, owner=base.owner, author=user.id, **links)
-        point(project, base.post, base.owner, revision)
+    revision = add_revision(project, base.post, draft, action, owner=base.owner, author=user.id, **columns)
+    point(project, base.post, base.owner, revision)
 
 
 def point(project: Project, post: int, owner: int, revision: int) -> None:
@@ -162,8 +214,8 @@ def _update_state(project: Project, post: int) -> None:
     project.rows("UPDATE posts SET state = ?, final = ? WHERE id = ?", state, final, post)
 
 
-def begin_adjudication(project: Project, user: Annotator, post: int) -> None:
-    """Freeze the annotators' versions, and start the adjudicated one as a copy of the first."""
+def begin_adjudication(project: Project, user: Annotator, post: int) -> int:
+    """Start the adjudicated version as a copy of the first annotator's, and give its current revision."""
     if not user.adjudicator:
         raise ForbiddenError("Only an adjudicator can see other annotators' work.")
     with project.writing():
@@ -177,6 +229,7 @@ def begin_adjudication(project: Project, user: Annotator, post: int) -> None:
                 project, post, draft, "begin adjudication", owner=ADJUDICATED, author=user.id
             )
             point(project, post, ADJUDICATED, revision)
+        return heads(project, post)[ADJUDICATED]
 
 
 def sides(project: Project, user: Annotator, post: int) -> list[tuple[str, Draft]]:
@@ -190,14 +243,27 @@ def sides(project: Project, user: Annotator, post: int) -> list[tuple[str, Draft
     ]
 
 
-def release(project: Project, annotator: Annotator) -> int:
-    """Put someone's unfinished posts back in the queue, and count them. Their edits stay in the history."""
+def release(project: Project, annotator: Annotator, post: int | None = None) -> int:
+    """Put one of someone's unfinished posts back in the queue, or all, and count them.
+
+    Their edits stay in the history.
+    """
     with project.writing():
-        query = "DELETE FROM versions WHERE owner = ? AND validated < ? RETURNING post"
-        posts = project.rows(query, annotator.id, FUNCTIONS)
-        for (post,) in posts:
-            _update_state(project, post)
+        query = """DELETE FROM versions WHERE owner = ? AND validated < ? AND post = coalesce(?, post)
+            RETURNING post"""
+        posts = project.rows(query, annotator.id, FUNCTIONS, post)
+        for (released,) in posts:
+            _update_state(project, released)
+            if project.annotators_per_post == 1:  # Nobody has to be blind, so a reader may take it over.
+                project.rows("DELETE FROM readings WHERE post = ?", released)
     return len(posts)
+
+
+def unfinished(project: Project, post: int) -> list[Annotator]:
+    """Who has taken a post and not finished it."""
+    query = """SELECT id, name, adjudicator FROM versions JOIN annotators ON id = owner
+        WHERE post = ? AND validated < ? ORDER BY name"""
+    return list(map(Annotator._make, project.rows(query, post, FUNCTIONS)))
 
 
 def history(project: Project, version: Version) -> list[dict[str, Any]]:
@@ -209,43 +275,3 @@ def history(project: Project, version: Version) -> list[dict[str, Any]]:
         version.owner,
     )
     return list(map(dict, rows))
-
-
-def comment(project: Project, user: Annotator, post: int, text: str) -> None:
-    post_row(project, post)
-    if not 0 < len(text.strip()) <= LONGEST_COMMENT:
-        raise InputError(f"a comment has 1 to {LONGEST_COMMENT:,} characters")
-    project.rows("INSERT INTO comments (post, author, text) VALUES (?, ?, ?)", post, user.id, text.strip())
-
-
-def comments(project: Project, user: Annotator, version: Version) -> list[dict[str, Any]]:
-    """A comment can give a tree away, so others' are shown only to those who can no longer be swayed."""
-    onlooker = user.adjudicator and version.locked is not None
-    everyone = version.owner == ADJUDICATED or onlooker or project.annotators_per_post == 1
-    rows = project.rows(
-        """SELECT name AS author, time, text FROM comments JOIN annotators ON annotators.id = author
-        WHERE post = ? AND (? OR author = ?) ORDER BY comments.id""",
-        version.post,
-        everyone,
-        user.id,
-    )
-    return list(map(dict, rows))
-
-
-def set_flag(project: Project, user: Annotator, post: int, flagged: bool) -> None:
-    """An adjudicator sees every flag on a post, and takes them all down."""
-    post_row(project, post)
-    if flagged:
-        project.rows("INSERT OR IGNORE INTO flags (post, author) VALUES (?, ?)", post, user.id)
-    else:
-        project.rows(
-            "DELETE FROM flags WHERE post = ? AND (? OR author = ?)", post, user.adjudicator, user.id
-        )
-
-
-FLAGGED = "EXISTS (SELECT 1 FROM flags WHERE post = posts.id AND (:adjudicator OR author = :user))"
-
-
-def is_flagged(project: Project, user: Annotator, post: int) -> bool:
-    query = f"SELECT {FLAGGED} FROM posts WHERE id = :post"
-    return bool(project.value(query, post=post, user=user.id, adjudicator=user.adjudicator))

@@ -2,11 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
-from verlan.cli import train
+from verlan.cli import annotate_people, train
+from verlan.cli.annotate_people import PORT, ProjectFile, open_project
 from verlan.cli.options import (
     AUTO_ENCODING,
     LOOPBACK,
@@ -21,26 +22,12 @@ from verlan.cli.options import (
 )
 from verlan.errors import InputError
 
-if TYPE_CHECKING:
-    from verlan.annotate.project import Project
-
 app = Typer(
     help="Build a treebank: pre-annotate, correct in the browser, adjudicate, export.", no_args_is_help=True
 )
 
-ProjectFile = Annotated[Path, Argument(metavar="PROJECT", help="The project's file.")]
-Name = Annotated[str, Argument(help="The annotator's name.")]
 DevShare = Annotated[float, Option(min=0, max=100, help="The percentage of posts set apart as dev.")]
 TestShare = Annotated[float, Option(min=0, max=100, help="The percentage of posts set apart as test.")]
-
-_PORT = 8001
-"""Beside the playground's."""
-
-
-def _open(path: Path) -> "Project":
-    from verlan.annotate.project import Project
-
-    return Project(path)
 
 
 @app.command()
@@ -91,7 +78,7 @@ def import_(
         review=review,
         pseudonymize=pseudonymize,
     )
-    with _open(path) as project:
+    with open_project(path) as project:
         done = add_posts(project, posts_in(project, files, settings, say))
         if not done.posts and not done.duplicates:
             raise InputError.at(files[0], "there is no post to import")
@@ -108,37 +95,7 @@ def import_(
             say(f"Not in the scheme: {listed}. `verlan annotate scheme` adds labels.")
 
 
-@app.command()
-def invite(
-    path: ProjectFile,
-    name: Name,
-    adjudicator: Annotated[
-        bool | None, Option("--adjudicator/--no-adjudicator", help="They may also adjudicate.")
-    ] = None,
-    url: Annotated[str, Option(help="Where they reach the server.")] = f"http://{LOOPBACK}:{_PORT}/",
-) -> None:
-    """Print a secret link for an annotator. It is shown once, and replaces any link that they had."""
-    with _open(path) as project:
-        print(f"{url}#key={project.invite(name, adjudicator=adjudicator)}")
-
-
-@app.command()
-def revoke(
-    path: ProjectFile,
-    name: Name,
-    release: Annotated[
-        bool, Option("--release", help="Put their unfinished posts back in the queue.")
-    ] = False,
-) -> None:
-    """Make an annotator's link useless. Their work stays."""
-    from verlan.annotate import versions
-
-    with _open(path) as project:
-        project.revoke(name)
-        released = (
-            f" and released {versions.release(project, project.annotator(name)):,} posts" if release else ""
-        )
-        say(f"Revoked the link of {name}{released}.")
+app.add_typer(annotate_people.app)
 
 
 @app.command()
@@ -150,7 +107,7 @@ def scheme(
 ) -> None:
     """Show the project's labels, and add to them."""
     added = {"tag": tag, "phrase": phrase, "function": function}
-    with _open(path) as project:
+    with open_project(path) as project:
         project.extend_scheme((kind, name) for kind, names in added.items() for name in names or ())
         for kind, names in project.scheme.labels.items():
             print(f"{kind}s: {' '.join(names) or '(any)'}")
@@ -160,7 +117,7 @@ def scheme(
 def serve(
     path: ProjectFile,
     host: Host = LOOPBACK,
-    port: Port = _PORT,
+    port: Port = PORT,
     token: Token = None,
     allowed_hosts: AllowedHosts = None,
 ) -> None:
@@ -175,7 +132,7 @@ def serve(
         say(f"Serving {path} at {url}\nFor a new link: verlan annotate invite {path} NAME --url '{url}'")
 
     guard = Guard(host=host, port=port, token=token, allowed_hosts=tuple(allowed_hosts or ()))
-    with _open(path) as project:
+    with open_project(path) as project:
         say("Loading. The first start compiles the parser, which can take a minute.")
         project.nlp("ok")
         run(create_app(project), guard, announce=announce)
@@ -187,10 +144,11 @@ def agreement(
 ) -> None:
     """Agreement between annotators, by subcorpus and label, beside progress and corpus statistics."""
     from verlan.annotate import reports
+    from verlan.annotate.agreement import agreement
     from verlan.cli.tables import print_table
 
-    with _open(path) as project:
-        scores = reports.agreement(project)
+    with open_project(path) as project:
+        scores = agreement(project)
         tables = reports.progress(project) + scores
     if as_json:
         named = {
@@ -236,12 +194,12 @@ def export(
         unfinished=unfinished,
         normalized=normalized,
     )
-    with _open(path) as project:
-        counts, poorer = exporting.export(project, output, settings)
+    with open_project(path) as project:
+        counts, losses = exporting.export(project, output, settings)
         for file, count in counts.items():
             say(f"Wrote {count:,} posts to {'standard output' if str(file) == '-' else file}.")
-        if poorer:
-            say(f"{poorer:,} edited posts lack the traces or the CoNLL-U columns that they came with.")
+        for loss in losses:
+            say(loss)
         if not unfinished and (left := project.value("SELECT count(*) FROM posts WHERE state != 'final'")):
             say(f"{left:,} posts are not final; --unfinished adds them.")
 
@@ -269,7 +227,7 @@ def retrain(
 
     sizes: dict[str, Any] = {"cycles": cycles, "grammars": grammars}
     sizes = {name: size for name, size in sizes.items() if size is not None}
-    with _open(path) as project:
+    with open_project(path) as project:
         better = retraining.retrain(
             project,
             output,
@@ -296,7 +254,7 @@ def preannotate(
     """Pre-annotate again the posts that nobody has taken. A model or an engine named here is kept."""
     from verlan.annotate.refresh import refresh
 
-    with _open(path) as project:
+    with open_project(path) as project:
         if model or engine:
             project.use_model(model or project.setting("model"), engine=engine and engine.lower())
         used = f"the {project.nlp.options.engine} engine of {project.setting('model')}"

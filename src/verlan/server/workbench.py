@@ -8,11 +8,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from verlan.annotate import queue, reports, versions
+from verlan.annotate import discussion, queue, reports, versions
 from verlan.annotate.actions import Edit, perform
+from verlan.annotate.agreement import agreement
 from verlan.annotate.project import Annotator, Project, StoreError
 from verlan.annotate.scheme import KINDS
 from verlan.errors import InputError, VerlanError
+from verlan.languages.meanings import meanings_of
 from verlan.server import STATIC
 from verlan.server.workbench_views import Json, post_view
 
@@ -46,6 +48,7 @@ def _user(project: Opened, x_annotator: Annotated[str, Header()] = "") -> Annota
 User = Annotated[Annotator, Depends(_user)]
 Post = Annotated[int, Path(ge=0, le=_LARGEST_NUMBER)]
 Count = Annotated[int, Query(ge=0, le=_LARGEST_NUMBER)]
+Name = Annotated[str, Body(embed=True)]
 
 
 def create_app(project: Project) -> FastAPI:
@@ -82,6 +85,8 @@ def session(project: Opened, user: User) -> Json:
         "name": user.name,
         "adjudicator": bool(user.adjudicator),
         "labels": project.scheme.labels,
+        "meanings": meanings_of(project.language),
+        "states": reports.state_names(project, user),
         "subcorpora": project.subcorpora,
     }
 
@@ -128,6 +133,7 @@ def _view(project: Project, user: Annotator, post: int, notice: str | None = Non
 
 @api.get("/posts/{post}")
 def open_post(project: Opened, user: User, post: Post) -> JSONResponse:
+    discussion.open_question(project, user, post)
     return _view(project, user, post)
 
 
@@ -145,20 +151,42 @@ def adjudicate(project: Opened, user: User, post: Post) -> JSONResponse:
 
 
 @api.post("/posts/{post}/comments")
-def comment(project: Opened, user: User, post: Post, text: Annotated[str, Body(embed=True)]) -> Json:
-    versions.comment(project, user, post, text)
-    return {"comments": versions.comments(project, user, versions.open_version(project, user, post))}
+def comment(
+    project: Opened,
+    user: User,
+    post: Post,
+    text: Annotated[str, Body()],
+    request: Annotated[versions.Request, Body()] = None,
+) -> JSONResponse:
+    discussion.comment(project, user, post, text, request)
+    return _view(project, user, post)
 
 
 @api.post("/posts/{post}/flag")
-def flag(project: Opened, user: User, post: Post, flagged: Annotated[bool, Body(embed=True)]) -> Json:
-    versions.set_flag(project, user, post, flagged)
-    return {"flagged": flagged}
+def flag(project: Opened, user: User, post: Post, flagged: Annotated[bool, Body(embed=True)]) -> JSONResponse:
+    discussion.set_flag(project, user, post, flagged)
+    return _view(project, user, post)
+
+
+@api.post("/posts/{post}/reading")
+def read_question(project: Opened, user: User, post: Post, name: Name) -> JSONResponse:
+    discussion.read_question(project, user, post, name)
+    return _view(project, user, post)
+
+
+@api.post("/posts/{post}/release")
+def release(project: Opened, user: User, post: Post, name: Name) -> JSONResponse:
+    if name != user.name and not user.adjudicator:
+        raise versions.ForbiddenError("Only an adjudicator can take a post back from someone else.")
+    versions.release(project, project.annotator(name), post)
+    return _view(project, user, post)
 
 
 @api.get("/search")
-def search(project: Opened, user: User, pattern: str, typed: bool = False, after: Count = 0) -> Json:
-    hits, following = queue.search(project, user, pattern, typed=typed, after=after)
+def search(
+    project: Opened, user: User, pattern: str, typed: bool = False, state: queue.State = "", after: Count = 0
+) -> Json:
+    hits, following = queue.search(project, user, pattern, typed=typed, state=state, after=after)
     last = project.value("SELECT max(id) FROM posts")
     return {"hits": [hit._asdict() for hit in hits], "after": following, "last": last}
 
@@ -166,7 +194,7 @@ def search(project: Opened, user: User, pattern: str, typed: bool = False, after
 @api.get("/reports")
 def report(project: Opened, user: User) -> list[dict[str, Any]]:
     """Agreement is for adjudicators: over a few posts, it would tell an annotator what the other did."""
-    tables = reports.progress(project) + (reports.agreement(project) if user.adjudicator else [])
+    tables = reports.progress(project, user) + (agreement(project) if user.adjudicator else [])
     return [
         # JavaScript cannot tell 100.0 from 100.
         {**table._asdict(), "fractional": [isinstance(cell, float) for row in table.rows[:1] for cell in row]}

@@ -3,9 +3,10 @@
 import * as api from "./api.js";
 import { button, fill, h, marked } from "./dom.js";
 import { act, commandButton, keyCap } from "./keys.js";
+import { explainOnHover, meaning } from "./labels.js";
 import { Post } from "./post.js";
 import { go, pages } from "./routes.js";
-import { drawing, mark, reveal, scale } from "./trees.js";
+import { drawing, mark, reveal, scale, zoomCommands } from "./trees.js";
 
 const LETTERS = ["A", "B"];
 
@@ -18,9 +19,9 @@ export async function adjudicationPage(page, query, id) {
   const post = new Post(view, draw);
   const undecided = (from = 0) => post.view.differences.findIndex(({ decision }, at) => at >= from && decision === null);
   let current = Math.max(0, undecided());
-  const [head, text, list, foot, notes] = [h("div.row"), h("p.post"), h("div.differences"), h("div.row.foot"), h("div.notes")];
-  const canvases = [0, 1, 2].map(() => h("div.canvas.scroll"));
-  const pane = (at, ...title) => h("section.card.pane", { class: [`side-${at}`] }, h("h3", null, title), canvases[at]);
+  const [head, text, list, foot, notes] = [h("div.row"), h("p.post", { tabindex: 0 }), h("div.differences"), h("div.row.foot"), h("div.notes")];
+  const canvases = ["A's tree", "B's tree", "Result"].map((name) => h("div.canvas.scroll", { tabindex: 0, role: "group", "aria-label": name, onpointerover: explainOnHover }));
+  const pane = (at, ...title) => h("section.card.pane", { class: [`side-${at}`] }, h("h2", null, title), canvases[at]);
   const sidePane = ({ name }, at) => pane(at, h("span.letter", null, LETTERS[at]), name);
 
   function show(at) {
@@ -40,11 +41,11 @@ export async function adjudicationPage(page, query, id) {
     second: { group, keys: ["b", "ArrowRight"], label: "Take B's answer", run: () => take(1, current) },
     allFirst: { group, keys: ["A"], label: "Take A for all that is undecided", run: () => take(0, null) },
     allSecond: { group, keys: ["B"], label: "Take B for all that is undecided", run: () => take(1, null) },
-    up: { group, keys: ["ArrowUp"], label: "Previous difference", run: () => show(current - 1) },
-    down: { group, keys: ["ArrowDown"], label: "Next difference", run: () => show(current + 1) },
+    up: { group, keys: ["ArrowUp"], label: "Previous difference", repeats: true, run: () => show(current - 1) },
+    down: { group, keys: ["ArrowDown"], label: "Next difference", repeats: true, run: () => show(current + 1) },
     edit: { group, keys: ["e"], label: "Edit", about: "Edit the result, when neither is right", run: () => go(`/post/${id}?from=${characters()[0]}&to=${characters()[1]}`) },
-    fit: { group, keys: ["z"], label: "Fit", about: "Fit the trees to the window, or not", run: () => (api.prefer({ fit: !api.preferences.fit }), draw()) },
-    finish: { group, keys: ["Enter"], label: "Finish", about: "Make the result final, and go on", run: () => post.edit({ action: "finish" }).then(() => post.next()) },
+    ...zoomCommands(draw),
+    finish: { group, keys: ["Enter"], label: "Finish", about: "Make the result final, and go on", validates: true, run: () => post.edit({ action: "finish" }).then(() => post.next()) },
     ...post.commands,
   };
 
@@ -76,14 +77,24 @@ export async function adjudicationPage(page, query, id) {
     reveal(canvas, order.flatMap((name) => [...canvas.querySelectorAll(name)]), canvas.clientWidth / 3);
   }
 
+  /** What the labels of the current difference mean. */
+  function glossary() {
+    const { sides, differences } = post.view;
+    const labels = (differences[current]?.sides ?? []).flatMap(({ words, phrases }, side) => [
+      ...phrases.map((at) => [sides[side].phrases[at].label, "phrase"]),
+      ...words.map((at) => [sides[side].words[at].label, "tag"]),
+    ]);
+    return [...new Map(labels)].map(([label, kind]) => [" · ", h("b", null, label), " ", meaning(kind, label)]);
+  }
+
   function draw() {
     const { differences, sides, problems } = post.view;
     const left = differences.filter(({ decision }) => decision === null).length;
-    fill(head, post.title(), h("div.row.push", null, commandButton(commands.fit), commandButton(commands.edit), commandButton(commands.finish, left ? "" : ".primary")));
+    fill(head, post.title(), h("div.row.push", null, [commands.zoomOut, commands.zoomIn, commands.fit, commands.edit].map((command) => commandButton(command)), commandButton(commands.finish, left ? "" : ".primary")));
     fill(text, marked(post.view.text, ...characters()));
     fill(list, differences.length ? differences.map(row) : h("p.muted", null, "The two versions are the same."));
     const status = problems[0]?.message ?? `${differences.length - left} of ${differences.length} differences decided`;
-    fill(foot, h("span.muted.small.status", { role: "status" }, status), h("div.row.push", null, post.buttons()));
+    fill(foot, h("span.muted.small.status", { role: "status" }, status, glossary()), h("div.row.push", null, post.buttons()));
     fill(notes, post.notes());
     [...sides, post.view].forEach(drawTrees);
     reveal(list, [...list.querySelectorAll(".current")]);

@@ -4,9 +4,11 @@ import { adjudicationPage } from "./adjudication.js";
 import * as api from "./api.js";
 import { button, fill, h } from "./dom.js";
 import { editorPage } from "./editor.js";
-import { act, setCommands, showHelp } from "./keys.js";
-import { queuePage, reportsPage, searchPage } from "./lists.js";
+import { arrive, setCommands, showHelp } from "./keys.js";
+import { queuePage } from "./lists.js";
+import { reportsPage } from "./reports.js";
 import { go, pages, render } from "./routes.js";
+import { searchPage } from "./search.js";
 
 Object.assign(pages, { queue: queuePage, search: searchPage, reports: reportsPage, post: editorPage, adjudicate: adjudicationPage });
 
@@ -42,7 +44,7 @@ document.getElementById("keys").addEventListener("click", (event) => {
 });
 window.addEventListener("hashchange", () => {
   document.activeElement?.blur();
-  act(api.takeSecret() || !api.session.name ? start : render);
+  arrive(api.takeSecret() || !api.session.name ? start : render);
 });
 api.takeSecret();
-act(start);
+arrive(start);

@@ -2,25 +2,13 @@
 
 import * as api from "./api.js";
 import { act } from "./keys.js";
-import { matching, palette } from "./palette.js";
+import { bare, labelChoices } from "./labels.js";
+import { palette } from "./palette.js";
 import { go } from "./routes.js";
 import * as select from "./selection.js";
+import { zoomCommands } from "./trees.js";
 
 export const LAYERS = ["Words", "Tree", "Functions"];
-export const bare = (label) => label.replace(/(?<=^[^-]+)-.*/, "");
-
-/** The scheme's labels that fit what is typed; after a hyphen, a label with each function. */
-function labelChoices(kind, typed) {
-  const { labels, adjudicator } = api.session;
-  const [, name, role] = (kind !== "function" && typed.match(/^([^-]+)-(.*)$/)) || [];
-  const [category] = name ? matching(labels[kind], name) : [];
-  if (category) return matching(labels.function, role).map((one) => ({ value: `${category}-${one}` }));
-  const found = matching(labels[kind], typed).map((value) => ({ value }));
-  if (kind === "function" && !typed) return [{ value: "", label: "none" }, ...found];
-  if (found.length || !adjudicator || !labels[kind].length) return found;
-  // Second, so that Enter after a slip of the finger adds nothing.
-  return [{ value: typed, label: `No such ${kind}` }, { value: typed, label: `Add ${typed} to the scheme`, isNew: true }];
-}
 
 export function editorCommands(editor) {
   const { post } = editor;
@@ -56,6 +44,12 @@ export function editorCommands(editor) {
       caret: true,
       hint: "Add a space to split, take one out to join. _ is a space inside a token.",
     });
+  const lemma = () => {
+    const { start, end } = editor.selection;
+    if (end - start > 1) throw new Error("Select one word to set its lemma.");
+    const word = post.view.words[start];
+    ask("lemma", { title: "Lemma", subject: word.text, value: word.lemma ?? "", hint: "Leave it empty for the lexicon's lemma." });
+  };
   const toggleBreak = () => edit(post.view.sentences.some(({ start }) => start && start === editor.selection.start) ? "join_sentences" : "split_sentence");
   const validate = (all) => async () => {
     const { layer } = editor;
@@ -68,21 +62,24 @@ export function editorCommands(editor) {
   const inTree = () => editor.layer > 1;
   const [moving, words, tree, layers] = ["Moving", "Words, in any layer", "Tree and functions", "Layers"];
   return {
-    left: { group: moving, keys: ["ArrowLeft"], label: "Previous word or phrase", run: () => editor.move(-1) },
-    right: { group: moving, keys: ["ArrowRight"], label: "Next word or phrase", run: () => editor.move(1) },
-    up: { group: moving, keys: ["ArrowUp"], label: "The phrase above", run: () => editor.climb(-1) },
-    down: { group: moving, keys: ["ArrowDown"], label: "The first child", run: () => editor.climb(1) },
-    extendLeft: { group: moving, keys: ["Shift+ArrowLeft"], label: "Extend to the left", run: () => editor.move(-1, true) },
-    extendRight: { group: moving, keys: ["Shift+ArrowRight"], label: "Extend to the right", run: () => editor.move(1, true) },
-    home: { group: moving, keys: ["Home"], label: "First word", run: () => editor.choose(select.wordAt(editor.sentence.start)) },
-    end: { group: moving, keys: ["End"], label: "Last word", run: () => editor.choose(select.wordAt(editor.sentence.end - 1)) },
-    before: { group: moving, keys: ["PageUp", ","], label: "Previous sentence", run: () => editor.turn(-1) },
-    after: { group: moving, keys: ["PageDown", "."], label: "Next sentence", run: () => editor.turn(1) },
-    fit: { group: moving, keys: ["z"], label: "Fit", about: "Fit the tree to the window, or not", when: inTree, run: () => editor.toggleFit() },
+    left: { group: moving, keys: ["ArrowLeft"], label: "Previous word or phrase", repeats: true, run: () => editor.move(-1) },
+    right: { group: moving, keys: ["ArrowRight"], label: "Next word or phrase", repeats: true, run: () => editor.move(1) },
+    up: { group: moving, keys: ["ArrowUp"], label: "The phrase above", repeats: true, run: () => editor.climb(-1) },
+    down: { group: moving, keys: ["ArrowDown"], label: "The first child", repeats: true, run: () => editor.climb(1) },
+    extendLeft: { group: moving, keys: ["Shift+ArrowLeft"], label: "Extend to the left", repeats: true, run: () => editor.move(-1, true) },
+    extendRight: { group: moving, keys: ["Shift+ArrowRight"], label: "Extend to the right", repeats: true, run: () => editor.move(1, true) },
+    home: { group: moving, keys: ["Home"], label: "First word", repeats: true, run: () => editor.choose(select.wordAt(editor.sentence.start)) },
+    end: { group: moving, keys: ["End"], label: "Last word", repeats: true, run: () => editor.choose(select.wordAt(editor.sentence.end - 1)) },
+    before: { group: moving, keys: ["PageUp", ","], label: "Previous sentence", repeats: true, run: () => editor.turn(-1) },
+    after: { group: moving, keys: ["PageDown", "."], label: "Next sentence", repeats: true, run: () => editor.turn(1) },
+
+    ...zoomCommands(() => editor.draw(), inTree),
+    exported: { group: "View", keys: ["w"], label: "As exported", about: "Show the tree that is exported, over the tokens as typed", run: () => editor.toggleExported() },
 
     respell: { group: words, keys: ["e"], label: "Spell", about: "Edit the standard form", run: respell },
     asTyped: { group: words, keys: ["o"], label: "As typed", about: "Back to the original spelling", run: () => edit("as_typed") },
     relabel: { group: words, keys: ["t"], label: "Relabel", about: "Set the tag, or a phrase's label", run: relabel },
+    lemma: { group: words, keys: ["m"], label: "Lemma", about: "Edit the lemma", run: lemma },
     cut: { group: words, keys: ["s"], label: "Split", about: "Split tokens", run: cut },
     join: { group: words, keys: ["j"], label: "Join", about: "Join the selected tokens", run: () => edit("join_tokens") },
     toggleBreak: { group: words, keys: ["x"], label: "Sentence break", about: "Start a sentence here, or join it to the last", run: toggleBreak },
@@ -97,9 +94,9 @@ export function editorCommands(editor) {
     reparse: { group: tree, keys: ["r"], label: "Re-parse", about: "Re-parse under my corrections", run: () => edit("reparse") },
 
     ...Object.fromEntries(LAYERS.map((label, at) => [label, { group: layers, keys: [String(at + 1)], label, run: () => editor.setLayer(at + 1) }])),
-    validate: { group: layers, keys: ["Enter"], label: "Next tree; after the last, validate the layer", run: validate(false) },
-    finish: { group: layers, keys: ["Shift+Enter"], label: "Validate every layer, and go on", run: validate(true) },
-    compare: { group: layers, keys: ["a"], label: "Adjudicate", about: "Adjudicate, or correct a final post", when: () => post.view.can_adjudicate, run: () => go(`/adjudicate/${post.view.id}`) },
+    validate: { group: layers, keys: ["Enter"], label: "Next tree; after the last, validate the layer", validates: true, run: validate(false) },
+    finish: { group: layers, keys: ["Shift+Enter"], label: "Validate every layer, and go on", validates: true, run: validate(true) },
+    compare: { group: layers, keys: ["a"], label: "Adjudicate", about: "Compare the annotators' versions", when: () => post.view.can_adjudicate, run: () => go(`/adjudicate/${post.view.id}`) },
     ...post.commands,
   };
 }

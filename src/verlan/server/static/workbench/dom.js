@@ -45,3 +45,8 @@ export function tell(text, tone = "") {
   message.textContent = (text ?? "").replace(/^[a-z]/, (first) => first.toUpperCase());
   message.className = `notice ${tone}`;
 }
+
+/** Say why the page does not respond, until called with nothing. */
+export function showWaiting(text) {
+  Object.assign(document.getElementById("waiting"), { hidden: !text, textContent: text ?? "" });
+}

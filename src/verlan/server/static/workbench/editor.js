@@ -1,24 +1,28 @@
 // The editor: one post, in one of its three layers.
 
 import * as api from "./api.js";
-import { bare, editorCommands, LAYERS } from "./commands.js";
+import { editorCommands, LAYERS } from "./commands.js";
 import { button, fill, h, segmented } from "./dom.js";
-import { act, commandButton } from "./keys.js";
+import { act, commandButton, newScene } from "./keys.js";
+import { bare, meaning } from "./labels.js";
+import { pointerListeners } from "./pointer.js";
 import { Post } from "./post.js";
 import * as select from "./selection.js";
-import { drawing, mark, reveal, scale, selectionOf } from "./trees.js";
+import { drawing, exportedDrawing, mark, reveal, scale } from "./trees.js";
+import { wordCards } from "./words.js";
 
 const TOOLS = [
-  ["relabel", "respell", "asTyped", "cut", "join", "toggleBreak", "pin", "reparse"],
-  ["add", "relabel", "remove", "attachLeft", "raise", "attachRight", "role", "pin", "reparse", "fit"],
-  ["role", "relabel", "pin", "reparse", "fit"],
+  ["relabel", "respell", "asTyped", "lemma", "cut", "join", "toggleBreak", "pin", "reparse"],
+  ["add", "relabel", "remove", "attachLeft", "raise", "attachRight", "role", "pin", "reparse"],
+  ["role", "relabel", "pin", "reparse"],
 ];
 
 export async function editorPage(page, query, id) {
   const editor = new Editor(await api.get(`/posts/${id}`), query);
-  fill(page, editor.head, editor.notices, h("section.card.desk", null, editor.tools, editor.words, editor.canvas, editor.foot), editor.notes);
+  const desk = h("section.card.desk", null, editor.tools, editor.words, editor.canvas, editor.foot);
+  fill(page, h("div.stage", null, editor.head, editor.notices, desk), editor.notes);
   editor.draw();
-  window.onresize = () => editor.draw();
+  window.onresize = () => editor.drawSelection(true);
   window.scrollTo(0, 0);
   return Object.values(editor.commands);
 }
@@ -28,15 +32,11 @@ class Editor {
     this.post = new Post(view, (before, edit) => this.follow(before, edit));
     this.commands = editorCommands(this);
     this.layer = query.has("from") || view.validated === 3 ? 2 : view.validated + 1;
-    this.selection = select.wordAt(0);
-    if (query.has("from")) {
-      const words = select.wordsOver(view, Number(query.get("from")), Number(query.get("to")));
-      this.selection = select.phraseOver(view, words, (label) => label === query.get("label"));
-    }
-    this.anchor = this.focus = this.selection;
-    const mouse = { onpointerdown: (event) => this.press(event), ondblclick: (event) => this.doubleClick(event) };
-    [this.head, this.notices, this.tools] = [h("div.row"), h("div.stack"), h("div.row.tools", { role: "toolbar" })];
-    [this.words, this.canvas] = [h("div.words", mouse), h("div.canvas.scroll", mouse)];
+    this.selection = this.anchor = this.focus = query.has("from") ? select.linked(view, query) : select.wordAt(0);
+    this.byPhrase = this.selection.phrase !== null;
+    const box = (name, label) => h(name, { tabindex: 0, role: "group", "aria-label": label, ...pointerListeners(this) });
+    [this.head, this.notices, this.tools] = [h("div.row"), h("div.stack"), h("div.row.tools", { role: "toolbar", "aria-label": "Edits" })];
+    [this.words, this.canvas] = [box("div.words", "Words"), box("div.canvas.scroll", "Tree")];
     [this.foot, this.notes] = [h("div.row.foot"), h("div.notes")];
     this.onward = h("span");
     this.status = h("span.muted.small.status", { role: "status" });
@@ -71,6 +71,7 @@ class Editor {
   setLayer(layer) {
     const moved = layer === this.layer + 1 && this.view.validated === this.layer;
     this.layer = layer;
+    newScene();
     if (moved || layer === 1) this.selection = this.anchor = this.focus = select.wordAt(moved ? 0 : this.selection.start);
     this.byPhrase = this.selection.phrase !== null;
     this.draw();
@@ -108,47 +109,10 @@ class Editor {
     this.choose(sentence && select.wordAt(sentence.start));
   }
 
-  toggleFit() {
-    api.prefer({ fit: !api.preferences.fit });
+  toggleExported() {
+    this.exported = this.layer === 1 || !this.exported;
+    this.layer = Math.max(this.layer, 2);
     this.draw();
-  }
-
-  /** Dragging over words selects them. Dragging onto a phrase attaches to it. */
-  press(event) {
-    const pressed = selectionOf(this.view, event.target);
-    if (!pressed || event.button) return;
-    const { start, end, phrase } = this.selection;
-    const held = phrase === null && pressed.phrase === null && start <= pressed.start && pressed.end <= end ? this.selection : pressed;
-    this.pressing = true;
-    this.byPhrase = pressed.phrase !== null;
-    this.choose(pressed, event.shiftKey);
-    let target = null;
-    const drag = new AbortController();
-    const over = ({ clientX, clientY }) => {
-      const under = selectionOf(this.view, document.elementFromPoint(clientX, clientY));
-      target = under?.phrase === held.phrase ? null : (under?.phrase ?? null);
-      if (target !== null) this.choose(held);
-      else if (under && pressed.phrase === null && !event.shiftKey && !this.canvas.querySelector(".target")) {
-        this.anchor = pressed;
-        this.choose(under, true);
-      }
-      mark(this.canvas, "target", (at) => at === target, () => false);
-    };
-    const release = ({ type }) => {
-      drag.abort();
-      this.pressing = false;
-      mark(this.canvas, "target", () => false, () => false);
-      if (target !== null && type === "pointerup") act(() => this.post.edit({ action: "attach", ...held, parent: target }));
-    };
-    for (const [type, listener] of Object.entries({ pointermove: over, pointerup: release, pointercancel: release })) {
-      window.addEventListener(type, listener, { signal: drag.signal });
-    }
-  }
-
-  doubleClick({ target }) {
-    if (!selectionOf(this.view, target)) return;
-    const { respell, role, relabel } = this.commands;
-    act((target.closest(".leaf, .spelling") ? respell : this.layer === 3 ? role : relabel).run);
   }
 
   draw() {
@@ -160,43 +124,31 @@ class Editor {
       this.onward));
     const problem = ({ message, start, end }) =>
       h("p.notice.warn", null, message, " ", button(".quiet", { onclick: () => this.choose({ start, end, phrase: null }) }, "Show"));
-    fill(this.notices, view.locked && h("p.notice", null, view.locked), view.problems.filter((one) => one.layer <= layer).slice(0, 3).map(problem));
+    fill(this.notices, this.post.notices(), view.problems.filter((one) => one.layer <= layer).slice(0, 3).map(problem));
     this.notices.hidden = !this.notices.children.length;
-    const tool = (name) => commandButton(name === "relabel" && layer === 1 ? { ...commands.relabel, label: "Tag" } : commands[name], "", {
-      disabled: Boolean(view.locked) && name !== "fit",
-      class: [name === "fit" && "push", name === "fit" && api.preferences.fit && "on"],
-    });
-    fill(this.tools, TOOLS[layer - 1].map(tool));
+    const tool = (name) =>
+      commandButton(name === "relabel" && layer === 1 ? { ...commands.relabel, label: "Tag" } : commands[name], "", { disabled: Boolean(view.locked) });
+    const toggle = (command, on) => commandButton(command, "", { "aria-pressed": String(Boolean(on)) });
+    const views = [toggle(commands.exported, this.exported), commandButton(commands.zoomOut), commandButton(commands.zoomIn), toggle(commands.fit, api.preferences.fit)];
+    fill(this.tools, TOOLS[layer - 1].map(tool), layer > 1 && h("div.row.push", null, views));
     this.words.classList.toggle("compact", layer > 1);
-    fill(this.words, view.sentences.map((sentence, at) => this.drawWords(sentence, at)));
+    fill(this.words, view.sentences.map((sentence, at) => wordCards(view, sentence, at)));
     fill(this.foot, this.status, h("div.row.push", null, this.post.buttons()));
     fill(this.notes, this.post.notes());
     this.canvas.hidden = layer === 1;
-    this.drawn = null;
-    this.drawSelection();
+    this.drawSelection(true);
   }
 
-  /** A card for each run of tokens: as typed, above its standard words and their tags. */
-  drawWords(sentence, at) {
-    const { view } = this;
-    const word = (run) => ({ text, label }, offset) =>
-      h("span.word", { "data-word": run.start + offset }, h("span.spelling", null, text), h("span.label", null, bare(label)));
-    const card = (run) =>
-      h("span.run", { class: [run.changed && "changed"] },
-        h("span.typed", null, run.changed && run.tokens.map((token) => h("span", null, token))),
-        h("span.reading", null, view.words.slice(run.start, run.end).map(word(run))));
-    return h("div.sentence", null, h("span.ordinal", null, String(at + 1)), h("div.runs", null, select.runsOf(view, sentence).map(card)));
-  }
-
-  drawSelection() {
+  drawSelection(afresh = false) {
     const { view, layer, sentence, canvas, words } = this;
     const { start, end, phrase } = this.selection;
-    if (this.drawn !== sentence) {
+    if (afresh || this.drawn !== sentence) {
       this.drawn = sentence;
       const last = view.locked ? "Next" : layer === 3 ? "Finish" : `Validate ${LAYERS[layer - 1].toLowerCase()}`;
       fill(this.onward, commandButton({ ...this.commands.validate, label: this.hasMoreTrees ? "Next sentence" : last }, ".primary"));
-      fill(canvas, layer > 1 && drawing(view, sentence));
+      fill(canvas, layer > 1 && (this.exported ? exportedDrawing : drawing)(view, sentence));
       scale(canvas);
+      canvas.scrollTop = canvas.scrollHeight; // of a tall tree, the words come first
       canvas.classList.toggle("functions", layer === 3);
       [...words.children].forEach((line, at) => line.classList.toggle("current", view.sentences[at] === sentence));
       const least = layer === 3 ? 2 : 1;
@@ -209,11 +161,18 @@ class Editor {
       mark(root, "selected", (at) => at === phrase, (at) => phrase === null && inside(at));
       mark(root, "lit", () => false, inside);
     }
-    const node = phrase === null ? end - start === 1 && view.words[start] : view.phrases[phrase];
-    const typed = Array.from(view.text).slice(...select.charactersOf(view, this.selection)).join("");
-    fill(this.status, h("b", null, node ? node.label : `${end - start} words`), node && node.pin > 0 && " (pinned)", " · typed ", h("q", null, typed));
+    this.drawStatus();
     if (this.pressing) return; // what is under the pointer must not move
     const focus = (root) => [...root.querySelectorAll(phrase === null ? `[data-word="${this.focus.start}"]` : `[data-phrase="${phrase}"]`)];
     for (const root of [canvas, words]) reveal(root, [...focus(root), ...root.querySelectorAll(".lit")]);
+  }
+
+  drawStatus() {
+    const { view, selection } = this;
+    const { start, end, phrase } = selection;
+    const node = phrase === null ? end - start === 1 && view.words[start] : view.phrases[phrase];
+    const typed = Array.from(view.text).slice(...select.charactersOf(view, selection)).join("");
+    const about = node ? [h("b", null, node.label), " ", meaning(phrase === null ? "tag" : "phrase", node.label), node.pin > 0 && " (pinned)"] : h("b", null, `${end - start} words`);
+    fill(this.status, about, node.lemma && [" · lemma ", h("i", null, node.lemma)], " · typed ", h("q", null, typed));
   }
 }

@@ -1,24 +1,30 @@
-// The pages that list things: the queue, tree search, and the reports.
+// The queue, and what it shares with the other list of posts, search.
 
 import * as api from "./api.js";
-import { button, fill, h, marked, number, segmented } from "./dom.js";
+import { button, fill, h, number, segmented } from "./dom.js";
 import { act, commandButton } from "./keys.js";
-import { go, openNext, render } from "./routes.js";
+import { follow, go, openNext, render } from "./routes.js";
 
 const SHELVES = { todo: "To do", started: "Started", finished: "Finished", flagged: "Flagged", disputed: "To adjudicate", final: "Final" };
 
-function moveKeys(page, group) {
+export function moveKeys(page, group) {
   const move = (step) => () => {
     const links = [...page.querySelectorAll(".entries a")];
     links[Math.max(0, links.indexOf(document.activeElement) + step)]?.focus();
   };
   return [
-    { group, keys: ["ArrowDown"], label: "Next in the list; Enter opens it", run: move(1) },
-    { group, keys: ["ArrowUp"], label: "Previous in the list", run: move(-1) },
+    { group, keys: ["ArrowDown"], label: "Next in the list; Enter opens it", repeats: true, run: move(1) },
+    { group, keys: ["ArrowUp"], label: "Previous in the list", repeats: true, run: move(-1) },
   ];
 }
 
-const entry = (href, id, text, ...more) => h("a", { href }, h("span.muted.number", null, String(id)), h("span.post", null, text), h("span.row", null, more));
+export function entry(href, id, text, ...more) {
+  const onclick = ({ currentTarget }) => {
+    const links = [...currentTarget.parentElement.children];
+    follow(links.slice(links.indexOf(currentTarget)).map((link) => link.hash.slice(1)));
+  };
+  return h("a", { href, onclick }, h("span.muted.number", null, String(id)), h("span.post", null, text), h("span.row", null, more));
+}
 
 export async function queuePage(page, query) {
   const { adjudicator, double, subcorpora } = api.session;
@@ -35,10 +41,11 @@ export async function queuePage(page, query) {
   const adjudicate = { group, keys: ["a"], label: "Adjudicate", about: "Adjudicate the next post", run: () => openNext(true) };
   const option = (value, label, current) => h("option", { value, selected: value === current }, label);
   const menu = (name, label, options) => h("select", { "aria-label": label, onchange: ({ target }) => act(() => choose({ [name]: target.value })) }, options);
-  const line = ({ id, text, subcorpus: part, confidence, flagged }) =>
+  const line = ({ id, text, subcorpus: part, confidence, flagged, answered }) =>
     entry(
       `#/${shelf === "disputed" ? "adjudicate" : "post"}/${id}`, id, text,
       Boolean(flagged) && h("span.badge.bad", null, "flagged"),
+      Boolean(answered) && h("span.badge.good", null, "answered"),
       h("span.badge", null, part),
       confidence !== null && h("meter", { value: confidence, title: `The model is ${Math.round(100 * confidence)}% sure` }),
     );
@@ -65,66 +72,4 @@ export async function queuePage(page, query) {
     { group, keys: ["ArrowRight"], label: "Next list", run: turn(1) },
     ...moveKeys(page, group),
   ];
-}
-
-const EXAMPLES = [
-  ["@NP < @PP", "an NP with a PP as a child"],
-  ["@PP !< @NP", "a PP with no NP child"],
-  ["/-SUJ|-SBJ/ << /^@/", "a subject with a handle in it"],
-  ["@NP $+ @NP", "an NP just before a sister NP"],
-];
-
-export function searchPage(page, query) {
-  const [pattern, typed] = [query.get("pattern") ?? "", query.get("typed") === "true"];
-  const route = (text, asTyped) => `/search?${new URLSearchParams({ pattern: text, typed: asTyped })}`;
-  const input = h("input.pattern", { value: pattern, "aria-label": "Pattern", placeholder: "@NP < @PP", spellcheck: "false", autocapitalize: "off" });
-  const box = h("input", { type: "checkbox", checked: typed });
-  const onsubmit = (event) => (event.preventDefault(), act(() => go(route(input.value, box.checked))));
-  const [results, status] = [h("div.card.entries", { hidden: true }), h("div.row.muted.small", { role: "status" })];
-  const example = ([text, meaning]) => h("tr", null, h("td", null, h("a", { href: `#${route(text, typed)}` }, h("code", null, text))), h("td", null, meaning));
-  fill(
-    page,
-    h("h1", null, "Search"),
-    h("form.row", { onsubmit }, input, h("label.small", null, box, " as typed"), h("button.primary", null, "Search")),
-    !pattern && h("section.card", null, h("p.muted", null, "Patterns are those of Tregex, over the trees that you may see."), h("table", null, EXAMPLES.map(example))),
-    results,
-    status,
-  );
-
-  // A large project is searched a part at a time, until a page is full or the annotator leaves.
-  async function more(after) {
-    const enough = results.children.length + 50;
-    while (after !== null && results.children.length < enough && results.isConnected) {
-      const reply = await api.get("/search", { pattern, typed, after });
-      for (const { post, text, start, end, label } of reply.hits) {
-        const href = `#/post/${post}?${new URLSearchParams({ from: start, to: end, label })}`;
-        results.append(entry(href, post, marked(text, start, end, 45), h("span.badge", null, label)));
-      }
-      results.hidden = !results.children.length;
-      after = reply.after;
-      const count = `${number(results.children.length)} ${results.children.length === 1 ? "match" : "matches"}`;
-      fill(status, after === null ? `${count} in the project.` : `${count} in the first ${number(after)} of ${number(reply.last)} posts.`);
-    }
-    if (after !== null) status.append(h("button", { onclick: ({ target }) => (target.remove(), search(after)) }, "More"));
-  }
-  const search = (after) => more(after).catch((error) => (fill(status, h("p.notice.bad", null, error.message)), input.focus()));
-  if (pattern) search(0);
-  else input.focus();
-  return moveKeys(page, "Search");
-}
-
-export async function reportsPage(page) {
-  const tables = await api.get("/reports");
-  const shown = (value, fractional) => (typeof value !== "number" ? value : fractional ? value.toFixed(2) : number(value));
-  const table = ({ title, columns, rows, note, fractional }) => {
-    const cell = (tag, value, at) => h(tag, { class: [typeof rows[0]?.[at] === "number" && "number"] }, shown(value, fractional[at]));
-    const body = rows.map((row) => h("tr", null, row.map((value, at) => cell("td", value, at))));
-    const head = h("tr", null, columns.map((name, at) => cell("th", name, at)));
-    const size = columns.length > 6 ? "whole" : title.startsWith("Agreement by") ? "third" : "half";
-    return h("section.card", { class: [size] }, h("h2", null, title), h("div.scroll", null, h("table", null, head, body)), note && h("p.muted.small", null, note));
-  };
-  const { adjudicator, double } = api.session;
-  const absent = adjudicator ? "Agreement appears here once two annotators have finished the same post." : "Agreement is shown to adjudicators.";
-  const scored = tables.some(({ title }) => title === "Agreement");
-  fill(page, h("h1", null, double ? "Progress and agreement" : "The project"), h("div.reports", null, tables.map(table)), double && !scored && h("p.muted", null, absent));
 }

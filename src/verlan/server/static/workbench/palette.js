@@ -6,12 +6,24 @@ const dialog = document.getElementById("palette");
 let prompt = null;
 
 function draw() {
-  const { input, list, choices } = prompt;
+  const { input, list, about, choices, hint } = prompt;
   prompt.options = choices?.(input.value.trim()) ?? [];
   prompt.index = Math.max(0, Math.min(prompt.index, prompt.options.length - 1));
-  const option = ({ value, label }, at) =>
-    button("", { role: "option", tabindex: -1, "aria-selected": String(at === prompt.index), onclick: () => finish(at) }, label ?? value);
+  const option = ({ value, label, meaning }, at) =>
+    button("", { id: `option-${at}`, role: "option", tabindex: -1, title: meaning, "aria-selected": String(at === prompt.index), onclick: () => finish(at) }, label ?? value);
   fill(list, prompt.options.map(option));
+  const chosen = prompt.options[prompt.index];
+  if (chosen) input.setAttribute("aria-activedescendant", `option-${prompt.index}`);
+  else input.removeAttribute("aria-activedescendant");
+  list.hidden = !chosen;
+  fill(about, chosen?.meaning ? [h("b", null, chosen.value), " ", chosen.meaning, chosen.example && [": ", chosen.example]] : hint);
+}
+
+/** The page gives up this much of the window, so that the prompt covers nothing. */
+function makeRoom(height) {
+  document.body.style.setProperty("--prompt", `${height}px`);
+  dialog.style.minHeight = `${height}px`;
+  window.onresize?.();
 }
 
 function finish(at) {
@@ -21,13 +33,16 @@ function finish(at) {
 }
 
 function close() {
+  if (!prompt) return;
   prompt = null;
   dialog.close();
+  makeRoom(0);
   document.activeElement?.blur();
 }
 
 function typed() {
   prompt.index = 0;
+  prompt.changed?.(prompt.input.value);
   draw();
 }
 
@@ -47,19 +62,27 @@ export function typeLate(input, event) {
 
 export const palette = {
   isOpen: () => prompt !== null,
+  close,
 
-  /** `choices(typed)` gives [{value, label}]. `current` is chosen at first. `accept` is called with the chosen value, or else the text. */
-  open({ title, subject, hint, value = "", caret = false, current, choices, accept }) {
-    const input = h("input", { "aria-label": title, autocomplete: "off", autocapitalize: "off", spellcheck: "false", oninput: typed });
-    const list = h("div.options", { role: "listbox" });
+  /**
+   * `choices(typed)` gives [{value, label, meaning, example}], of which `current` is chosen at first. `changed` is
+   * called with the text at each key, and `accept` with the chosen value, or else the text.
+   */
+  open({ title, subject, hint, value = "", caret = false, current, choices, changed, accept }) {
+    const combobox = choices && { role: "combobox", "aria-expanded": "true", "aria-controls": "options" };
+    const input = h("input", { "aria-label": title, "aria-describedby": "about", autocomplete: "off", autocapitalize: "off", spellcheck: "false", oninput: typed, ...combobox });
+    const list = h("div.options", { id: "options", role: "listbox", "aria-label": "Choices" });
+    const about = h("p.muted.small", { id: "about" });
     const confirm = button(".primary", { onclick: () => finish(prompt.index) }, "OK");
-    prompt = { input, list, choices, accept, index: 0 };
-    const heading = h("p.subject", null, h("strong", null, title), " ", h("span.muted", null, subject));
-    fill(dialog, h("div.stack", null, heading, h("div.line", null, input, confirm), choices && list, hint && h("p.muted.small", null, hint)));
+    prompt = { input, list, about, hint, choices, changed, accept, index: 0 };
+    const heading = h("p.subject", null, h("strong", { id: "prompt-title" }, title), " ", h("span.muted", null, subject));
+    fill(dialog, h("div.stack", null, h("div.line", null, heading, input, confirm), list, about));
     input.value = value;
     prompt.index = choices?.(value).findIndex((choice) => choice.value === current) ?? 0;
     draw();
     dialog.showModal();
+    window.scrollTo(0, 0);
+    makeRoom(dialog.offsetHeight);
     input.setSelectionRange(caret ? value.length : 0, value.length);
   },
 

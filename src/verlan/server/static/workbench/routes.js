@@ -32,3 +32,17 @@ export async function openNext(adjudicate) {
   }
   await go(`/${adjudicate ? "adjudicate" : "post"}/${id}`);
 }
+
+let trail = { list: "/queue", routes: [] };
+
+/** A post is being opened from a list. `routes` are those of that post and the ones after it. */
+export function follow(routes) {
+  trail = { list: location.hash.slice(1), routes };
+}
+
+/** On from a post that was only looked at: to the next one of its list, or back to the list. Nothing is taken. */
+export function openNeighbour(id) {
+  const [own, ...rest] = trail.routes;
+  trail.routes = own?.split(/[/?]/)[2] === String(id) ? rest : [];
+  return go(trail.routes[0] ?? trail.list);
+}

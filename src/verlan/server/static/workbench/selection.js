@@ -1,5 +1,7 @@
 // A selection is {start, end, phrase}: words numbered through the post, and the phrase over them or null.
 
+import { bare } from "./labels.js";
+
 export const wordAt = (at) => ({ start: at, end: at + 1, phrase: null });
 export const phraseAt = (view, at) => ({ start: view.phrases[at].start, end: view.phrases[at].end, phrase: at });
 export const sentenceOf = (view, word) => view.sentences.find((sentence) => word < sentence.end);
@@ -21,6 +23,16 @@ export function wordsOver(view, from, to) {
 export function phraseOver(view, words, test) {
   const at = view.phrases.findLastIndex((node) => node.start === words.start && node.end === words.end && test(node.label));
   return at < 0 ? { ...words, phrase: null } : phraseAt(view, at);
+}
+
+/** What a link asks for: some characters, and perhaps the very words among them and the label of their phrase. */
+export function linked(view, query) {
+  const [from, to, start, end] = ["from", "to", "start", "end"].map((name) => Number(query.get(name)));
+  const over = wordsOver(view, from, to);
+  const words = over.start <= start && start < end && end <= over.end ? { start, end } : over;
+  const labelled = (same) => phraseOver(view, words, (label) => same(label) === same(query.get("label") ?? ""));
+  // A phrase as typed may have the functions of its clitics.
+  return [labelled(String), labelled(bare)].find(({ phrase }) => phrase !== null) ?? { ...words, phrase: null };
 }
 
 export function parent(view, { start, end, phrase }) {

@@ -1,26 +1,58 @@
 // The server's drawings, put in the page and marked.
 
-import { preferences } from "./api.js";
-import { phraseAt, wordAt } from "./selection.js";
+import { prefer, preferences } from "./api.js";
+import { bare } from "./labels.js";
+import { phraseAt, phraseOver, wordAt, wordsOver } from "./selection.js";
+
+const parsed = (svg) => new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
 
 /** Each label and word gets `data-phrase` or `data-word`: its number in the whole post. */
 export function drawing(view, sentence) {
-  const svg = new DOMParser().parseFromString(sentence.svg, "image/svg+xml").documentElement;
+  const svg = parsed(sentence.svg);
   for (const node of svg.querySelectorAll("[data-node]")) node.dataset.phrase = sentence.phrase + Number(node.dataset.node);
   for (const leaf of svg.querySelectorAll("[data-leaf]")) leaf.dataset.word = sentence.start + Number(leaf.dataset.leaf);
   return svg;
 }
 
-const SMALLEST_LEGIBLE = 0.62;
+/** The tree that an export writes. Its nodes stand for the words and phrases over the same characters; traces, for none. */
+export function exportedDrawing(view, sentence) {
+  const own = view.exported[view.sentences.indexOf(sentence)];
+  if (!own) return drawing(view, sentence);
+  const svg = parsed(own);
+  for (const node of svg.querySelectorAll("[data-leaf], [data-node]")) {
+    const [from, to] = [Number(node.dataset.from), Number(node.dataset.to)];
+    if (from >= to) continue;
+    const words = wordsOver(view, from, to);
+    const { phrase } = phraseOver(view, words, (label) => bare(label) === bare(node.textContent));
+    if (node.dataset.leaf) node.dataset.word = words.start;
+    else if (phrase !== null) node.dataset.phrase = phrase;
+  }
+  return svg;
+}
 
-/** Shrink a box's trees to its height, so that the words stay in sight; and to its width, if that is preferred. */
+const ZOOMS = [0.5, 0.65, 0.8, 1, 1.25, 1.6, 2];
+const BOX_PADDING = 20;
+
+/** Draw a box's trees at the chosen zoom, or as much smaller as shows them whole. */
 export function scale(box) {
   const sizes = [...box.children].map((svg) => svg.viewBox.baseVal);
-  const height = parseFloat(getComputedStyle(box).maxHeight) - 32;
-  const tall = Math.min(1, height / Math.max(...sizes.map((size) => size.height)));
-  const wide = (box.clientWidth - 32) / sizes.reduce((sum, size) => sum + size.width, 0);
-  const factor = preferences.fit ? Math.min(tall, wide) : Math.max(tall, SMALLEST_LEGIBLE);
-  [...box.children].forEach((svg, at) => Object.assign(svg.style, { width: `${factor * sizes[at].width}px`, height: "auto" }));
+  const resize = (factor) => [...box.children].forEach((svg, at) => Object.assign(svg.style, { width: `${factor * sizes[at].width}px`, height: "auto" }));
+  resize(preferences.zoom);
+  if (!preferences.fit) return;
+  const tall = (box.offsetHeight - BOX_PADDING) / Math.max(...sizes.map((size) => size.height));
+  const wide = (box.offsetWidth - 2 * BOX_PADDING) / sizes.reduce((sum, size) => sum + size.width, 0);
+  resize(Math.min(preferences.zoom, tall, wide));
+}
+
+export function zoomCommands(redraw, when) {
+  const change = (changes) => () => (prefer(changes()), redraw());
+  const zoom = (step) => change(() => ({ fit: false, zoom: ZOOMS[ZOOMS.indexOf(preferences.zoom) + step] ?? preferences.zoom }));
+  const group = "View";
+  return {
+    zoomOut: { group, keys: ["-"], label: "Smaller", about: "Zoom out", when, repeats: true, run: zoom(-1) },
+    zoomIn: { group, keys: ["+", "="], label: "Larger", about: "Zoom in", when, repeats: true, run: zoom(1) },
+    fit: { group, keys: ["z"], label: "Fit", about: "Fit the tree to the window, or not", when, run: change(() => ({ fit: !preferences.fit })) },
+  };
 }
 
 export function selectionOf(view, element) {
