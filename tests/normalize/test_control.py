@@ -6,8 +6,7 @@ import pytest
 
 import verlan
 from verlan.errors import InputError
-from verlan.normalize import ChangeOptions, related_words
-from verlan.normalize.score import Opinion
+from verlan.normalize import ChangeOptions
 from verlan.normalize.settings import KINDS
 
 POST = "jsuis deja a lyon avec bcp de monde, c t trooop bien"
@@ -100,25 +99,3 @@ def test_options_reach_a_pipeline_its_pickle_and_one_call():
     assert document.normalized == "bcp de fièvre" and tokens_of(document)[0].alternatives
     (document,) = nlp.pipe(["bcp de fievre"], until="normalize", change_options=ChangeOptions())
     assert document.normalized == "beaucoup de fièvre"
-
-
-def test_a_context_scorer_reads_the_first_decision_and_may_add_a_reading(load, read):
-    def scorer(decision):
-        for number in range(len(decision.choices)):
-            reading = {"beaucoup": "tant", "chat": "chats", "g": "gars"}.get(decision.chosen(number).text)
-            if reading:
-                yield Opinion(number, reading, 1000)
-
-    normalizer = load("fr", keep=["inutile"])
-    normalizer.score.context_scorers.append(scorer)
-    assert read(normalizer, "bcp de chat, 20 g").normalized == "tant de chats, 20 g"
-
-
-def test_related_words_are_homophones_and_inflections(fr):
-    def related(word):
-        return set(related_words(word, fr.normalizer.speller, fr.lexicon))
-
-    assert related("Mangé") >= {"manger", "mangez", "mangées", "mangeons"}
-    assert related("vert") >= {"verre", "vers", "verte"}
-    assert related("ma") >= {"m'a"}
-    assert "vert" not in related("vert") and not related("mdr")

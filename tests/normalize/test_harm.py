@@ -51,7 +51,7 @@ def test_the_words_around_it_are_still_corrected(read):
 
 def test_a_clitic_after_a_number_is_no_unit(load):
     lattice = load("fr").propose([load("fr").tokenizer("en 2016 l ecole")], pretokenized=False)
-    assert load("fr").score(lattice).chosen(3).text == "l'"
+    assert lattice.positions[3].candidates[load("fr").score(lattice).choices[3]].text == "l'"
 
 
 def test_a_number_below_two_is_read_like_one(load):

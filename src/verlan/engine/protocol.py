@@ -81,7 +81,7 @@ class Analysis(NamedTuple):
     entity_confidences: Sequence[float] = ()
     """The probability that each entity is right, from an engine that knows it."""
     corrections: Sequence[Correction] | None = None
-    """For the words that are misspelt in their context. The other layers are of the words as given."""
+    """The plausible ones, of which a word may have several. The other layers are of the words as given."""
 
     @property
     def tagged(self) -> Tree:

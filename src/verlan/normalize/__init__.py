@@ -7,7 +7,6 @@ from verlan.normalize.settings import ChangeOptions, NormalizerSettings
 
 if TYPE_CHECKING:
     from verlan.normalize.normalizer import Normalizer
-    from verlan.normalize.related import related_words
     from verlan.normalize.rewrite import keep_as_typed
     from verlan.normalize.suggest import Suggestion, suggest_rules
 
@@ -17,7 +16,6 @@ __all__ = [
     "NormalizerSettings",
     "Suggestion",
     "keep_as_typed",
-    "related_words",
     "suggest_rules",
 ]
 
@@ -25,7 +23,6 @@ _MODULES = {
     "Normalizer": "normalizer",
     "Suggestion": "suggest",
     "keep_as_typed": "rewrite",
-    "related_words": "related",
     "suggest_rules": "suggest",
 }
 

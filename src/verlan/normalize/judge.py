@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from verlan.document import Change
 from verlan.normalize.casing import Casing
 from verlan.normalize.confidence import Calibration, Clues, spelling_clues
 from verlan.normalize.lattice import Candidate, Site
@@ -32,6 +33,10 @@ class Judged(NamedTuple):
     confidence: float
     clues: Clues | None
     """What the confidence was computed from. A user's rule is not second-guessed, and has none."""
+
+    @property
+    def change(self) -> Change:
+        return Change(self.kind, self.confidence)
 
 
 def doubtful_sites(decision: Decision) -> Iterator[Site]:

@@ -124,6 +124,11 @@ class Lattice(NamedTuple):
         edges = np.frombuffer(b"".join(rows), dtype=np.int32).reshape(-1, EDGE_SIZE)
         return cls(positions, placed, flags, situations, edges, np.cumsum([0, *map(len, rows)]) // EDGE_BYTES)
 
+    def site(self, number: int, placed: Placed) -> Site:
+        """The position with this number, which lies in the sentence `placed`."""
+        situation = self.situations[number].tolist()
+        return Site(self, number, self.positions[number], placed, self.flags.item(number), situation)
+
     def sites(self, numbers: NDArray[np.int64]) -> Iterator[Site]:
         """The positions with these numbers, none of them a boundary."""
         columns = (numbers.tolist(), self.flags[numbers].tolist(), self.situations[numbers].tolist())

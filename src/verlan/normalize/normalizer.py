@@ -14,13 +14,14 @@ from verlan.normalize.orthography import Orthography
 from verlan.normalize.part import PART, StoredShortlists, unpack_seen_pairs, untrained_arrays, upgraded
 from verlan.normalize.propose import Proposer
 from verlan.normalize.ranker import Ranker
+from verlan.normalize.revise import Proofreader
 from verlan.normalize.rules import Rules, built_in_rules
 from verlan.normalize.score import Scorer
 from verlan.normalize.settings import ChangeOptions, NormalizerSettings
 from verlan.normalize.shortlists import Shortlists
 from verlan.normalize.speller import Speller
 from verlan.normalize.vocabulary import Vocabulary
-from verlan.normalize.write import Writer
+from verlan.normalize.write import Draft, Writer
 from verlan.store import Arrays, Model
 from verlan.tokenize import Tokenizer
 
@@ -55,9 +56,9 @@ class Normalizer:
             self.speller, ranker, user_rules, StoredShortlists.read(arrays, self.speller)
         )
         self.propose = Proposer(self.shortlists)
-        self.score = Scorer(arrays, self.speller, settings)
+        self.score = Scorer(arrays, settings)
         self.judge = Judge(self.speller, Calibration.from_arrays(arrays), settings)
-        self.write = Writer(self.judge, self.orthography, tokenizer)
+        self.write = Writer(self.judge, self.speller, user_rules, tokenizer)
 
     @classmethod
     def load(
@@ -73,13 +74,28 @@ class Normalizer:
         *,
         pretokenized: bool = False,
         options: ChangeOptions | None = None,
+        proofread: Proofreader | None = None,
     ) -> None:
-        """Set each token's `norm`, `change` and `language`, `Sentence.words` and `Document.normalized`."""
+        """Set each token's `norm`, `change` and `language`, `Sentence.words` and `Document.normalized`.
+
+        `proofread` always reads the words that the default options give, as it did when it was trained.
+        """
         options = options or ChangeOptions()
-        for group in _groups(documents, self.settings.batch_tokens):
+
+        def draft(group: Sequence[Document]) -> Draft:
             lattice = self.propose(group, pretokenized=pretokenized)
             decision = self.score(lattice, weigh_all=options.alternatives > 0)
-            self.write(group, decision, options, pretokenized=pretokenized)
+            first_options = ChangeOptions() if proofread else options
+            return self.write.draft(group, decision, first_options, pretokenized=pretokenized)
+
+        drafts: Iterable[Draft] = map(draft, _groups(documents, self.settings.batch_tokens))
+        if proofread:
+            written = list(drafts)
+            sentences = [sentence for document in documents for sentence in document.sentences]
+            corrections = dict(zip(map(id, sentences), proofread(sentences), strict=True))
+            drafts = (self.write.revise(one, corrections, options) for one in written)
+        for one in drafts:
+            self.write.finish(one)
 
 
 def _with_tokenized_forms(rules: Rules, tokenizer: Tokenizer) -> Rules:

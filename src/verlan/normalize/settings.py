@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from verlan.document import Change
 from verlan.errors import InputError
 
 KINDS = (
@@ -39,6 +40,11 @@ class ChangeOptions:
         if not isinstance(alternatives, int) or not 0 <= alternatives <= MOST_ALTERNATIVES:
             raise InputError(f"{alternatives}: the number of alternatives is from 0 to {MOST_ALTERNATIVES}")
         return cls(float(min_confidence), KINDS if changes is None else _kinds(changes), alternatives)
+
+    def wants(self, change: Change) -> bool:
+        """Whether a change is to be made."""
+        is_wanted = change.kind in self.changes and change.confidence >= self.min_confidence
+        return is_wanted or change.kind == "rule"
 
 
 def _kinds(changes: Iterable[str]) -> tuple[str, ...]:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from verlan.document import Change, Document
+from verlan.document import Document
+from verlan.engine import Correction
 from verlan.normalize.alternatives import write_alternatives
 from verlan.normalize.foreign import language_of, runs_of
-from verlan.normalize.judge import Judge, Judged
+from verlan.normalize.judge import Judge
 from verlan.normalize.lattice import Lattice, Site
-from verlan.normalize.orthography import Orthography
+from verlan.normalize.revise import Reviser, Revision, revised
 from verlan.normalize.rewrite import Rewrite, align, as_typed, normalized_text, write_words
+from verlan.normalize.rules import Rules
 from verlan.normalize.score import Decision
 from verlan.normalize.settings import ChangeOptions
 from verlan.normalize.situation import (
@@ -23,38 +26,78 @@ from verlan.normalize.situation import (
     LOCKED,
     UPPER,
 )
+from verlan.normalize.speller import Speller
 from verlan.tokenize import Tokenizer
 from verlan.tokenize.characters import may_be_encoded
 
 _CACHED_SPELLINGS = 1 << 14
 
 
+class Draft(NamedTuple):
+    """Some posts whose words are written, with all that is needed to write them again."""
+
+    documents: Sequence[Document]
+    encoded: list[bool]
+    """For each post, whether its tokens may need decoding."""
+    decision: Decision
+    options: ChangeOptions
+    pretokenized: bool
+    rewrites: dict[int, list[Rewrite]]
+    """Those of each sentence that has any, by the sentence's `id`."""
+    revisions: list[Revision]
+
+
 class Writer:
     """Sets the fields of tokens, sentences and documents that `Normalizer` promises."""
 
-    def __init__(self, judge: Judge, orthography: Orthography, tokenizer: Tokenizer) -> None:
-        self._judge, self._orthography, self._language = judge, orthography, tokenizer.language.code
+    def __init__(self, judge: Judge, speller: Speller, user_rules: Rules, tokenizer: Tokenizer) -> None:
+        self._judge, self._orthography, self._language = judge, speller.orthography, tokenizer.language.code
         self._cut: Callable[[str], list[str]] = lru_cache(_CACHED_SPELLINGS)(tokenizer.cut)
+        self._revise = Reviser(speller, user_rules, self._cut)
 
-    def __call__(
+    def draft(
         self, documents: Sequence[Document], decision: Decision, options: ChangeOptions, *, pretokenized: bool
-    ) -> None:
+    ) -> Draft:
+        """Set the norms and the words that the lattice alone gives."""
         rewrites = self._rewrites(decision, options, pretokenized=pretokenized)
-        for document in documents:
-            differs = encoded = bool(may_be_encoded(document.text))
+        encoded = [bool(may_be_encoded(document.text)) for document in documents]
+        for document, is_encoded in zip(documents, encoded, strict=True):
             for sentence in document.sentences:
                 found = rewrites.get(id(sentence), ())
-                write_words(sentence, found, encoded=encoded, language=self._language)
-                differs = differs or bool(found)
+                write_words(sentence, found, encoded=is_encoded, language=self._language)
+        return Draft(documents, encoded, decision, options, pretokenized, rewrites, [])
+
+    def revise(
+        self, draft: Draft, corrections: Mapping[int, Sequence[Correction]], options: ChangeOptions
+    ) -> Draft:
+        """Apply the corrections to each sentence, by its `id`, and the options that the user chose."""
+        decision, revisions = draft.decision, list[Revision]()
+        rewrites = draft.rewrites.copy()
+        if (options.min_confidence, options.changes) != (draft.options.min_confidence, draft.options.changes):
+            rewrites = self._rewrites(decision, options, pretokenized=draft.pretokenized)
+        unchanged = partial(self._kept, options=ChangeOptions(changes=()), pretokenized=draft.pretokenized)
+        for placed in decision.lattice.placed:
+            key = id(placed.sentence)
+            if corrections[key]:
+                own = [*self._revise(decision, placed, corrections[key], recase="case" in options.changes)]
+                rewrites[key] = revised(rewrites.get(key, ()), own, options, unchanged)
+                revisions += own
+            if (final := rewrites.get(key, [])) != draft.rewrites.get(key, []):
+                write_words(placed.sentence, final, encoded=True, language=self._language)
+        return draft._replace(options=options, rewrites=rewrites, revisions=revisions)
+
+    def finish(self, draft: Draft) -> None:
+        """Set the normalised text of each post, and the languages and alternatives of its tokens."""
+        for document, encoded in zip(draft.documents, draft.encoded, strict=True):
+            differs = encoded or any(draft.rewrites.get(id(sentence)) for sentence in document.sentences)
             document.normalized = normalized_text(document, self._orthography) if differs else document.text
-        self._write_foreign(decision.lattice)
-        if options.alternatives:
-            write_alternatives(decision, self._judge, options)
+        self._write_foreign(draft.decision.lattice)
+        if draft.options.alternatives:
+            write_alternatives(draft.decision, self._judge, draft.revisions, draft.options)
 
     def _rewrites(
         self, decision: Decision, options: ChangeOptions, *, pretokenized: bool
     ) -> dict[int, list[Rewrite]]:
-        """The rewrites of each sentence that has any, by the sentence's `id`."""
         lattice, choices = decision.lattice, decision.choices
         # A token that keeps its spelling may still change case or, if the user cut it, hold several words.
         needs_look = UPPER | LACKS_CAPITAL | (CLITIC if pretokenized else 0)
@@ -81,7 +124,7 @@ class Writer:
         """The rewrites for the chosen candidate; ``None`` if the change is not to be made."""
         candidate = site.position.candidates[choice]
         found = self._judge.spelling(site, candidate, decision, recase="case" in options.changes)
-        if found is None or not (found.kind == "rule" or _is_wanted(found, options)):
+        if found is None or not options.wants(found.change):
             return None
         run, text = found.tokens, found.text
         if candidate.span == 1 and len(run) > 1:
@@ -89,7 +132,7 @@ class Writer:
             words = self._cut(text.replace("_", " "))
             if len(words) == len(run):
                 text = " ".join(words)
-        return align(run, site.placed.sentence.tokens, text, Change(found.kind, found.confidence), self._cut)
+        return align(run, site.placed.sentence.tokens, text, found.change, self._cut)
 
     def _kept(self, site: Site, options: ChangeOptions, pretokenized: bool) -> list[Rewrite]:
         holds_several_words = pretokenized and site.flags & CLITIC
@@ -97,8 +140,8 @@ class Writer:
         for place in site.tokens():
             norm = typed = as_typed(site.placed.sentence.tokens[place])
             change, run = None, range(place, place + 1)
-            if (recased := self._judge.case(site, run)) and _is_wanted(recased, options):
-                norm, change = recased.text, Change(recased.kind, recased.confidence)
+            if (recased := self._judge.case(site, run)) and options.wants(recased.change):
+                norm, change = recased.text, recased.change
             words = self._cut(norm) if holds_several_words else [norm]
             if words != [typed]:
                 rewrites.append(Rewrite(run, norm, words, change))
@@ -112,7 +155,3 @@ class Writer:
             language = language_of(words, self._orthography)
             for token in tokens:
                 token.language = language
-
-
-def _is_wanted(change: Judged, options: ChangeOptions) -> bool:
-    return change.kind in options.changes and change.confidence >= options.min_confidence

@@ -11,9 +11,10 @@ from verlan.document import Sentence, UdWord
 from verlan.engine import Analysis, Engine
 from verlan.engine.protocol import Layer
 from verlan.languages import load_language
+from verlan.pipeline.first_pass import FirstPass
 from verlan.pipeline.layers import Layers
 from verlan.pipeline.options import Options
-from verlan.projection.meta import Framed, framed_analyses, frames, with_meta
+from verlan.projection.meta import Framed, frames, with_arguments_restored, with_meta
 from verlan.projection.onto_tokens import token_tags, token_tree
 from verlan.projection.register import PART as REGISTER
 from verlan.projection.register import Register
@@ -44,11 +45,15 @@ class Annotator:
         tag = partial(self._engine.analyse, layers=self._of_engine(frozenset(["tags"])))
         return frames(sentences, self._projection, tag, self._dictionary.lemma)
 
-    def fill(self, placed: Sequence[tuple[Sentence, str]], layers: Layers) -> None:
+    def first_pass(self, layers: Layers) -> FirstPass:
+        """What `fill` needs for these layers. The normaliser may proofread with it beforehand."""
+        return FirstPass(self._engine, self._projection, self._of_engine(layers))
+
+    def fill(self, placed: Sequence[tuple[Sentence, str]], layers: Layers, first_pass: FirstPass) -> None:
         """Add layers to sentences, each of which comes with the text of its post."""
-        analyse = partial(self._engine.analyse, layers=self._of_engine(layers))
-        sentences = [sentence for sentence, _ in placed]
-        found = framed_analyses(sentences, self._projection, analyse, self._dictionary.lemma)
+        analyse = partial(self._engine.analyse, layers=first_pass.layers)
+        first = first_pass([sentence for sentence, _ in placed])
+        found = with_arguments_restored(first, self._projection, analyse, self._dictionary.lemma)
         for (sentence, text), (framed, inner) in zip(placed, found, strict=True):
             if inner.tree:
                 self._set_treebank_layers(sentence, framed, inner, trees="trees" in layers)

@@ -42,6 +42,11 @@ def learned_layers(model: Model, engine: str) -> Layers:
     return frozenset(listed or ("tags", "trees")) & frozenset(LAYERS)
 
 
+def corrects_spelling(model: Model, engine: str) -> bool:
+    """Whether an engine has learned to correct the normaliser's words in their context."""
+    return engine in model and "spelling" in model.settings(engine).get("layers", ())
+
+
 def offered_layers(learned: Layers) -> Layers:
     """Dependencies are derived from trees where they were not learned, and UPOS stands in for tags."""
     return learned | {"dependencies", "tags"} if learned & {"trees", "dependencies"} else learned

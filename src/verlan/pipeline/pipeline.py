@@ -16,8 +16,16 @@ from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
 from verlan.normalize.settings import MIN_CONFIDENCE, ChangeOptions
 from verlan.pipeline.annotator import Annotator
+from verlan.pipeline.first_pass import BATCH_SENTENCES
 from verlan.pipeline.garbage import collecting_seldom
-from verlan.pipeline.layers import chosen_layers, engine_of, learned_layers, named_layers, offered_layers
+from verlan.pipeline.layers import (
+    chosen_layers,
+    corrects_spelling,
+    engine_of,
+    learned_layers,
+    named_layers,
+    offered_layers,
+)
 from verlan.pipeline.options import STAGES, STYLES, Options, Stage, Style, check_choice
 from verlan.pipeline.workers import ordered_map
 from verlan.projection.meta import Framed
@@ -30,13 +38,13 @@ if TYPE_CHECKING:
     from verlan.languages.lexicon import Lexicon
     from verlan.noisiness import Reference
     from verlan.normalize import Normalizer
+    from verlan.normalize.revise import Proofreader
 
 LONGEST_POST = 1_000_000
 """In characters: a long novel. Memory grows with a post, which is analysed as a whole."""
 
 BATCH_CHARACTERS = 50_000
 """Some 500 tweets: enough sentences of each length to spread the cost of a pass through the network."""
-_BATCH_SENTENCES = 1024
 
 Names = str | Iterable[str] | None
 """Of layers."""
@@ -111,6 +119,7 @@ class Pipeline:
         self.language = load_language(self.model.language)
         self.tokenizer = Tokenizer.load(self.model, extra=options.tokenizer_data)
         self.projection = ProjectionRules.of(self.language)
+        self._corrects_spelling = corrects_spelling(self.model, options.engine)
         self.layers_for()
 
     def __reduce__(self) -> tuple[Callable[..., Pipeline], tuple[Any, ...]]:
@@ -249,19 +258,23 @@ class Pipeline:
     ) -> None:
         """Run the stages after tokenisation, in place, on documents whose tokens may come from elsewhere."""
         chosen = self.layers_for(until, layers)
+        proofreads = until != "tokenize" and self.options.normalize and self._corrects_spelling
+        first_pass = self._annotator.first_pass(chosen) if chosen or proofreads else None
         if until != "tokenize":
-            self._normalize(documents, tokenized, change_options or self.options.change_options)
-        if chosen:
-            self.annotate(documents, layers=chosen)
+            proofread = first_pass.proofread if first_pass and proofreads else None
+            self._normalize(documents, tokenized, change_options or self.options.change_options, proofread)
+        if first_pass and chosen:
+            placed = [(sentence, one.text) for one in documents for sentence in one.sentences]
+            for start in range(0, len(placed), BATCH_SENTENCES):
+                self._annotator.fill(placed[start : start + BATCH_SENTENCES], chosen, first_pass)
 
-    def annotate(self, documents: Sequence[Document], *, layers: Names = None) -> None:
-        """Add the layers of analysis, in place, to documents that have their standard words."""
-        chosen = self.layers_for("parse", layers)
-        placed = [(sentence, one.text) for one in documents for sentence in one.sentences]
-        for start in range(0, len(placed), _BATCH_SENTENCES):
-            self._annotator.fill(placed[start : start + _BATCH_SENTENCES], chosen)
-
-    def _normalize(self, documents: Sequence[Document], tokenized: bool, options: ChangeOptions) -> None:
+    def _normalize(
+        self,
+        documents: Sequence[Document],
+        tokenized: bool,
+        options: ChangeOptions,
+        proofread: Proofreader | None,
+    ) -> None:
         from verlan.normalize import keep_as_typed
 
         threshold, noisy = self.options.noisiness_threshold, []
@@ -273,11 +286,12 @@ class Pipeline:
             else:
                 keep_as_typed(document)
         if noisy:
-            self.normalizer(noisy, pretokenized=tokenized, options=options)
+            self.normalizer(noisy, pretokenized=tokenized, options=options, proofread=proofread)
 
     def tag(self, sentences: Sequence[Sentence]) -> None:
         """Tag sentences that have their words, in place."""
-        self._annotator.fill([(sentence, "") for sentence in sentences], self.layers_for("tag"))
+        layers, annotator = self.layers_for("tag"), self._annotator
+        annotator.fill([(sentence, "") for sentence in sentences], layers, annotator.first_pass(layers))
 
     def frame(self, sentences: Sequence[Sentence]) -> list[Framed]:
         """What the engine is asked about sentences that have their words."""

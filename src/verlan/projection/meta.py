@@ -49,20 +49,18 @@ class Framed(NamedTuple):
         return [*(self.tags[at] for at in before), *inner, *(self.tags[at] for at in after)]
 
 
-def framed_analyses(
-    sentences: Sequence[Sentence],
+def with_arguments_restored(
+    first: Sequence[tuple[Framed, Analysis]],
     rules: ProjectionRules,
     analyse: Callable[[Sequence[Request]], list[Analysis]],
     lemma: Callable[[str, str], str],
 ) -> list[tuple[Framed, Analysis]]:
-    """Analyse each sentence without its meta-text.
+    """The final analyses of sentences, from the `first` ones, which are of their `narrowest` frames.
 
-    Everything that may be meta-text is first set aside. If the tags then show that the sentence has lost its
-    subject (``@zoe is here``) or an object (``look at #this``), that token is put back and the sentence is
-    analysed again.
+    If the tags show that a sentence has lost its subject (``@zoe is here``) or an object (``look at #this``),
+    that token is put back and the sentence is analysed again.
     """
-    framed = [_narrowest(sentence, rules) for sentence in sentences]
-    results = list(zip(framed, analyse([one.request for one in framed]), strict=True))
+    results = list(first)
     widened = {
         index: wider
         for index, (cut, analysis) in enumerate(results)
@@ -80,8 +78,8 @@ def frames(
     tag: Callable[[Sequence[Request]], list[Analysis]],
     lemma: Callable[[str, str], str],
 ) -> list[Framed]:
-    """The frames that `framed_analyses` would use. Only the sentences with meta-text need to be tagged."""
-    framed = [_narrowest(sentence, rules) for sentence in sentences]
+    """The frames that `with_arguments_restored` would end with. Only sentences with meta-text are tagged."""
+    framed = [narrowest(sentence, rules) for sentence in sentences]
     cut = {index: one for index, one in enumerate(framed) if not one.is_whole}
     for (index, one), analysis in zip(cut.items(), tag([one.request for one in cut.values()]), strict=True):
         framed[index] = _with_arguments(one, analysis, rules.meta, lemma) or one
@@ -104,7 +102,7 @@ def whole(sentence: Sentence, rules: ProjectionRules) -> Framed:
     return Framed(words, typed, kinds, tags, 0, len(words))
 
 
-def _narrowest(sentence: Sentence, rules: ProjectionRules) -> Framed:
+def narrowest(sentence: Sentence, rules: ProjectionRules) -> Framed:
     """A sentence with all that may be meta-text set aside."""
     uncut, meta = whole(sentence, rules), rules.meta
     if not (meta and uncut.tags):

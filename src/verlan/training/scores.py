@@ -62,7 +62,8 @@ def _outcomes(gold: Analysis, found: Analysis) -> Iterator[tuple[str, bool]]:
         yield from (("entities", entity in found.entities) for entity in gold.entities)
         yield from (("entities", entity in gold.entities) for entity in found.entities)
     if gold.corrections is not None and found.corrections is not None:
-        wanted, made = ({one[:2] for one in side} for side in (gold.corrections, found.corrections))
+        sides = (gold.corrections, found.corrections)
+        wanted, made = ({one[:2] for one in side if one.confidence > 0.5} for side in sides)
         yield from (("spelling recall", one in made) for one in wanted)
         yield from (("spelling precision", one in wanted) for one in made)
 

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 _RAREST = 4
 """An edit that is seen less often is a typo in one word, which is better left to the normaliser."""
+_PLAUSIBLE = 0.02
+"""Every edit that is at least this likely is given, for the normaliser to weigh."""
 
 
 @dataclass(frozen=True)
@@ -65,12 +67,15 @@ class SpellingHead(Head):
             requests: Sequence[Request], outputs: Arrays, analyses: Iterable[Analysis]
         ) -> Iterator[Analysis]:
             logits, found = outputs["edits"], [list[Correction]() for _ in requests]
-            best = logits.argmax(axis=-1)
-            for row, word in np.argwhere(best).tolist():
+            best_edit = logits[..., 1:].max(axis=-1, initial=-np.inf)
+            rows, words = np.nonzero(best_edit > logits[..., 0] + np.log(_PLAUSIBLE))
+            odds = np.exp(logits[rows, words] - best_edit[rows, words, None])
+            shares = (odds / odds.sum(axis=-1, keepdims=True))[:, 1:]
+            places, edits = np.nonzero(shares >= _PLAUSIBLE)
+            columns = (rows[places], words[places], edits + 1, decoding.curve(shares[places, edits]))
+            for row, word, edit, sure in zip(*(column.tolist() for column in columns), strict=True):
                 if word < len(requests[row].words):
-                    own = logits[row, word]
-                    sure = decoding.curve(1 / np.exp(own - own.max()).sum())
-                    found[row].append(Correction(word, self.edits[best[row, word]], float(sure)))
+                    found[row].append(Correction(word, self.edits[edit], sure))
             return (analysis._replace(corrections=own) for analysis, own in zip(analyses, found, strict=True))
 
         return decode

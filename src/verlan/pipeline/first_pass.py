@@ -1,0 +1,64 @@
+"""The engine's first pass over sentences, which serves both to correct their spelling and to analyse them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from verlan.document import Sentence, Word
+from verlan.engine import Analysis, Correction, Engine
+from verlan.pipeline.layers import Layers
+from verlan.projection.meta import Framed, narrowest
+from verlan.projection.rules import ProjectionRules
+
+BATCH_SENTENCES = 1024
+
+REREAD_CORRECTED = True
+"""Whether a corrected sentence is encoded again. One whose number of words has changed always is."""
+
+
+class _Earlier(NamedTuple):
+    words: list[Word]
+    framed: Framed
+    analysis: Analysis
+
+
+class FirstPass:
+    """Analyses sentences without their meta-text. One that was proofread and not changed costs nothing more.
+
+    What the engine reads does not depend on `layers`, and so neither do its corrections.
+    """
+
+    def __init__(self, engine: Engine, rules: ProjectionRules, layers: Layers) -> None:
+        self._engine, self._rules, self.layers = engine, rules, layers
+        self._earlier: dict[int, _Earlier] = {}
+
+    def proofread(self, sentences: Sequence[Sentence]) -> list[Sequence[Correction]]:
+        """The engine's corrections to the words of each sentence."""
+        corrections: list[Sequence[Correction]] = []
+        for start in range(0, len(sentences), BATCH_SENTENCES):
+            batch = sentences[start : start + BATCH_SENTENCES]
+            frames = [narrowest(sentence, self._rules) for sentence in batch]
+            found = self._engine.analyse([one.request for one in frames], self.layers | {"spelling"})
+            for sentence, framed, analysis in zip(batch, frames, found, strict=True):
+                self._earlier[id(sentence)] = _Earlier(sentence.words, framed, analysis)
+                own = analysis.corrections or ()
+                corrections.append([one._replace(word=one.word + framed.start) for one in own])
+        return corrections
+
+    def __call__(self, sentences: Sequence[Sentence]) -> list[tuple[Framed, Analysis]]:
+        recalled = list(map(self._recall, sentences))
+        requests = [framed.request for framed, analysis in recalled if analysis is None]
+        fresh = iter(self._engine.analyse(requests, self.layers) if requests else ())
+        return [(framed, analysis or next(fresh)) for framed, analysis in recalled]
+
+    def _recall(self, sentence: Sentence) -> tuple[Framed, Analysis | None]:
+        """A sentence's frame, and the analysis from its proofreading if that still holds."""
+        earlier = self._earlier.pop(id(sentence), None)
+        if earlier and earlier.words is sentence.words:
+            return earlier.framed, earlier.analysis
+        framed = narrowest(sentence, self._rules)
+        if earlier is None or framed.typed != earlier.framed.typed:
+            return framed, None
+        holds = framed == earlier.framed or (not REREAD_CORRECTED and framed[2:] == earlier.framed[2:])
+        return framed, earlier.analysis if holds else None
