@@ -4,11 +4,6 @@ import json
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
-
-from verlan.annotate.project import Project
-from verlan.cli import app
-from verlan.server.workbench import create_app
 
 TREEBANK = """\
 {jvois=je vois} le chat de Zoé 👩🏾‍🚀 trop bien
@@ -18,74 +13,17 @@ TREEBANK = """\
 MARKUP = "🦊 <img src=x onerror=alert(1)> <b>lol</b> &amp; 👩🏾‍🚀 le chat"
 
 
-class Tab:
-    """One person's window. It fails the test if a script does."""
-
-    def __init__(self, browser, link):
-        self.context = browser.new_context(viewport={"width": 1300, "height": 900})
-        self.page, self.errors = self.context.new_page(), []
-        self.page.on("pageerror", lambda error: self.errors.append(error))
-        self.page.goto(link)
-        self.settle()
-
-    def settle(self):
-        self.page.wait_for_selector("main[aria-busy=false]")
-        assert not self.errors
-
-    def press(self, keys):
-        """As fast as they can be sent, never waiting for the server. A part in quotes is typed."""
-        for key in keys.split():
-            if key.startswith("'"):
-                self.page.keyboard.type(key.strip("'").replace("~", " "))
-            else:
-                self.page.keyboard.press(key)
-        self.settle()
-
-    def click(self, selector, **options):
-        self.page.locator(selector).first.click(**options)
-        self.settle()
-
-    def texts(self, selector):
-        return self.page.locator(selector).all_text_contents()
-
-
-@pytest.fixture
-def verlan(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(autouse=True)
+def files(verlan):
     Path("a.posts").write_text(TREEBANK, encoding="utf-8")
     Path("raw.txt").write_text(MARKUP, encoding="utf-8")
-
-    def run(command, *arguments):
-        result = CliRunner().invoke(app, ["annotate", command, "p.db", *arguments], catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return result.stdout.strip()
-
-    run("init", "--lang", "fr", "--double")
-    return run
-
-
-@pytest.fixture
-def visit(verlan, browser, serving):
-    """Opens a tab by the link of an annotator, who is invited the first time."""
-    tabs, links = [], {}
-    with Project("p.db") as project, serving(create_app(project)) as url:
-
-        def open_tab(name, *options):
-            if name not in links:
-                links[name] = verlan("invite", name, "--url", f"{url}/", *options)
-            tabs.append(Tab(browser, links[name]))
-            return tabs[-1]
-
-        yield open_tab
-        for tab in tabs:
-            tab.context.close()
 
 
 def test_two_annotators_and_an_adjudicator_by_keyboard_alone(verlan, visit):
     verlan("import", "a.posts", "--review")
     ana, ben, judge = visit("ana"), visit("ben"), visit("judge", "--adjudicator")
     # She attaches the PP to the NP, takes its function off, brackets the adverbs, and undoes a slip.
-    ana.press("n 2 End Shift+ArrowLeft b 'adp-mod' Enter d u Home" + " ArrowRight" * 4 + " ArrowUp h")
+    ana.rush("n 2 End Shift+ArrowLeft b 'adp-mod' Enter d u Home" + " ArrowRight" * 4 + " ArrowUp h")
     ana.press("f 'm' Backspace Enter c 'about~Zoé' Enter")
     assert ana.texts("g.phrase") == ["SENT", "VN", "NP-OBJ", "PP", "NP", "AdP-MOD"]
     ana.press("Shift+Enter")
@@ -100,13 +38,20 @@ def test_two_annotators_and_an_adjudicator_by_keyboard_alone(verlan, visit):
     ben.press("Shift+Enter")
 
     judge.press("a")
-    assert judge.texts(".kind") == ["1. tokens", "2. sentences", "3. phrase", "4. phrase", "5. tag"]
+    assert judge.texts(".kind") == [
+        "1. tokens",
+        "2. sentences",
+        "3. phrase",
+        "4. phrase",
+        "5. phrase",
+        "6. tag",
+    ]
     assert judge.texts("#comments .post") == ["about Zoé"]
-    assert judge.texts(".side-0 g.phrase.differs") == ["SENT", "NP-OBJ", "PP", "AdP-MOD"]
+    assert judge.texts(".side-0 g.phrase.differs") == ["NP-OBJ", "PP", "AdP-MOD"]
     judge.press("b Enter")
-    assert judge.texts("#message") == ["4 of the differences are not decided yet"]
-    # B's second sentence has no AdP, so the judge puts it back in the editor.
-    judge.press("b a a a e Home Shift+ArrowRight b 'adp-mod' Enter a Enter p")
+    assert judge.texts("#message") == ["5 of the differences are not decided yet"]
+    # The judge takes B's lack of an AdP, then puts one back in the editor.
+    judge.press("b a a b a e Home Shift+ArrowRight b 'adp-mod' Enter a Enter p")
     assert "Agreement" in judge.texts("h2")
     assert verlan("export").splitlines() == [
         "(ROOT (SENT (VN (CLS-SUJ j) (V vois)) (NP-OBJ (DET le) (NC chat) (PP (P de) (NP (NPP Zoé)))) "
