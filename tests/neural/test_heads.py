@@ -25,13 +25,13 @@ def test_the_best_heads_are_those_of_the_best_tree_with_one_root(length):
     trees = np.array([heads for heads in product(range(length), repeat=length) if is_tree(heads)])
     for logits in np.random.default_rng(length).normal(size=(200, length, length)).astype(np.float32):
         best = trees[logits[np.arange(length), trees].sum(axis=1).argmax()]
-        assert best_heads(logits).tolist() == best.tolist()
+        assert best_heads(logits[None], np.array([length]))[0].tolist() == best.tolist()
 
 
 @pytest.mark.parametrize("scale", [0, 1, 1000])
 def test_a_long_sentence_gets_one_tree_whatever_its_scores(scale):
     logits = scale * np.random.default_rng(0).normal(size=(120, 120)).astype(np.float32)
-    assert is_tree(best_heads(logits).tolist())
+    assert is_tree(best_heads(logits[None], np.array([120]))[0].tolist())
 
 
 def segmentations(start, length, labels):

@@ -1,5 +1,6 @@
 """Platt scaling: from a network's own probabilities to how often it is right on held-out trees."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -23,7 +24,7 @@ class Curve(NamedTuple):
         from scipy.optimize import minimize
 
         probabilities, right = np.array(outcomes).reshape(-1, 2).T
-        odds = _log_odds(probabilities)
+        odds = -np.log(1 / _inside(probabilities) - 1)
 
         def loss(line: NDArray[Any]) -> float:
             logits = line[0] * odds + line[1]
@@ -32,9 +33,10 @@ class Curve(NamedTuple):
         return cls(*minimize(loss, cls()).x.round(3).tolist())
 
     def __call__(self, probabilities: ArrayLike) -> NDArray[np.float64]:
-        return 1 / (1 + np.exp(-self.slope * _log_odds(probabilities) - self.shift))
+        inside = _inside(probabilities)
+        return 1 / (1 + math.exp(-self.shift) * (1 / inside - 1) ** self.slope)
 
 
-def _log_odds(probabilities: ArrayLike) -> NDArray[np.float64]:
-    inside = np.asarray(probabilities, np.float64) * (1 - 2 * _EDGE) + _EDGE
-    return np.log(inside / (1 - inside))
+def _inside(probabilities: ArrayLike) -> NDArray[np.float64]:
+    """Away from 0 and 1, whose log odds are infinite."""
+    return np.asarray(probabilities, np.float64) * (1 - 2 * _EDGE) + _EDGE

@@ -11,7 +11,7 @@ from verlan.normalize.orthography import Orthography, lookup_key
 from verlan.normalize.situation import CAPITALISED, EDGE, WORD
 from verlan.normalize.speller import Speller
 from verlan.normalize.vocabulary import SLANG, STANDARD
-from verlan.runtime.kernels import njit
+from verlan.runtime.kernels import kernel
 
 # Evidence is a difference of frequencies on the Zipf scale, in tenths: 10 is odds of ten to one.
 _STRONGEST = (0, 8, 13, 22, 30)
@@ -49,13 +49,18 @@ def evidence_of(key: str, speller: Speller) -> int:
     return max(-_STRONGEST[-1], min(round(10 * lead), _STRONGEST[length])) - _HOME_ADVANTAGE
 
 
-@njit(cache=True, nogil=True)
-def find_foreign(flags, evidence, caution):  # type: ignore[no-untyped-def]
+def find_foreign(flags: NDArray[np.int32], evidence: NDArray[np.int32], caution: int) -> NDArray[np.bool_]:
     """Whether each position is in another language: the best path of a Markov chain with two states.
 
     `caution` is added to the cost of each change of language.
     """
-    switched = np.zeros((len(flags), 2), dtype=np.bool_)
+    foreign = np.zeros(len(flags), np.bool_)
+    _find_foreign(flags, evidence, caution, np.zeros((len(flags), 2), np.bool_), foreign)
+    return foreign
+
+
+@kernel
+def _find_foreign(flags, evidence, caution, switched, foreign):  # type: ignore[no-untyped-def]
     home, abroad = 0, -_LOAN * _LOAN
     for place in range(1, len(flags)):
         cost = caution + (_SWITCH if flags[place] & flags[place - 1] & WORD else _SWITCH_AT_PAUSE)
@@ -66,10 +71,8 @@ def find_foreign(flags, evidence, caution):  # type: ignore[no-untyped-def]
             home, abroad = 0, -_LOAN * _LOAN
         elif flags[place] & WORD:  # Names travel, so a capital halves the evidence.
             abroad += evidence[place] // 2 if flags[place] & CAPITALISED else evidence[place]
-    foreign = np.zeros(len(flags), dtype=np.bool_)
     for place in range(len(flags) - 1, 0, -1):
-        foreign[place - 1] = foreign[place] != switched[place, int(foreign[place])]
-    return foreign
+        foreign[place - 1] = foreign[place] != switched[place, 1 if foreign[place] else 0]
 
 
 def runs_of(marked: NDArray[np.bool_]) -> Iterator[range]:

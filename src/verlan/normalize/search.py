@@ -8,15 +8,18 @@ does not depend on its batch.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from verlan.normalize.situation import SITUATIONS
 from verlan.normalize.vocabulary import bucket_starts, table_keys
-from verlan.runtime.kernels import njit
+from verlan.runtime.kernels import kernel, step
 from verlan.store import Arrays
+
+Edges = NDArray[np.int32]
+Integers = NDArray[np.int64]
 
 MOST_WORDS = 6
 SPAN, LENGTH, WORDS = range(3)
@@ -71,7 +74,7 @@ class NGrams(NamedTuple):
         return cls(symbols, buckets, keys << 16 | costs, weights)
 
 
-@njit(nogil=True, _nrt=False, forceinline=True)
+@step
 def _advance(ngrams, state, word, costs):  # type: ignore[no-untyped-def]
     """Add, for each stream, the cost of `word` in its context less its cost out of context.
 
@@ -101,31 +104,51 @@ def _advance(ngrams, state, word, costs):  # type: ignore[no-untyped-def]
         costs[stream] += cost - symbols[word, stream, 1]
 
 
-@njit(cache=True, nogil=True)
-def prior_scores(edges, first, situations, cautions):  # type: ignore[no-untyped-def]
+def prior_scores(edges: Edges, first: Integers, situations: NDArray[Any], cautions: NDArray[Any]) -> Integers:
     """The score of each edge before the n-gram models are asked, in hundredths of log odds.
 
     `cautions` are log odds, in `STEPS`, held against the changes of each position.
     """
     priors = np.empty(len(edges), dtype=np.int64)
+    _prior_scores(edges, first, situations, cautions, priors)
+    return priors
+
+
+@kernel
+def _prior_scores(edges, first, situations, cautions, priors):  # type: ignore[no-untyped-def]
     for position in range(len(situations)):
         for edge in range(first[position], first[position + 1]):
             odds = 0.0
             for situation in range(SITUATIONS):
                 odds += edges[edge, WEIGHTS + situation] * np.float64(situations[position, situation])
             priors[edge] = np.rint((odds - cautions[position] * (edge > first[position])) * STEPS)
-    return priors
 
 
-@njit(cache=True, nogil=True)
-def best_path(ngrams, edges, first, priors):  # type: ignore[no-untyped-def]
+def best_path(ngrams: NGrams, edges: Edges, first: Integers, priors: Integers) -> Integers:
     """Beam search. Gives the edge that leaves each position, or -1 inside a longer edge."""
     positions = len(first) - 1
-    scores = np.full((positions + 1, _BEAM), _NO_PATH, dtype=np.int64)
-    states = np.zeros((_RING, _BEAM, _STATE), dtype=np.int32)
-    back = np.zeros((positions + 1, _BEAM, 2), dtype=np.int32)
-    state, costs = np.zeros(_STATE, dtype=np.int32), np.zeros(_STREAMS, dtype=np.int64)
-    scores[0, 0] = 0
+    scores, path = np.empty((positions + 1, _BEAM), np.int64), np.empty(positions, np.int64)
+    scores.fill(_NO_PATH)
+    path.fill(-1)
+    states, back = np.zeros((_RING, _BEAM, _STATE), np.int32), np.zeros((positions + 1, _BEAM, 2), np.int32)
+    _best_path(
+        ngrams,
+        edges,
+        first,
+        priors,
+        scores,
+        states,
+        back,
+        np.zeros(_STATE, np.int32),
+        np.zeros(_STREAMS, np.int64),
+        path,
+    )
+    return path
+
+
+@kernel
+def _best_path(ngrams, edges, first, priors, scores, states, back, state, costs, path):  # type: ignore[no-untyped-def]
+    positions, scores[0, 0] = len(path), 0
     for position in range(positions):
         floor, here = _NO_PATH, position % _RING
         for slot in range(_BEAM):
@@ -138,7 +161,8 @@ def best_path(ngrams, edges, first, priors):  # type: ignore[no-untyped-def]
                     continue
                 for field in range(_STATE):
                     state[field] = states[here, slot, field]
-                costs[:] = 0
+                for stream in range(_STREAMS):
+                    costs[stream] = 0
                 for word in range(edges[edge, LENGTH]):
                     _advance(ngrams, state, edges[edge, WORDS + word], costs)
                 score = scores[position, slot] + priors[edge]
@@ -159,21 +183,26 @@ def best_path(ngrams, edges, first, priors):  # type: ignore[no-untyped-def]
                     scores[end, rival], back[end, rival, 0], back[end, rival, 1] = score, edge, slot
                     for field in range(_STATE):
                         states[end % _RING, rival, field] = state[field]
-        states[here, :, :2] = 0
-    path = np.full(positions, -1, dtype=np.int64)
+        for slot in range(_BEAM):
+            states[here, slot, 0] = states[here, slot, 1] = 0
     position, slot = positions, 0
     while position > 0:
         edge, slot = back[position, slot, 0], back[position, slot, 1]
         position -= edges[edge, SPAN]
         path[position] = edge
-    return path
 
 
-@njit(cache=True, nogil=True)
-def costs_in_context(ngrams, edges, first, path, positions):  # type: ignore[no-untyped-def]
+def costs_in_context(
+    ngrams: NGrams, edges: Edges, first: Integers, path: Integers, positions: Integers
+) -> Integers:
     """[edge, stream]: the cost of the words around each edge of `positions`, the rest following `path`."""
     costs = np.zeros((len(edges), _STREAMS), dtype=np.int64)
-    state = np.zeros(_STATE, dtype=np.int32)
+    _costs_in_context(ngrams, edges, first, path, positions, np.zeros(_STATE, np.int32), costs)
+    return costs
+
+
+@kernel
+def _costs_in_context(ngrams, edges, first, path, positions, state, costs):  # type: ignore[no-untyped-def]
     for position in positions:
         start, end = position, position
         while start > 0 and (position - start < _WINDOW or path[start] < 0):
@@ -181,29 +210,36 @@ def costs_in_context(ngrams, edges, first, path, positions):  # type: ignore[no-
         for edge in range(first[position], first[position + 1]):
             end = max(end, min(position + edges[edge, SPAN] + _WINDOW, len(path)))
         for edge in range(first[position], first[position + 1]):
-            state[:] = 0
+            for field in range(_STATE):
+                state[field] = 0
             place = start
             while place < end:
-                step = edge if place == position else max(path[place], first[place])
-                for word in range(edges[step, LENGTH]):
-                    _advance(ngrams, state, edges[step, WORDS + word], costs[edge])
-                place += edges[step, SPAN]
-    return costs
+                taken = edge if place == position else max(path[place], first[place])
+                for word in range(edges[taken, LENGTH]):
+                    _advance(ngrams, state, edges[taken, WORDS + word], costs[edge])
+                place += edges[taken, SPAN]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def probabilities_in_context(ngrams, edges, first, priors, path, positions):  # type: ignore[no-untyped-def]
+def probabilities_in_context(
+    ngrams: NGrams, edges: Edges, first: Integers, priors: Integers, path: Integers, positions: Integers
+) -> NDArray[np.float64]:
     """The probability of each edge of `positions` among its position's, the rest following `path`."""
-    costs = costs_in_context(ngrams, edges, first, path, positions)
     result = np.zeros(len(edges))
+    if len(positions):
+        costs = costs_in_context(ngrams, edges, first, path, positions)
+        _probabilities(ngrams.weights, costs, first, priors, path, positions, result)
+    return result
+
+
+@kernel
+def _probabilities(weights, costs, first, priors, path, positions, result):  # type: ignore[no-untyped-def]
     for position in positions:
         taken, total = path[position], 0.0
         for edge in range(first[position], first[position + 1]):
             lead = priors[edge] - priors[taken]
             for stream in range(_STREAMS):
-                lead -= ngrams.weights[stream] * (costs[edge, stream] - costs[taken, stream])
+                lead -= weights[stream] * (costs[edge, stream] - costs[taken, stream])
             result[edge] = np.exp(min(lead / STEPS**2, _LARGEST_LEAD))
             total += result[edge]
         for edge in range(first[position], first[position + 1]):
             result[edge] /= total
-    return result

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from verlan.runtime.kernels import njit
+from verlan.runtime.kernels import kernel
 
 # The flags of a position.
 WORD = 1 << 0
@@ -55,20 +55,15 @@ def looks_edited(situations: NDArray[np.float32]) -> NDArray[np.float32]:
     return (1 - situations[:, CASUAL]) * (situations[:, NOISE] == 0)
 
 
-@njit(cache=True, nogil=True)
-def situations(flags):  # type: ignore[no-untyped-def]
+def situations(flags: NDArray[np.int32]) -> NDArray[np.float32]:
     """[position, `SITUATIONS`], each from 0 to 1. The first and last positions are `EDGE`s."""
     result = np.zeros((len(flags), SITUATIONS), dtype=np.float32)
     _mark_shouting(flags, result)
-    start = 0
-    for end in range(1, len(flags) + 1):
-        if end == len(flags) or flags[end] & EDGE:
-            _describe_post(flags, start, end, result)
-            start = end
+    _describe_posts(flags, result)
     return result
 
 
-@njit(nogil=True, _nrt=False)
+@kernel
 def _mark_shouting(flags, result):  # type: ignore[no-untyped-def]
     """Mark each run of words in capitals that holds a dictionary word. Punctuation does not end a run.
 
@@ -87,35 +82,40 @@ def _mark_shouting(flags, result):  # type: ignore[no-untyped-def]
             start, words, long, ordinary = end + 1, 0, 0, 0
 
 
-@njit(nogil=True, _nrt=False, error_model="numpy")
-def _describe_post(flags, start, end, result):  # type: ignore[no-untyped-def]
-    """Fill the rows of one post.
+@kernel
+def _describe_posts(flags, result):  # type: ignore[no-untyped-def]
+    """Fill the rows of each post.
 
     The first pass leaves in each row what its position adds to the post's totals. The second replaces that
     with the totals of the other positions, so that a token is no evidence against itself.
     """
-    words, suspects, accents, foreign, casual = 2, 0.0, 0.0, 0.0, 0.0
-    for place in range(start, end):
-        flag, shouted = flags[place], result[place, SHOUTED] > 0
-        case = 0 if shouted else flag & (CAPITALISED | UPPER)
-        opening = place == 0 or flags[place - 1] & OPENS != 0
-        result[place, ALWAYS] = 1
-        result[place, FIRST_CAPITAL if opening else INNER_CAPITAL] = case & CAPITALISED != 0
-        result[place, ACRONYM] = case == UPPER
-        result[place, NOISE] = flag & SUSPECT != 0 and (case == 0 or opening)
-        result[place, ACCENTS] = flag & ACCENTED != 0
-        result[place, ABROAD] = flag & FOREIGN != 0 and case == 0
-        suspects += result[place, NOISE]
-        accents += result[place, ACCENTS]
-        foreign += result[place, ABROAD]
-        casual += shouted or flag & SOCIAL != 0
-        if flag & WORD:
-            words += 1
-            casual += (place == start + 1 and case == 0) + (place == end - 1) / 2
-    for place in range(start, end):
-        slips = suspects - result[place, NOISE]
-        result[place, NOISE] = np.sqrt(slips / words)
-        result[place, FLAWLESS] = 0 if slips else min(1, words / _LONG_POST)
-        result[place, ACCENTS] = min(1, (accents - result[place, ACCENTS]) / _MANY_ACCENTS)
-        result[place, CASUAL] = min(1, casual)
-        result[place, ABROAD] = (foreign - result[place, ABROAD]) / words
+    start = 0
+    for end in range(1, len(flags) + 1):
+        if end < len(flags) and not flags[end] & EDGE:
+            continue
+        words, suspects, accents, foreign, casual = 2, 0.0, 0.0, 0.0, 0.0
+        for place in range(start, end):
+            flag, shouted = flags[place], result[place, SHOUTED] > 0
+            case = 0 if shouted else flag & (CAPITALISED | UPPER)
+            opening = place == 0 or flags[place - 1] & OPENS != 0
+            result[place, ALWAYS] = 1
+            result[place, FIRST_CAPITAL if opening else INNER_CAPITAL] = case & CAPITALISED != 0
+            result[place, ACRONYM] = case == UPPER
+            result[place, NOISE] = flag & SUSPECT != 0 and (case == 0 or opening)
+            result[place, ACCENTS] = flag & ACCENTED != 0
+            result[place, ABROAD] = flag & FOREIGN != 0 and case == 0
+            suspects += result[place, NOISE]
+            accents += result[place, ACCENTS]
+            foreign += result[place, ABROAD]
+            casual += shouted or flag & SOCIAL != 0
+            if flag & WORD:
+                words += 1
+                casual += (place == start + 1 and case == 0) + (place == end - 1) / 2
+        for place in range(start, end):
+            slips = suspects - result[place, NOISE]
+            result[place, NOISE] = np.sqrt(slips / words)
+            result[place, FLAWLESS] = 0 if slips else min(1, words / _LONG_POST)
+            result[place, ACCENTS] = min(1, (accents - result[place, ACCENTS]) / _MANY_ACCENTS)
+            result[place, CASUAL] = min(1, casual)
+            result[place, ABROAD] = (foreign - result[place, ABROAD]) / words
+        start = end

@@ -9,6 +9,7 @@ from typing import Any
 import numba
 from numba.core.caching import IndexDataCacheFile
 from numba.core.serialize import dumps
+from numba.extending import register_jitable
 
 
 class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
@@ -41,9 +42,23 @@ def njit(*, cache: bool = False, **options: Any) -> Callable[[Callable[..., Any]
     """A decorator that takes the options of ``numba.njit``."""
 
     def decorate(function: Callable[..., Any]) -> Any:
-        kernel = numba.njit(cache=cache, **options)(function)  # noqa: TID251
+        kernel = numba.njit(cache=cache, no_cfunc_wrapper=True, **options)(function)  # noqa: TID251
         if cache and not numba.config.DISABLE_JIT:
             kernel._cache._cache_file.__class__ = _CheckedFiles
         return kernel
 
     return decorate
+
+
+# Every new installation pays for compiling the kernels that analyse text. Without Numba's runtime they cannot
+# allocate, so their callers bring the arrays, but they compile in half the time and count no references.
+_LEAN: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+
+kernel = njit(cache=True, **_LEAN)
+"""For a function that Python calls."""
+
+summing_kernel = njit(cache=True, fastmath={"reassoc", "contract"}, **_LEAN)
+"""The same, with sums reordered so that they become vectors. The order depends on the arrays' sizes alone."""
+
+step: Callable[[Any], Any] = register_jitable(forceinline=True, no_cfunc_wrapper=True, **_LEAN)
+"""For a function that only kernels call."""

@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from verlan.engine import Analysis, Layer, Request
 from verlan.neural.calibration import Curve
 from verlan.neural.heads.dependencies import DependencyHead
 from verlan.neural.heads.entities import EntityHead
-from verlan.neural.heads.head import Decoding, Example, Head, Matrix, Output
+from verlan.neural.heads.head import Decoding, Example, Head, Matrix, Output, Run
 from verlan.neural.heads.morphology import MorphologyHead
 from verlan.neural.heads.spelling import SpellingHead
 from verlan.neural.heads.tags import TagHead
@@ -28,6 +30,8 @@ KINDS: Sequence[type[Head]] = (
     SpellingHead,
 )
 """In the order in which they decode."""
+
+_ABSENT = list(Analysis()._asdict().items())
 
 
 @dataclass(frozen=True)
@@ -99,8 +103,8 @@ class Decoder:
         ]
 
     def __call__(self, requests: Sequence[Request], outputs: Arrays) -> Iterable[Analysis]:
-        """Lazily, as `Decode` explains."""
-        analyses: Iterable[Analysis] = [Analysis()] * len(requests)
+        run = Run(requests, np.array([len(request.words) for request in requests]), outputs, {})
         for decode in self._decoders:
-            analyses = decode(requests, outputs, analyses)
-        return analyses
+            run.found.update(decode(run))
+        fields = [run.found.get(name) or [absent] * len(requests) for name, absent in _ABSENT]
+        return map(Analysis._make, zip(*fields, strict=True))

@@ -7,31 +7,33 @@ time the scores that are computed here with tensors.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from verlan.engine import Analysis, Dependencies, Request
+from verlan.engine import Analysis, Dependencies
 from verlan.neural import arcs
 from verlan.neural.arcs import FURTHEST
 from verlan.neural.classes import numbered, with_common
+from verlan.neural.classifiers import PairClassifier, choose, options_of
 from verlan.neural.heads.head import (
     Decode,
     Decoding,
+    Findings,
     Head,
     Matrix,
     Output,
+    Run,
     classify,
     cross_entropy,
     look_up,
     softened,
     take,
 )
-from verlan.neural.settings import Shape
-from verlan.store import Arrays
+from verlan.neural.settings import WINDOW, Shape
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -124,19 +126,25 @@ def _distance_rows(distances: Tensor) -> Tensor:
 
 class _Decoder:
     def __init__(self, relations: Sequence[str], decoding: Decoding) -> None:
-        self._relations, self._curve = np.array(relations, object), decoding.curve
-        self._weights = arcs.ArcWeights(*(decoding.matrices[name] for name in arcs.ArcWeights._fields))
+        self._relations, self._curve, matrices = (
+            np.array(relations, object),
+            decoding.curve,
+            decoding.matrices,
+        )
+        self._classify = PairClassifier(matrices["arc_lengths"], -FURTHEST, matrices["relation_classifier"])
+        self._any_head = options_of(np.ones((1, WINDOW), np.bool_))
+        is_root = np.arange(len(relations)) == 0
+        self._options = options_of(np.array([is_root, ~is_root]))
 
-    def __call__(
-        self, requests: Sequence[Request], outputs: Arrays, analyses: Iterable[Analysis]
-    ) -> Iterator[Analysis]:
-        lengths = [len(request.words) for request in requests]
-        vectors = outputs["dependents"], outputs["governors"], outputs["reaches"]
-        heads, relations, sure = arcs.parse(*vectors, np.array(lengths), self._weights)
-        rows = zip(
-            heads.tolist(), self._relations[relations].tolist(), self._curve(sure).tolist(), strict=True
-        )
-        return (
-            analysis._replace(dependencies=Dependencies(*(own[:length] for own in row)))
-            for length, analysis, row in zip(lengths, analyses, rows, strict=True)
-        )
+    def __call__(self, run: Run) -> Findings:
+        ends = run.outputs["dependents"], run.outputs["governors"]
+        logits = arcs.head_logits(*ends, run.outputs["reaches"], run.lengths)
+        heads, of_heads = choose(logits, self._any_head, given=arcs.best_heads(logits, run.lengths))
+        pairs = np.empty((*heads.shape, 3), np.int64)
+        pairs[..., 0], pairs[..., 1] = np.arange(len(heads))[:, None], np.arange(heads.shape[1])
+        pairs[..., 2] = heads
+        depends = (heads != pairs[..., 1]).astype(np.int64)
+        labels = self._classify(*ends, pairs.reshape(-1, 3)).reshape(*heads.shape, -1)
+        relations, of_relations = choose(labels, self._options, depends)
+        columns = (heads + 1) * depends, self._relations[relations], self._curve(of_heads * of_relations)
+        return {"dependencies": list(map(Dependencies, *map(run.rows, columns)))}

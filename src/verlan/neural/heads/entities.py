@@ -7,20 +7,19 @@ overlap.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from verlan.engine import Analysis, Request
-from verlan.neural.chart import Floats, Integers
+from verlan.engine import Analysis
 from verlan.neural.classes import with_common
-from verlan.neural.heads.head import Decode, Decoding, Head, Output, cross_entropy, softened
+from verlan.neural.classifiers import Doubles, Floats, Integers
+from verlan.neural.heads.head import Decode, Decoding, Findings, Head, Output, Run, cross_entropy, softened
 from verlan.neural.settings import Shape
-from verlan.runtime.kernels import njit
-from verlan.store import Arrays
+from verlan.runtime.kernels import kernel
 from verlan.tree import Bracket
 
 if TYPE_CHECKING:
@@ -67,70 +66,61 @@ class EntityHead(Head):
         return cross_entropy(own["entities"], targets[0], real)
 
     def decoder(self, decoding: Decoding) -> Decode:
-        def decode(
-            requests: Sequence[Request], outputs: Arrays, analyses: Iterable[Analysis]
-        ) -> Iterator[Analysis]:
-            lengths = np.array([len(request.words) for request in requests])
-            spans, probabilities = best_entities(outputs["entities"], lengths)
-            found, sure = [list[Bracket]() for _ in requests], [list[float]() for _ in requests]
-            for (row, kind, start, end), one in zip(
-                spans.tolist(), decoding.curve(probabilities).tolist(), strict=True
-            ):
+        def decode(run: Run) -> Findings:
+            found, sure = [list[Bracket]() for _ in run.requests], [list[float]() for _ in run.requests]
+            spans, probabilities = best_entities(run.outputs["entities"], run.lengths)
+            confidences = decoding.curve(probabilities).tolist()
+            for (row, kind, start, end), confidence in zip(spans.tolist(), confidences, strict=True):
                 found[row].insert(0, Bracket(self.entity_types[kind], start, end))
-                sure[row].insert(0, one)
-            return (
-                analysis._replace(entities=entities, entity_confidences=confidences)
-                for analysis, entities, confidences in zip(analyses, found, sure, strict=True)
-            )
+                sure[row].insert(0, confidence)
+            return {"entities": found, "entity_confidences": sure}
 
         return decode
 
 
-@njit(cache=True, nogil=True)
-def _best_endings(logits: Floats) -> tuple[NDArray[np.float64], Integers, Integers]:
-    """For the words before each position: their best score, and the type and start of their last entity.
-
-    The type is -1 if the last word is in none.
-    """
-    length = len(logits)
-    best, kinds, starts = np.zeros(length + 1), np.full(length + 1, -1), np.arange(-1, length)
-    for end in range(1, length + 1):
-        best[end] = best[end - 1] + logits[end - 1, 0]
-        for kind in range(logits.shape[1] // _PLACES):
-            own, after_first = logits[:, kind * _PLACES :], 0.0
-            for start in range(end - 1, max(end - _LONGEST, 0) - 1, -1):
-                alone = start == end - 1
-                score = best[start] + own[start, _ONLY if alone else _FIRST] + after_first
-                if score > best[end]:
-                    best[end], kinds[end], starts[end] = score, kind, start
-                after_first += own[start, _LAST if alone else _INNER]
-    return best, kinds, starts
-
-
-@njit(cache=True, nogil=True)
-def best_entities(logits: Floats, lengths: Integers) -> tuple[Integers, NDArray[np.float64]]:
+def best_entities(logits: Floats, lengths: Integers) -> tuple[Integers, Doubles]:
     """From [sentence, word, class]: rows of (sentence, type, start, end), and the probability of each.
 
     Within a sentence, the last entity comes first.
     """
-    found, sure, count = np.empty((lengths.sum(), 4), np.int64), np.empty(lengths.sum()), 0
-    for row, end in enumerate(lengths):
-        best, kinds, starts = _best_endings(logits[row, :end])
+    sentences, longest, _ = logits.shape
+    found, sure = np.empty((sentences * longest, 4), np.int64), np.empty(sentences * longest)
+    count = _best_entities(
+        logits, lengths, np.zeros(longest + 1), np.empty((longest + 1, 2), np.int64), found, sure
+    )
+    return found[:count], sure[:count]
+
+
+@kernel
+def _best_entities(
+    logits: Floats, lengths: Integers, best: Doubles, endings: Integers, found: Integers, sure: Doubles
+) -> int:
+    """The words before each position have a `best` score, and in `endings` the type and start of their last
+    entity. The type is -1 if the last word is in none.
+    """
+    count = 0
+    for row in range(len(lengths)):
+        for end in range(1, lengths[row] + 1):
+            best[end], endings[end, 0], endings[end, 1] = best[end - 1] + logits[row, end - 1, 0], -1, end - 1
+            for kind in range(logits.shape[2] // _PLACES):
+                own, after_first = kind * _PLACES, 0.0
+                for start in range(end - 1, end - _LONGEST - 1 if end > _LONGEST else -1, -1):
+                    alone = start == end - 1
+                    score = best[start] + logits[row, start, own + (_ONLY if alone else _FIRST)] + after_first
+                    if score > best[end]:
+                        best[end], endings[end, 0], endings[end, 1] = score, kind, start
+                    after_first += logits[row, start, own + (_LAST if alone else _INNER)]
+        end = lengths[row]
         while end:
-            start = starts[end]
-            if kinds[end] >= 0:
-                sure[count] = np.exp(best[end] - best[start])
+            kind, start = endings[end, 0], endings[end, 1]
+            if kind >= 0:
+                sure[count] = math.exp(best[end] - best[start])
                 for word in range(start, end):
                     total = 0.0
-                    for logit in logits[row, word]:
-                        total += np.exp(np.float64(logit))
+                    for number in range(logits.shape[2]):
+                        total += math.exp(np.float64(logits[row, word, number]))
                     sure[count] /= total
-                found[count, 0], found[count, 1], found[count, 2], found[count, 3] = (
-                    row,
-                    kinds[end],
-                    start,
-                    end,
-                )
+                found[count, 0], found[count, 1], found[count, 2], found[count, 3] = row, kind, start, end
                 count += 1
             end = start
-    return found[:count], sure[:count]
+    return count

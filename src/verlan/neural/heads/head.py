@@ -7,12 +7,15 @@ from which training builds the modules and exports them, and its loss calls only
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+
+from numpy.typing import NDArray
 
 from verlan.engine import Analysis, Layer, Request
 from verlan.neural.calibration import Curve
+from verlan.neural.classifiers import Integers
 from verlan.neural.settings import Shape
 from verlan.store import Arrays, pack_strings, unpack_strings
 
@@ -22,12 +25,29 @@ if TYPE_CHECKING:
     Tensors = Mapping[str, Tensor]
     """A head's outputs, as [sentence, word, unit], and its matrices, by name."""
 
-Decode = Callable[[Sequence[Request], Arrays, Iterable[Analysis]], Iterator[Analysis]]
-"""From a run of requests and the network's outputs for them, adds a head's findings to their analyses.
+Findings = dict[str, Sequence[Any]]
+"""Some fields of `Analysis`, by name, each with its value for every request of a run."""
 
-It calls its kernels at once and builds its objects lazily, so that a whole batch goes through the network and
-the kernels while their weights are still in the processor's cache.
-"""
+
+class Run(NamedTuple):
+    """Requests that went through the network together."""
+
+    requests: Sequence[Request]
+    lengths: Integers
+    outputs: Arrays
+    """The network's, as [sentence, word, unit]."""
+    found: Findings
+    """By the heads that have decoded so far."""
+
+    def rows(self, values: NDArray[Any]) -> list[list[Any]]:
+        """An array of [sentence, word] as a list for each request, without its padding."""
+        rows = values.tolist()
+        for row, request in zip(rows, self.requests, strict=True):
+            del row[len(request.words) :]
+        return rows
+
+
+Decode = Callable[[Run], Findings]
 
 TEMPERATURE = 1.5
 """A fine-tuned teacher is too sure of itself. Softened, it also tells which readings come second."""

@@ -5,20 +5,19 @@ A word's features are one class (``Gender=Fem|Number=Sing``), so only combinatio
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from verlan.engine import Analysis, Morphology, Request
+from verlan.engine import Analysis, Morphology
 from verlan.engine.protocol import UNKNOWN_FEATURES
-from verlan.neural import chart
 from verlan.neural.classes import Classes, with_common
-from verlan.neural.heads.head import Decode, Decoding, Head, Output, cross_entropy, softened
+from verlan.neural.classifiers import choose, options_of
+from verlan.neural.heads.head import Decode, Decoding, Findings, Head, Output, Run, cross_entropy, softened
 from verlan.neural.settings import Shape
-from verlan.store import Arrays
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -73,19 +72,15 @@ def _split(label: str) -> tuple[str, str]:
 
 class _Decoder:
     def __init__(self, classes: Classes) -> None:
-        self._fits = classes.fits
-        self._upos, self._features = (
-            np.array([*classes.categories], object),
-            np.array([*classes.functions], object),
+        self._upos = np.array([*classes.categories], object)
+        self._features = np.array([*classes.functions], object)
+        self._any, self._fitting = (
+            options_of(np.ones((1, len(self._upos)), np.bool_)),
+            options_of(classes.fits),
         )
 
-    def __call__(
-        self, requests: Sequence[Request], outputs: Arrays, analyses: Iterable[Analysis]
-    ) -> Iterator[Analysis]:
-        free = np.full(outputs["upos"].shape[:2], -1)
-        upos, features, _ = chart.tag(outputs["upos"], outputs["feats"], self._fits, free)
-        rows = zip(self._upos[upos].tolist(), self._features[features].tolist(), strict=True)
-        return (
-            analysis._replace(morphology=Morphology(*(own[: len(request.words)] for own in row)))
-            for request, analysis, row in zip(requests, analyses, rows, strict=True)
-        )
+    def __call__(self, run: Run) -> Findings:
+        upos, _ = choose(run.outputs["upos"], self._any)
+        features, _ = choose(run.outputs["feats"], self._fitting, upos)
+        rows = run.rows(self._upos[upos]), run.rows(self._features[features])
+        return {"morphology": list(map(Morphology, *rows))}

@@ -6,19 +6,19 @@ As in Omelianchuk et al. (2020), a class is an edit and not a word, so what is l
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from verlan.engine import Analysis, Correction, Request
+from verlan.engine import Analysis, Correction
 from verlan.engine.edits import KEEP
 from verlan.neural.classes import numbered, with_common
-from verlan.neural.heads.head import Decode, Decoding, Head, Output, cross_entropy, softened
+from verlan.neural.heads.head import Decode, Decoding, Findings, Head, Output, Run, cross_entropy, softened
 from verlan.neural.settings import Shape
-from verlan.store import Arrays
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -65,19 +65,18 @@ class SpellingHead(Head):
         return cross_entropy(own["edits"], targets[0], real)
 
     def decoder(self, decoding: Decoding) -> Decode:
-        def decode(
-            requests: Sequence[Request], outputs: Arrays, analyses: Iterable[Analysis]
-        ) -> Iterator[Analysis]:
-            logits, found = outputs["edits"], [list[Correction]() for _ in requests]
+        def decode(run: Run) -> Findings:
+            logits, found = run.outputs["edits"], [list[Correction]() for _ in run.requests]
             best_edit = logits[..., 1:].max(axis=-1, initial=-np.inf)
-            rows, words = np.nonzero(best_edit > logits[..., 0] + np.log(_PLAUSIBLE))
-            odds = np.exp(logits[rows, words] - best_edit[rows, words, None])
-            shares = (odds / odds.sum(axis=-1, keepdims=True))[:, 1:]
-            places, edits = np.nonzero(shares >= _PLAUSIBLE)
-            columns = (rows[places], words[places], edits + 1, decoding.curve(shares[places, edits]))
-            for row, word, edit, sure in zip(*(column.tolist() for column in columns), strict=True):
-                if word < len(requests[row].words):
-                    found[row].append(Correction(word, self.edits[edit], sure))
-            return (analysis._replace(corrections=own) for analysis, own in zip(analyses, found, strict=True))
+            rows, words = (best_edit > logits[..., 0] + math.log(_PLAUSIBLE)).nonzero()
+            if len(rows):
+                odds = np.exp(logits[rows, words] - best_edit[rows, words, None])
+                shares = (odds / odds.sum(axis=-1, keepdims=True))[:, 1:]
+                places, edits = (shares >= _PLAUSIBLE).nonzero()
+                columns = (rows[places], words[places], edits + 1, decoding.curve(shares[places, edits]))
+                for row, word, edit, sure in zip(*(column.tolist() for column in columns), strict=True):
+                    if word < len(run.requests[row].words):
+                        found[row].append(Correction(word, self.edits[edit], sure))
+            return {"corrections": found}
 
         return decode

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from verlan.engine import Analysis, Request
-from verlan.neural import chart
+from verlan.engine import Analysis
 from verlan.neural.classes import Classes, with_common
-from verlan.neural.heads.head import Decode, Decoding, Head, Output, cross_entropy, softened
+from verlan.neural.classifiers import choose, options_of
+from verlan.neural.heads.head import Decode, Decoding, Findings, Head, Output, Run, cross_entropy, softened
 from verlan.neural.settings import Shape
-from verlan.store import Arrays
 from verlan.tree import Tree, join_label
 
 if TYPE_CHECKING:
@@ -68,33 +67,26 @@ class TagHead(Head):
 class _Decoder:
     def __init__(self, classes: Classes, decoding: Decoding) -> None:
         self._known, self._curve = classes.categories, decoding.curve
-        self._fits = classes.allowed(functions=decoding.functions)
+        self._tags = options_of(np.ones((1, len(self._known)), np.bool_))
+        self._functions = options_of(classes.allowed(functions=decoding.functions))
         labels = [[join_label(tag, function) for function in classes.functions] for tag in self._known]
         self._labels = np.array(labels, object)
 
-    def __call__(
-        self, requests: Sequence[Request], outputs: Arrays, analyses: Iterable[Analysis]
-    ) -> Iterator[Analysis]:
-        given = np.full(outputs["tags"].shape[:2], -1)
-        for row, request in enumerate(requests):
-            for at, tag in (request.tags or {}).items():
-                given[row, at] = self._known.get(tag, -1)
-        chosen = chart.tag(outputs["tags"], outputs["tag_functions"], self._fits, given)
-        return self._with_tags(requests, chosen, analyses)
-
-    def _with_tags(
-        self, requests: Sequence[Request], chosen: chart.Tags, analyses: Iterable[Analysis]
-    ) -> Iterator[Analysis]:
-        categories, functions, probabilities = chosen
-        labels, confidences = (
-            self._labels[categories, functions].tolist(),
-            self._curve(probabilities).tolist(),
-        )
-        for request, analysis, tags, sure in zip(requests, analyses, labels, confidences, strict=True):
-            for at, imposed in (request.tags or {}).items():
-                sure[at] = 1.0
-                if imposed not in self._known:
-                    tags[at] = imposed
-            length = len(request.words)
-            tree = Tree(tuple(request.words), tuple(tags[:length]))
-            yield analysis._replace(tree=tree, tag_confidences=sure[:length])
+    def __call__(self, run: Run) -> Findings:
+        imposed = [
+            (row, at, tag)
+            for row, request in enumerate(run.requests)
+            if request.tags
+            for at, tag in request.tags.items()
+        ]
+        tags, probabilities = choose(run.outputs["tags"], self._tags)
+        for row, at, tag in imposed:
+            tags[row, at] = self._known.get(tag, tags[row, at])
+        functions, _ = choose(run.outputs["tag_functions"], self._functions, tags)
+        labels, confidences = run.rows(self._labels[tags, functions]), run.rows(self._curve(probabilities))
+        for row, at, tag in imposed:
+            confidences[row][at] = 1.0
+            if tag not in self._known:
+                labels[row][at] = tag
+        trees = [Tree(tuple(one.words), tuple(own)) for one, own in zip(run.requests, labels, strict=True)]
+        return {"tree": trees, "tag_confidences": confidences}

@@ -7,10 +7,9 @@ The kernels of `chart` compute at run time the scores that are computed here wit
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,13 +18,16 @@ from numpy.typing import NDArray
 from verlan.engine import Analysis, Request
 from verlan.neural import chart
 from verlan.neural.classes import Classes, with_common
+from verlan.neural.classifiers import FREE, Integers, PairClassifier, choose, options_of
 from verlan.neural.heads.head import (
     TEMPERATURE,
     Decode,
     Decoding,
+    Findings,
     Head,
     Matrix,
     Output,
+    Run,
     classify,
     cross_entropy,
     look_up,
@@ -34,13 +36,15 @@ from verlan.neural.heads.head import (
 )
 from verlan.neural.heads.tags import FUNCTIONS
 from verlan.neural.settings import WINDOW, Shape
-from verlan.store import Arrays
-from verlan.tree import Tree, join_label, shared_bracket, split_label
+from verlan.tree import Bracket, Tree, join_label, shared_bracket, split_label
 
 if TYPE_CHECKING:
     from torch import Tensor
 
     from verlan.neural.heads.head import Tensors
+
+_Imposed = dict[tuple[int, int], list[str]]
+"""The categories that a request asks for over each span."""
 
 
 @dataclass(frozen=True)
@@ -167,7 +171,9 @@ class _Decoder:
 
     def __init__(self, head: TreeHead, decoding: Decoding) -> None:
         classes, self._top, self._curve = head.classes, head.usual_top, decoding.curve
-        self._weights = chart.SpanWeights(*(decoding.matrices[name] for name in chart.SpanWeights._fields))
+        self._widths, self._phrase = decoding.matrices["widths"], decoding.matrices["phrase"]
+        both = np.concatenate([decoding.matrices["categories"], decoding.matrices["functions"]])
+        self._classify = PairClassifier(self._widths, 0, both)
         self._chains = [tuple(category.split(" ")) for category in classes.categories]
         self._labels = {(number, 0): chain for number, chain in enumerate(self._chains)}
         placed = np.zeros((2, len(self._chains)), np.bool_)
@@ -177,58 +183,65 @@ class _Decoder:
                 row[category] = True
                 labels = tuple(join_label(*split_label(label)) for label in chain.split(" "))
                 self._labels.setdefault((category, function), labels)
-        self._grid = chart.Grid(placed, classes.allowed(functions=decoding.functions), links_of(self._chains))
+        self._placed, self._options, self._links = placed, options_of(placed), links_of(self._chains)
+        # The classifier's functions come after its categories. A span with no category has no function.
+        fits = classes.allowed(functions=decoding.functions)
+        self._functions = options_of(np.pad(fits, ((0, 1), (len(self._chains), 0))))
 
-    def __call__(
-        self, requests: Sequence[Request], outputs: Arrays, analyses: Iterable[Analysis]
-    ) -> Iterator[Analysis]:
-        lengths, pins = np.array([len(request.words) for request in requests]), self._pins(requests)
-        found = chart.parse(
-            outputs["openings"], outputs["closings"], lengths, self._weights, self._grid, pins
-        )
-        return self._with_phrases(requests, found, analyses)
-
-    def _pins(self, requests: Sequence[Request]) -> chart.Pins:
-        """An imposed span may have any chain that holds its imposed labels."""
-        starts, spans, allowed = [0], [], []
-        for request in requests:
-            for (start, end), labels in _imposed(request).items():
-                placed = self._grid.placed[int(end - start == len(request.words))]
-                spans.append((start, end - 1))
-                allowed.append(placed & [set(labels).issubset(chain) for chain in self._chains])
-            starts.append(len(spans))
-        return chart.Pins(
-            np.array(starts), np.array(spans, np.int64, ndmin=2), np.array(allowed, np.bool_, ndmin=2)
-        )
-
-    def _with_phrases(
-        self, requests: Sequence[Request], found: chart.Phrases, analyses: Iterable[Analysis]
-    ) -> Iterator[Analysis]:
-        phrases, counts, expected = found
-        rows, confidences = iter(phrases.tolist()), self._curve(expected).tolist()
-        for request, analysis, count, sure in zip(
-            requests, analyses, counts.tolist(), confidences, strict=True
+    def __call__(self, run: Run) -> Findings:
+        ends, imposed = (run.outputs["openings"], run.outputs["closings"]), list(map(_imposed, run.requests))
+        probabilities, totals = chart.phrase_probabilities(*ends, run.lengths, self._widths, self._phrase)
+        pins, options = self._pins(run, imposed, probabilities.shape)
+        spans = chart.best_spans(probabilities, pins, run.lengths)
+        logits = self._classify(*ends, spans.places)
+        chains, expected = chart.best_chains(spans, logits, options, self._links, totals)
+        functions = choose(logits, self._functions, chains)[0] - len(self._chains)
+        brackets: list[list[Bracket]] = [[] for _ in imposed]
+        for (row, first, last), chain, function in zip(
+            spans.places.tolist(), chains.tolist(), functions.tolist(), strict=True
         ):
-            imposed, brackets = _imposed(request), []
-            for start, end, category, function in islice(rows, count):
-                pinned = imposed.pop((start, end), ()) if imposed else ()
-                whole = end - start == len(request.words)
-                for label in (
-                    self._labels[category, function] if category >= 0 else self._chain(pinned, whole)
-                ):
-                    brackets.append(shared_bracket(label, start, end))
-            tree = Tree(analysis.tagged.leaves, analysis.tagged.tags, tuple(brackets))
-            fallback = "constraints dropped" if imposed else None
-            yield analysis._replace(tree=tree, confidence=sure, fallback=fallback)
+            pinned = imposed[row].pop((first, last + 1), ()) if imposed[row] else ()
+            if chain != FREE:
+                labels: Sequence[str] = self._labels[chain, function]
+            else:
+                labels = pinned and self._chain(pinned, last - first + 1 == len(run.requests[row].words))
+            for label in labels:
+                brackets[row].append(shared_bracket(label, first, last + 1))
+        expected[[row for row, own in enumerate(brackets) if not own]] = 1
+        return {
+            "tree": [
+                Tree(tagged.leaves, tagged.tags, tuple(own))
+                for tagged, own in zip(run.found["tree"], brackets, strict=True)
+            ],
+            "confidence": self._curve(expected).tolist(),
+            "fallback": ["constraints dropped" if left else None for left in imposed],
+        }
+
+    def _pins(
+        self, run: Run, imposed: Sequence[_Imposed], shape: Sequence[int]
+    ) -> tuple[NDArray[np.int32], Integers]:
+        """A chart of the spans that must be phrases, which points into a table of the chains they may have.
+
+        A whole sentence is such a span. One that a request imposes may have any chain that holds its labels.
+        """
+        pins, allowed = np.zeros(shape, np.int32), list(self._placed) if any(imposed) else []
+        for row, request in enumerate(run.requests):
+            pins[row, 0, len(request.words) - 1] = bool(self._top)
+            for (start, end), labels in imposed[row].items():
+                pins[row, start, end - 1], placed = (
+                    len(allowed),
+                    self._placed[int(end - start == len(request.words))],
+                )
+                allowed.append(placed & [set(labels).issubset(chain) for chain in self._chains])
+        return pins, options_of(np.array(allowed)) if allowed else self._options
 
     def _chain(self, pinned: Sequence[str], whole: bool) -> Sequence[str]:
         """For imposed labels that no known chain holds. Over a whole sentence, the usual top is added."""
         return [self._top, *pinned] if whole and self._top and self._top not in pinned else pinned
 
 
-def _imposed(request: Request) -> dict[tuple[int, int], list[str]]:
-    """The categories that a request asks for over each span."""
-    imposed: dict[tuple[int, int], list[str]] = {}
+def _imposed(request: Request) -> _Imposed:
+    imposed: _Imposed = {}
     for label, start, end in request.brackets:
         imposed.setdefault((start, end), []).append(split_label(label)[0])
     return imposed
