@@ -83,3 +83,34 @@ def dictate(monkeypatch):
         monkeypatch.setattr(NeuralEngine, "analyse", dictated)
 
     return dictate
+
+
+@pytest.fixture
+def find_names(monkeypatch):
+    """Makes pipelines that are loaded from now on find these names and no other: ``Paris="LOC"``."""
+    from verlan.neural.engine import NeuralEngine
+    from verlan.pipeline.layers import offered_layers
+
+    def find_names(**labels):
+        names = {tuple(name.lower().split("_")): label for name, label in labels.items()}
+        analyse = NeuralEngine.analyse
+
+        def brackets(words):
+            return [
+                verlan.Bracket(label, start, start + len(name))
+                for start in range(len(words))
+                for name, label in names.items()
+                if tuple(word.lower() for word in words[start : start + len(name)]) == name
+            ]
+
+        def found(engine, requests, layers):
+            pairs = zip(requests, analyse(engine, requests, frozenset(layers) - {"entities"}), strict=True)
+            return [one._replace(entities=brackets(request.words)) for request, one in pairs]
+
+        monkeypatch.setattr(NeuralEngine, "analyse", found)
+        for module in ("pipeline.pipeline", "corpus.analyser"):
+            monkeypatch.setattr(
+                f"verlan.{module}.offered_layers", lambda own: offered_layers(own) | {"entities"}
+            )
+
+    return find_names

@@ -129,7 +129,11 @@ class TextOptions:
     ] = None
     rows: Annotated[
         str,
-        _option(_OUTPUT, "What a row of a table is: post, token, phrase, ud_word or entity.", metavar="NAME"),
+        _option(
+            _OUTPUT,
+            "What a row of a table is: post, token, word, entity, clause, phrase or normalized_phrase.",
+            metavar="NAME",
+        ),
     ] = "post"
     ids: Annotated[bool, _option(_OUTPUT, "Put each post's id or line number before its lines.", "--ids")] = (
         False

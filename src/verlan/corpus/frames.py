@@ -20,7 +20,7 @@ except ImportError:
         "data frames need Verlan's `dask` extra; in Verlan's folder, run: pip install \".[dask]\""
     ) from None
 
-_DTYPES = {"string": "string", "int64": "Int64", "double": "Float64"}
+_DTYPES = {"string": "string", "int64": "Int64", "double": "Float64", "bool": "boolean"}
 
 
 def analyse_frame(

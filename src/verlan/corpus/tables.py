@@ -1,18 +1,19 @@
-"""Analysed posts as flat tables: a row for each post, token, phrase, UD word or entity."""
+"""Analysed posts as flat tables: a row for each post, token, word, entity, clause or phrase."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from verlan.corpus import syntax_rows
 from verlan.corpus.analyser import Outcome
 from verlan.corpus.post_columns import ARROW_TYPES, post_columns
-from verlan.document import Document, Entity, Sentence, Token, UdWord
+from verlan.document import Document, Entity, Token
 from verlan.document.fields import STEPS, Field, Step, fields_of
-from verlan.document.text import standard_text
 from verlan.errors import InputError
 from verlan.formats.json_objects import DIGITS
-from verlan.formats.tagged import joined
 from verlan.pipeline.layers import require
+from verlan.ud.names import name_key
 
 
 class _Table(NamedTuple):
@@ -62,38 +63,17 @@ def _token_table(steps: Collection[Step]) -> _Table:
     def rows(document: Document) -> Iterator[Sequence[Any]]:
         for number, sentence in enumerate(document.sentences):
             tokens = sentence.tokens
-            lemmas = [_lemmas(sentence)] if "tags" in steps else []
+            lemmas = [syntax_rows.token_lemmas(sentence)] if "tags" in steps else []
             cells = [_cells(field, tokens) for field in fields]
             yield from zip([number] * len(tokens), range(len(tokens)), *cells, *lemmas, strict=True)
 
     return _Table(columns, rows)
 
 
-def _phrase_table(steps: Collection[Step]) -> _Table:
-    numbers = dict.fromkeys(("sentence", "phrase", "parent", "start", "end"), "int64")
-    texts = dict.fromkeys(
-        ("label", "function", "text", "normalized", "head", "head_tag", "head_lemma"), "string"
-    )
-    return _Table(numbers | texts, _phrases)
-
-
-def _ud_word_table(steps: Collection[Step]) -> _Table:
-    """Words count from 1 here, so that `head` is the `ud_word` of another row."""
-    fields = _simple_fields(UdWord, steps)
-    of_head = ("text", "lemma", "upos")
-    columns = {"sentence": "int64", "ud_word": "int64"} | _types(fields)
-
-    def rows(document: Document) -> Iterator[Sequence[Any]]:
-        for number, sentence in enumerate(document.sentences):
-            words = sentence.ud_words
-            cells = [_cells(field, words) for field in fields]
-            heads = [
-                [getattr(words[one.head - 1], name) if one.head else None for one in words]
-                for name in of_head
-            ]
-            yield from zip([number] * len(words), range(1, len(words) + 1), *cells, *heads, strict=True)
-
-    return _Table(columns | {f"head_{name}": "string" for name in of_head}, rows)
+def _word_table(steps: Collection[Step]) -> _Table:
+    with_entities = "entities" in steps
+    columns = syntax_rows.WORD_COLUMNS | (syntax_rows.WORD_ENTITY_COLUMNS if with_entities else {})
+    return _Table(columns, partial(syntax_rows.word_rows, with_entities=with_entities))
 
 
 def _entity_table(steps: Collection[Step]) -> _Table:
@@ -103,17 +83,23 @@ def _entity_table(steps: Collection[Step]) -> _Table:
         for number, sentence in enumerate(document.sentences):
             entities = sentence.entities or []
             cells = [_cells(field, entities) for field in fields]
-            yield from zip([number] * len(entities), range(len(entities)), *cells, strict=True)
+            keys = [name_key(entity.normalized) for entity in entities]
+            yield from zip([number] * len(entities), range(len(entities)), *cells, keys, strict=True)
 
-    return _Table({"sentence": "int64", "entity": "int64"} | _types(fields), rows)
+    return _Table({"sentence": "int64", "entity": "int64"} | _types(fields) | {"key": "string"}, rows)
 
 
 _TABLES: dict[str, tuple[Step, Callable[[Collection[Step]], _Table]]] = {
     "post": ("tokenize", _post_table),
     "token": ("tokenize", _token_table),
-    "phrase": ("trees", _phrase_table),
-    "ud_word": ("dependencies", _ud_word_table),
+    "word": ("dependencies", _word_table),
     "entity": ("entities", _entity_table),
+    "clause": ("dependencies", lambda _: _Table(syntax_rows.CLAUSE_COLUMNS, syntax_rows.clause_rows)),
+    "phrase": ("trees", lambda _: _Table(syntax_rows.PHRASE_COLUMNS, syntax_rows.phrase_rows)),
+    "normalized_phrase": (
+        "trees",
+        lambda _: _Table(syntax_rows.PHRASE_COLUMNS, syntax_rows.normalized_phrase_rows),
+    ),
 }
 """For each kind of row, the step without which there are none, and what makes its table."""
 
@@ -135,26 +121,3 @@ def _types(fields: Iterable[Field]) -> dict[str, str]:
 def _cells(field: Field, items: Sequence[Any]) -> Iterable[Any]:
     values = map(field.of if field.member else attrgetter(field.attribute), items)
     return [value and round(float(value), DIGITS) for value in values] if field.type is float else values
-
-
-def _phrases(document: Document) -> Iterator[list[Any]]:
-    for number, sentence in enumerate(document.sentences):
-        phrases, lemmas = sentence.tree.phrases() if sentence.tree else [], _lemmas(sentence)
-        ranks = {phrase.index: rank for rank, phrase in enumerate(phrases)}
-        for rank, phrase in enumerate(phrases):
-            tokens, head, parent = sentence.tokens[phrase.start : phrase.end], phrase.head, phrase.parent
-            start, end = tokens[0].start, tokens[-1].end
-            yield [
-                *(number, rank, None if parent is None else ranks[parent.index], start, end),
-                *(phrase.label, phrase.function or None, document.text[start:end], standard_text(tokens)),
-                *(head.leaves[0], head.label, lemmas[head.start]),
-            ]
-
-
-def _lemmas(sentence: Sentence) -> list[str | None]:
-    """For each token, the lemmas of the words that its run is read as."""
-    lemmas: list[str | None] = [None] * len(sentence.tokens)
-    for link in sentence.alignment:
-        lemma = " ".join([joined(sentence.words[index].lemma or "") for index in link.words]).strip()
-        lemmas[link.tokens.start : link.tokens.stop] = [lemma or None] * len(link.tokens)
-    return lemmas

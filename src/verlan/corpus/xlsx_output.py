@@ -64,7 +64,9 @@ def _new_sheet(book: Workbook, names: Iterable[str]) -> Any:
 
 def _write_row(sheet: Any, at: int, cells: Iterable[Any]) -> None:
     for column, cell in enumerate(cells):
-        if isinstance(cell, int | float) and abs(cell) < _LARGEST_EXACT:
+        if isinstance(cell, bool):
+            sheet.write_boolean(at, column, cell)
+        elif isinstance(cell, int | float) and abs(cell) < _LARGEST_EXACT:
             sheet.write_number(at, column, cell)
         elif cell is not None and cell != "":
             sheet.write_string(at, column, str(cell))

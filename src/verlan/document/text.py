@@ -1,8 +1,9 @@
 """A part of a post in ordinary spelling."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
-from verlan.document.model import Token
+from verlan.document.model import Sentence, Token
 
 
 def standard_text(tokens: Sequence[Token]) -> str:
@@ -13,3 +14,17 @@ def standard_text(tokens: Sequence[Token]) -> str:
             parts.append(" " * (token.start > end) + (token.norm or token.text))
         end = token.end
     return "".join(parts).strip()
+
+
+def standard_words(sentence: Sentence, start: int, end: int) -> str:
+    """The ordinary spelling of ``ud_words[start:end]``, in which ``de`` and ``le`` are ``du`` again."""
+    words, tokens, text = sentence.ud_words, sentence.tokens, ""
+    for run, group in groupby(range(start, end), key=lambda at: words[at].tokens):
+        first, *_, last = list(group) * 2
+        is_cut = any(0 <= at < len(words) and words[at].tokens == run for at in (first - 1, last + 1))
+        if is_cut:
+            piece = " ".join(word.text for word in words[first : last + 1]).replace("' ", "'")
+        else:
+            piece = standard_text(tokens[run.start : run.stop])
+        text += " " * (first > start and words[first].start > words[first - 1].end) + piece
+    return text

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING
@@ -34,7 +34,15 @@ if TYPE_CHECKING:
 class Annotator:
     """The part of a pipeline that comes after normalisation."""
 
-    def __init__(self, model: Model, engine: Engine, lexicon: Lexicon, options: Options) -> None:
+    def __init__(
+        self,
+        model: Model,
+        engine: Engine,
+        lexicon: Lexicon,
+        options: Options,
+        standard_name: Callable[[str], str],
+    ) -> None:
+        self._standard_name = standard_name
         self._model, self._engine, self._options = model, engine, options
         language = load_language(model.language)
         self._language, self._styles = language.name, Styles(language)
@@ -67,6 +75,8 @@ class Annotator:
                     Bracket(label, start + shift, end + shift) for label, start, end in inner.entities
                 ]
                 sentence.entities = entities_of(sentence, text, brackets, inner.entity_confidences)
+                for entity in sentence.entities:
+                    entity.normalized = self._standard_name(entity.normalized)
 
     def _of_engine(self, layers: Layers) -> Layers:
         """What the engine must find for a sentence to get these layers."""

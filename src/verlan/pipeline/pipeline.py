@@ -16,7 +16,7 @@ from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
 from verlan.normalize.settings import MIN_CONFIDENCE, ChangeOptions
 from verlan.pipeline.annotator import Annotator
-from verlan.pipeline.first_pass import BATCH_SENTENCES
+from verlan.pipeline.first_pass import BATCH_SENTENCES, FirstPass
 from verlan.pipeline.garbage import collecting_seldom
 from verlan.pipeline.layers import (
     chosen_layers,
@@ -33,6 +33,7 @@ from verlan.projection.rules import ProjectionRules
 from verlan.store import Model, unpack_strings
 from verlan.tokenize import Tokenizer
 from verlan.treebank.styles import Styles
+from verlan.ud.names import with_usual_capitals
 
 if TYPE_CHECKING:
     from verlan.languages.lexicon import Lexicon
@@ -170,7 +171,11 @@ class Pipeline:
 
     @cached_property
     def _annotator(self) -> Annotator:
-        return Annotator(self.model, self.engine, self.lexicon, self.options)
+        return Annotator(self.model, self.engine, self.lexicon, self.options, self._standard_name)
+
+    def _standard_name(self, name: str) -> str:
+        recases = self.options.normalize and "case" in self.options.change_options.changes
+        return with_usual_capitals(name, self.normalizer.vocabulary.cased) if recases else name
 
     @cached_property
     def layers(self) -> frozenset[Layer]:
@@ -264,9 +269,17 @@ class Pipeline:
             proofread = first_pass.proofread if first_pass and proofreads else None
             self._normalize(documents, tokenized, change_options or self.options.change_options, proofread)
         if first_pass and chosen:
-            placed = [(sentence, one.text) for one in documents for sentence in one.sentences]
-            for start in range(0, len(placed), BATCH_SENTENCES):
-                self._annotator.fill(placed[start : start + BATCH_SENTENCES], chosen, first_pass)
+            self._fill(documents, chosen, first_pass)
+
+    def annotate(self, documents: Sequence[Document]) -> None:
+        """Add the layers of analysis, in place, to documents that have their standard words."""
+        chosen = self.layers_for()
+        self._fill(documents, chosen, self._annotator.first_pass(chosen))
+
+    def _fill(self, documents: Sequence[Document], layers: frozenset[Layer], first_pass: FirstPass) -> None:
+        placed = [(sentence, one.text) for one in documents for sentence in one.sentences]
+        for start in range(0, len(placed), BATCH_SENTENCES):
+            self._annotator.fill(placed[start : start + BATCH_SENTENCES], layers, first_pass)
 
     def _normalize(
         self,
