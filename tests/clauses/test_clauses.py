@@ -54,32 +54,89 @@ def triples(found):
 
 
 ROLES = {
-    "copula": ("fr", "film/N/3/nsubj est/aux/3/cop nul/ADJ/0/root et/CCONJ/5/cc long/ADJ/3/conj", "film nul _; film long _"),
-    "shared subject": ("fr", "Zoé/N/2/nsubj boit/V/0/root et/CCONJ/4/cc dort/V/2/conj", "Zoé boit _; Zoé dort _"),
-    "own subject": ("fr", "Zoé/N/2/nsubj boit/V/0/root Léo/N/4/nsubj dort/V/2/conj", "Zoé boit _; Léo dort _"),
+    "copula": (
+        "fr",
+        "film/N/3/nsubj est/aux/3/cop nul/ADJ/0/root et/CCONJ/5/cc long/ADJ/3/conj",
+        "film nul _; film long _",
+    ),
+    "shared subject": (
+        "fr",
+        "Zoé/N/2/nsubj boit/V/0/root et/CCONJ/4/cc dort/V/2/conj",
+        "Zoé boit _; Zoé dort _",
+    ),
+    "own subject": (
+        "fr",
+        "Zoé/N/2/nsubj boit/V/0/root Léo/N/4/nsubj dort/V/2/conj",
+        "Zoé boit _; Léo dort _",
+    ),
     "imperative": ("fr", "Zoé/N/2/nsubj dort/V/0/root partez/Vimp/2/conj", "Zoé dort _; _ partez _"),
-    "shared object": ("en", "Al/N/2/nsubj buys/V/0/root and/CCONJ/4/cc sells/V/2/conj cars/N/2/obj", "Al buys cars; Al sells cars"),
-    "subject control": ("en", "Al/N/2/nsubj tries/V/0/root to/PART/4/mark run/inf/2/xcomp", "Al tries _; Al run _"),
+    "shared object": (
+        "en",
+        "Al/N/2/nsubj buys/V/0/root and/CCONJ/4/cc sells/V/2/conj cars/N/2/obj",
+        "Al buys cars; Al sells cars",
+    ),
+    "subject control": (
+        "en",
+        "Al/N/2/nsubj tries/V/0/root to/PART/4/mark run/inf/2/xcomp",
+        "Al tries _; Al run _",
+    ),
     "object control": ("en", "Al/N/2/nsubj asks/V/0/root Bo/N/2/obj run/inf/2/xcomp", "Al asks Bo; Bo run _"),
     "promise": ("en", "Al/N/2/nsubj promise/V/0/root Bo/N/2/obj run/inf/2/xcomp", "Al promise Bo; Al run _"),
-    "recipient control": ("fr", "Zoé/N/2/nsubj dit=dire/V/0/root à/ADP/4/case Léo/N/2/obl:arg partir/inf/2/xcomp", "Zoé dire _; Léo partir _"),
-    "attribute": ("fr", "Zoé/N/2/nsubj trouve/V/0/root film/N/2/obj nul/ADJ/2/xcomp", "Zoé trouve film; film nul _"),
+    "recipient control": (
+        "fr",
+        "Zoé/N/2/nsubj dit=dire/V/0/root à/ADP/4/case Léo/N/2/obl:arg partir/inf/2/xcomp",
+        "Zoé dire _; Léo partir _",
+    ),
+    "attribute": (
+        "fr",
+        "Zoé/N/2/nsubj trouve/V/0/root film/N/2/obj nul/ADJ/2/xcomp",
+        "Zoé trouve film; film nul _",
+    ),
     "easy": ("en", "app/N/3/nsubj is/aux/3/cop easy/ADJ/0/root use/inf/3/xcomp", "app easy _; _ use app"),
-    "passive": ("en", "Al/N/3/nsubj:pass is/aux/3/aux:pass seen/pass/0/root by/ADP/5/case Bo/N/3/obl", "Bo seen Al"),
-    "two passives": ("en", "Al/N/3/nsubj:pass is/aux/3/aux:pass seen/pass/0/root held/pp/3/conj", "_ seen Al; _ held Al"),
-    "passive, then active": ("en", "Al/N/3/nsubj:pass is/aux/3/aux:pass seen/pass/0/root runs/V/3/conj", "_ seen Al; Al runs _"),
+    "passive": (
+        "en",
+        "Al/N/3/nsubj:pass is/aux/3/aux:pass seen/pass/0/root by/ADP/5/case Bo/N/3/obl",
+        "Bo seen Al",
+    ),
+    "two passives": (
+        "en",
+        "Al/N/3/nsubj:pass is/aux/3/aux:pass seen/pass/0/root held/pp/3/conj",
+        "_ seen Al; _ held Al",
+    ),
+    "passive, then active": (
+        "en",
+        "Al/N/3/nsubj:pass is/aux/3/aux:pass seen/pass/0/root runs/V/3/conj",
+        "_ seen Al; Al runs _",
+    ),
     "participle": ("fr", "film/N/0/root fait/pass/1/acl par/ADP/4/case Zoé/N/2/obl:agent", "Zoé fait film"),
-    "qui": ("fr", "chat/N/0/root qui/rel/3/nsubj dort/V/1/acl:relcl et/CCONJ/5/cc rêve/V/3/conj", "chat dort _; chat rêve _"),
-    "que": ("fr", "film/N/0/root que/rel/4/obj Zoé/N/4/nsubj veut=vouloir/V/1/acl:relcl voir/inf/4/xcomp", "Zoé vouloir _; Zoé voir film"),
-    "qui, misattached": ("fr", "voit/V/0/root chat/N/1/obj qui/rel/4/nsubj dort/V/1/advcl", "_ voit chat; chat dort _"),
+    "qui": (
+        "fr",
+        "chat/N/0/root qui/rel/3/nsubj dort/V/1/acl:relcl et/CCONJ/5/cc rêve/V/3/conj",
+        "chat dort _; chat rêve _",
+    ),
+    "que": (
+        "fr",
+        "film/N/0/root que/rel/4/obj Zoé/N/4/nsubj veut=vouloir/V/1/acl:relcl voir/inf/4/xcomp",
+        "Zoé vouloir _; Zoé voir film",
+    ),
+    "qui, misattached": (
+        "fr",
+        "voit/V/0/root chat/N/1/obj qui/rel/4/nsubj dort/V/1/advcl",
+        "_ voit chat; chat dort _",
+    ),
     "that": ("en", "man/N/0/root who/rel/3/nsubj said/V/1/acl:relcl that/PRON/3/obj", "man said that"),
     "no pronoun": ("en", "film/N/0/root Al/N/3/nsubj saw/V/1/acl:relcl", "Al saw film"),
     "the day": ("en", "day/N/0/root Al/N/3/nsubj left/V/1/acl:relcl", "Al left _"),
     "dislocation": ("fr", "frère/N/3/dislocated il/P/3/nsubj dort/V/0/root", "frère dort _"),
     "impersonal": ("fr", "il/P/3/nsubj y/P/3/expl:comp a/V/0/root bug/N/3/obj", "_ a bug"),
-    "name and particle": ("en", "Al/PROPN/3/nsubj Gore/PROPN/1/flat gives/V/0/root it/P/3/obj up/ADP/3/compound:prt", "Al Gore gives up it"),
+    "name and particle": (
+        "en",
+        "Al/PROPN/3/nsubj Gore/PROPN/1/flat gives/V/0/root it/P/3/obj up/ADP/3/compound:prt",
+        "Al Gore gives up it",
+    ),
+    "no copula": ("fr", "très/ADV/2/advmod content/ADJ/0/root", "_ content _"),
     "no verb": ("fr", "bon/ADJ/2/amod film/N/0/root", ""),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("language", "notation", "wanted"), ROLES.values(), ids=ROLES)
@@ -98,6 +155,7 @@ NEGATIONS = [
     ("fr", "ne/ADV/2/advmod boit/V/0/root que/ADV/2/advmod ça/P/2/obj", [False]),
     ("fr", "ne/ADV/2/advmod peut=pouvoir/V/0/root dormir/inf/2/xcomp", ["ne", True]),
     ("fr", "veut=vouloir/V/0/root pas/ADV/3/advmod dormir/inf/1/xcomp", ["pas", True]),
+    ("fr", "va/V/0/root pas/ADV/1/advmod dormir/inf/1/xcomp", ["pas"]),
     ("fr", "hésite/V/0/root pas/ADV/1/advmod à/ADP/4/mark venir/inf/1/xcomp", ["pas", False]),
     ("fr", "a/V/0/root pas/ADV/3/advmod mal/ADV/5/advmod de/ADP/5/case sous/N/1/obj", [False]),
     ("fr", "voit/V/0/root truc/N/1/obj pas/ADV/4/advmod cher/ADJ/2/amod", [False]),
@@ -152,6 +210,7 @@ def test_tense_and_mood(language, notation, wanted):
         ("fr", "dit/V/0/root -il/P/1/nsubj", [False]),
         ("fr", "pourquoi/wh/3/advmod tu/P/3/nsubj ris/V/0/root", [True]),
         ("fr", "est/V/0/root -ce/P/1/nsubj que/SCONJ/5/mark tu/P/5/nsubj ris/V/1/ccomp", [True]),
+        ("en", "attached/pass/0/root is/aux/1/aux:pass it/P/1/nsubj:pass", [False]),
         ("en", "can/aux/3/aux you/P/3/nsubj come/inf/0/root", [True]),
         ("en", "you/P/3/nsubj can/aux/3/aux come/inf/0/root", [False]),
         ("en", "never/ADV/4/advmod will/aux/4/aux I/P/4/nsubj come/inf/0/root", [False]),

@@ -42,12 +42,14 @@ def _clauses(sentence: Sentence, number: int, first_rank: int, tables: ClauseTab
     shown = sorted(
         (frame for frame in frames.values() if not frame.is_helper), key=lambda frame: frame.node.at
     )
-    ranks: dict[Frame | None, int | None] = {frame: rank for rank, frame in enumerate(shown, first_rank)}
-    relations: dict[Frame, str] = {}
-    for frame in frames.values():  # A helper hands its place in the sentence to the clause below it.
-        ranks.setdefault(frame, ranks.get(frame.parent))
-        replaces = frame.parent if frame.parent and frame.parent.is_helper and frame.is_complement else None
-        relations[frame] = relations[replaces] if replaces else frame.node.word.deprel
+    ranks: dict[Frame | None, int] = {frame: rank for rank, frame in enumerate(shown, first_rank)}
+    # A helper has no clause: the one that completes it takes its place in the sentence.
+    places = {frame: frame for frame in frames.values()}
+    for frame in frames.values():
+        if frame.is_complement and frame.parent and frame.parent.is_helper and frame.parent not in ranks:
+            places[frame] = places[frame.parent]
+            if frame in ranks:
+                ranks[frame.parent] = ranks[places[frame]] = ranks[frame]
 
     def argument(node: Node | None) -> Constituent | None:
         return node and argument_of(node, sentence, frames)
@@ -67,6 +69,6 @@ def _clauses(sentence: Sentence, number: int, first_rank: int, tables: ClauseTab
             question=frame.is_question,
             copular=frame.is_copular,
             governor=frame.governor,
-            relation=relations[frame],
-            parent=ranks.get(frame.parent),
+            relation=places[frame].node.word.deprel,
+            parent=ranks.get(places[frame].parent),
         )

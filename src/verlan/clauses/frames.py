@@ -106,6 +106,8 @@ def _is_predicate(node: Node, head: Frame | None) -> bool:
         return True
     if node.upos in VERBAL:
         return node.relation not in _MODIFIERS
+    if node.relation in ("root", "parataxis"):  # Posts drop the copula with the subject: "pas content".
+        return node.upos == "ADJ"
     if head and node.relation == "xcomp":
         return node.upos in _ATTRIBUTES
     # After a copula, a noun is seldom coordinated with an adjective: it starts a verbless remark.

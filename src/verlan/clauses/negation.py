@@ -18,6 +18,8 @@ def mark_negation(frames: Frames, nodes: Sequence[Node], tables: ClauseTables) -
         if above := frame.under("xcomp"):
             if above.is_helper or frame.is_copular or above.node.lemma in tables.roles.modals:
                 frame.negated ^= above.negated
+            if above.is_helper:
+                frame.negation = above.negation + frame.negation
         elif (first := frame.first_conjunct) and not frame.negated:
             links = {one.lemma for one in frame.node.dependents("cc")}
             frame.negated = first.negated and bool(

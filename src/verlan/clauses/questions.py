@@ -29,8 +29,13 @@ def mark_questions(frames: Frames, nodes: Sequence[Node], tables: Questions) -> 
 
 
 def _is_inverted(frame: Frame, inverted: set[Node]) -> bool:
-    verb, subjects = frame.finite_verb, frame.node.dependents("nsubj", "expl")
-    return verb in inverted and any(verb and subject.at > verb.at for subject in subjects)
+    node, verb = frame.node, frame.finite_verb
+    if verb is None or verb not in inverted:
+        return False
+    subjects = node.dependents("nsubj", "csubj", "expl")
+    is_fronted = node.at < verb.at and not node.has("PronType=Int")  # "Attached is a draft."
+    is_equation = any(one.word.deprel.endswith(":outer") for one in subjects)  # "The point is that we won."
+    return not (is_fronted or is_equation) and any(one.at > verb.at for one in subjects)
 
 
 def _has_question_word(frame: Frame, excepted: set[Node], tables: Questions) -> bool:

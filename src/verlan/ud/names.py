@@ -21,7 +21,7 @@ def with_usual_capitals(name: str, cased: Callable[[str], str]) -> str:
             return known
         if word.isupper() and len(word) <= _LONGEST_ACRONYM and (word == name or not name.isupper()):
             return word
-        is_inside = match.start() > 0 and match.end() < len(name)
+        is_inside = name[match.start() - 1 : match.end() + 1] in (f" {word} ", f" {word}'")
         return word.lower() if is_inside and len(word) <= _LONGEST_LINK else word.capitalize()
 
     return _LETTERS.sub(recased, name)
