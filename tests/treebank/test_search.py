@@ -9,7 +9,7 @@ from nltk.tree import ParentedTree
 from verlan.errors import InputError
 from verlan.formats.brackets import parse_tree
 from verlan.tree import Bracket, Tree
-from verlan.treebank import pattern as pattern_module
+from verlan.treebank import pattern_tokens
 from verlan.treebank.search import Pattern
 
 TREE = parse_tree(
@@ -92,7 +92,7 @@ def test_errors(pattern, message):
 
 
 def test_a_runaway_regex_is_stopped(monkeypatch):
-    monkeypatch.setattr(pattern_module, "_REGEX_SECONDS", 0.01)
+    monkeypatch.setattr(pattern_tokens, "_REGEX_SECONDS", 0.01)
     with pytest.raises(InputError, match="column 1: this regular expression"):
         list(Pattern("/^(a|aa)+$/").matches(Tree(("a" * 80 + "!",), ("NN",))))
 

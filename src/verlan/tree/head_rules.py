@@ -35,6 +35,12 @@ class HeadRules:
     ranks: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     punctuation: frozenset[str] = frozenset()
 
+    def seen_as(self, category: str) -> str:
+        """A contraction such as CLS+V counts as its last word, unless the rules name it, as they do P+D."""
+        if "+" in category and not any(category in ranks for ranks in self.ranks.values()):
+            return category.rpartition("+")[2]
+        return category
+
     def rank(self, parent: str, child: str) -> int:
         """The child of lowest rank is the head: the first of them if the rank is even, else the last."""
         if child in self.punctuation:
@@ -75,10 +81,11 @@ def head_rules(language: str | Path) -> HeadRules:
 def fitting_head_rules(categories: Iterable[str]) -> HeadRules:
     """For a tree of no stated language: the built-in rules that name most of its categories."""
     present = set(categories)
-    return max(_built_in_rules(), key=lambda candidate: len(present & candidate[1]))[0]
+    return max(built_in_rules(), key=lambda candidate: len(present & candidate[1]))[0]
 
 
 @lru_cache(maxsize=1)
-def _built_in_rules() -> list[tuple[HeadRules, frozenset[str]]]:
+def built_in_rules() -> list[tuple[HeadRules, frozenset[str]]]:
+    """The default rules, then those of each language, with the categories that they name."""
     every = [HeadRules(), *(head_rules(path.parent) for path in sorted(_BUILT_IN.glob(f"*/{_FILE}")))]
     return [(rules, rules.punctuation.union(rules.ranks, *rules.ranks.values())) for rules in every]

@@ -46,11 +46,7 @@ class Nodes:
         """The rules, and each node's category as they see it."""
         categories = [split_label(bracket.label)[0] for bracket in self.brackets]
         rules = head_rules(self.tree.language) if self.tree.language else fitting_head_rules(categories)
-        for node, name in enumerate(categories):
-            # A contraction such as CLS+V counts as its last word, unless the rules name it, as they do P+D.
-            if "+" in name and not any(name in ranks for ranks in rules.ranks.values()):
-                categories[node] = name.rpartition("+")[2]
-        return rules, categories
+        return rules, list(map(rules.seen_as, categories))
 
     @cached_property
     def head_tags(self) -> list[int]:

@@ -1,92 +1,58 @@
-"""Tree patterns in the notation of Tregex (Levy and Andrew 2006), read into nested conditions."""
+"""The grammar that Tregex and Semgrex share: nodes, names, and relations under ``&``, ``|``, ``!``, ``?``."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
-from math import prod
-from typing import NamedTuple
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import ClassVar
 
 import regex
 
 from verlan.errors import InputError
-from verlan.tree import escape_leaf, split_label
-from verlan.treebank.search_relations import OPERATOR, Relation, relation
+from verlan.treebank.pattern_parts import Combined, Condition, Description, Node, Test
+from verlan.treebank.pattern_tokens import VALUES, Token, tokens_of, values_test
 
 MAX_NESTING = 50
 """Brackets, ``!`` and ``?`` inside one another. Patterns are read by recursion; trees never are."""
-MAX_REPEATS = 100_000
-"""Of ``{n}`` in a regular expression, those of its groups multiplied. Compiling it writes each one out."""
-_REGEX_SECONDS = 2.0
-_REPEAT = regex.compile(r"(\)?)\s*+\{\s*+0*+([1-9][0-9]{0,9})")
+MAX_RELATIONS = 200
+"""A search keeps, for each, a byte for every node of a batch."""
 
-_TOKEN = regex.compile(
-    rf"""(?P<regex>/(?:\\.|[^\\/])*+/i?(?!\w))
-    | (?P<quoted>"(?:\\.|[^\\"])*+")
-    | (?P<operator>{OPERATOR})
-    | (?P<word>[^\s()\[\]/|@!\#&=?<>.,$:"~;]+(?:\$(?=[\s)\]|=]|$))?)
-    | (?P<sign>\S)""",
-    regex.VERBOSE,
-)
+_ATTRIBUTES = ("word", "typed", "lemma", "upos", "tag", "deprel", "entity", "ner")
+_SYNONYMS = {"pos": "tag", "cpos": "upos"}
+_FEATURE_LISTS = ("feats", "morphofeatures")
+_FEATURE = regex.compile(r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?")
 
 
-@dataclass(frozen=True)
-class Node:
-    """A node whose label passes a test, and which meets a condition."""
+class Parser(ABC):
+    """Reads one pattern. A notation says how it describes a node and how it writes a relation."""
 
-    accepts: Callable[[str], bool]
-    name: str | None
-    conditions: tuple[Condition, ...]
+    notation: ClassVar[regex.Pattern[str]]
+    a_relation: ClassVar[str]
+    """For messages."""
 
-
-@dataclass(frozen=True)
-class Related:
-    """Some node in this relation to ours matches."""
-
-    relation: Relation
-    node: Node
-
-
-@dataclass(frozen=True)
-class Combined:
-    """Conditions under ``&``, ``|``, ``!`` or ``?``."""
-
-    sign: str
-    parts: tuple[Condition, ...]
-
-
-Condition = Related | Combined
-
-
-class _Token(NamedTuple):
-    kind: str
-    text: str
-    column: int
-
-
-def parse_pattern(text: str) -> tuple[Node, tuple[str, ...]]:
-    """The first node of a pattern, from which the rest hangs, and the names that the pattern gives."""
-    parser = _Parser(text)
-    node = parser.node(depth=0, with_conditions=True)
-    if parser.peek().kind != "end":
-        raise parser.expected("a relation such as < or $")
-    return node, tuple(parser.names)
-
-
-class _Parser:
     def __init__(self, text: str) -> None:
-        self.tokens = [
-            _Token(match.lastgroup or "", match[0], match.start() + 1) for match in _TOKEN.finditer(text)
-        ]
-        self.tokens.append(_Token("end", "", len(text) + 1))
-        self.position = 0
+        self.tokens = list(tokens_of(text, self.notation))
+        self.position = self.relations = 0
         self.names: list[str] = []
 
-    def peek(self, ahead: int = 0) -> _Token:
+    @abstractmethod
+    def description(self) -> Description: ...
+
+    @abstractmethod
+    def related(self, operator: Token, depth: int) -> Condition:
+        """The condition that starts with an operator, which has been taken."""
+
+    def pattern(self) -> Node:
+        """The first node, from which the rest hangs."""
+        node = self.node(depth=0, with_conditions=True)
+        if self.peek().kind != "end":
+            raise self.expected(self.a_relation)
+        return node
+
+    def peek(self, ahead: int = 0) -> Token:
         return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
 
-    def take(self) -> _Token:
+    def take(self) -> Token:
         self.position += 1
         return self.tokens[self.position - 1]
 
@@ -97,55 +63,72 @@ class _Parser:
 
     def expected(self, what: str) -> InputError:
         token = self.peek()
-        found = repr(token.text) if token.text else "the end of the pattern"
-        return _error(token, f"expected {what}, found {found}")
+        found = repr(token.text[:40]) if token.text else "the end of the pattern"
+        return token.error(f"expected {what}, found {found}")
 
-    def close(self, sign: str) -> None:
+    def require(self, sign: str, what: str) -> None:
         if not self.skip(sign):
-            raise self.expected(f"a relation or {sign}")
+            raise self.expected(what)
 
     def deeper(self, depth: int) -> int:
         if depth >= MAX_NESTING:
-            raise _error(self.peek(), f"more than {MAX_NESTING} levels of nesting")
+            raise self.peek().error(f"more than {MAX_NESTING} levels of nesting")
         return depth + 1
 
-    def node(self, depth: int, *, with_conditions: bool) -> Node:
+    def node(self, depth: int, *, with_conditions: bool = False) -> Node:
         """In ``A < B < C`` both relations are A's: only a first or bracketed node takes conditions."""
+        if self.peek().text == "=" and self.position:
+            raise self.peek().error("a name cannot be referred back to; describe the node instead")
         if self.skip("("):
             node = self.node(self.deeper(depth), with_conditions=True)
-            self.close(")")
+            self.require(")", "a relation or )")
         else:
-            node = Node(self.description(), self.name(), ())
+            node = Node(self.description(), self.name())
         if with_conditions and self.at_condition():
-            return Node(node.accepts, node.name, (*node.conditions, self.alternatives(depth)))
+            return replace(node, conditions=(*node.conditions, self.alternatives(depth)))
         return node
 
-    def description(self) -> Callable[[str], bool]:
-        negated, bare = self.skip("!"), self.skip("@")
-        tests = [self.label()]
-        while self.peek().text == "|" and self.peek(1).kind in ("word", "quoted", "regex"):
+    def values(self, what: str) -> list[Token]:
+        """Words, quoted words or regular expressions, between bars."""
+        if self.peek().kind not in VALUES:
+            raise self.expected(f'{what}, a "quoted" one or a /regex/')
+        tokens = [self.take()]
+        while self.peek().text == "|" and self.peek(1).kind in VALUES:
             self.take()
-            tests.append(self.label())
+            tokens.append(self.take())
+        return tokens
 
-        @lru_cache(maxsize=1 << 16)
-        def accepts(label: str) -> bool:
-            label = split_label(label)[0] if bare else escape_leaf(label)
-            return any(test(label) for test in tests) != negated
+    def attributes(self, *, features: bool = False) -> tuple[Test, ...]:
+        """What follows an opening brace, as in ``{lemma:chat;Number:Plur}``."""
+        tests: list[Test] = []
+        while not self.skip("}"):
+            if tests:
+                self.require(";", '; or } (a value with a sign in it goes in "quotes")')
+            tests += self._attribute(features)
+        return tuple(tests)
 
-        return accepts
-
-    def label(self) -> Callable[[str], bool]:
-        if self.peek().kind not in ("word", "quoted", "regex"):
-            if self.peek().text in ("/", '"'):
-                raise _error(self.peek(), f"this {self.peek().text} is never closed")
-            raise self.expected('a label, a "quoted" label, a /regex/ or __')
-        token = self.take()
-        if token.kind == "regex":
-            return _regex_test(token)
-        if token.text == "__":
-            return lambda _: True
-        literal = regex.sub(r"\\(.)", r"\1", token.text[1:-1]) if token.kind == "quoted" else token.text
-        return escape_leaf(literal).__eq__
+    def _attribute(self, is_feature: bool) -> tuple[Test, ...]:
+        if self.peek().kind != "word":
+            raise self.expected("an attribute, as in {lemma:chat}, or }")
+        key = self.take()
+        if key.text == "$":
+            return (values_test("deprel", [key._replace(text="root")]),)
+        if key.text in _FEATURE_LISTS and not is_feature:
+            for sign in ":{":
+                self.require(sign, f"features, as in {key.text}:{{Number:Plur}}")
+            return self.attributes(features=True)
+        name = _SYNONYMS.get(key.text, key.text)
+        if not (_FEATURE.fullmatch(name) or (name in _ATTRIBUTES and not is_feature)):
+            known = f"{', '.join(_ATTRIBUTES)}, or a feature such as Number"
+            raise key.error(f"{key.text[:40]!r} is no attribute; write name:value, with {known}")
+        negated = self.skip("!")
+        self.require(":", f"a colon and a value after {key.text}")
+        tokens = self.values("a value")
+        while name == "deprel" and self.peek().text == ":" and tokens[-1].kind == self.peek(1).kind == "word":
+            self.take()
+            subtype, *others = self.values("a subtype")
+            tokens[-1:] = [tokens[-1]._replace(text=f"{tokens[-1].text}:{subtype.text}"), *others]
+        return (values_test(name, tokens, negated=negated),)
 
     def name(self) -> str | None:
         if not self.skip("="):
@@ -154,7 +137,7 @@ class _Parser:
             raise self.expected("a name after =")
         token = self.take()
         if token.text in self.names:
-            raise _error(token, f"the name {token.text} is already taken")
+            raise token.error(f"the name {token.text} is already taken")
         self.names.append(token.text)
         return token.text
 
@@ -183,37 +166,11 @@ class _Parser:
         for opening, closing in ("[]", "()"):
             if self.skip(opening):
                 inner = self.alternatives(self.deeper(depth))
-                self.close(closing)
+                self.require(closing, f"a relation or {closing}")
                 return inner
         if self.peek().kind != "operator":
-            raise self.expected("a relation such as < or $")
-        token = self.take()
-        if (found := relation(token.text)) is None:
-            raise _error(token, f"{token.text} is not a supported relation")
-        if self.peek().text == "=":
-            raise _error(self.peek(), "a name cannot be referred back to; describe the node instead")
-        return Related(found, self.node(depth, with_conditions=False))
-
-
-def _regex_test(token: _Token) -> Callable[[str], bool]:
-    body, _, flags = token.text[1:].rpartition("/")
-    repeats = [(bool(of_group), int(count)) for of_group, count in _REPEAT.findall(body)]
-    largest = max((count for of_group, count in repeats if not of_group), default=1)
-    if largest * prod(count for of_group, count in repeats if of_group) > MAX_REPEATS:
-        raise _error(token, f"this regular expression repeats more than the limit of {MAX_REPEATS:,} times")
-    try:
-        compiled = regex.compile(body, regex.IGNORECASE if flags else 0)
-    except (regex.error, RecursionError, ValueError, KeyError) as error:
-        raise _error(token, f"bad regular expression ({error})") from None
-
-    def test(label: str) -> bool:
-        try:
-            return compiled.search(label, timeout=_REGEX_SECONDS) is not None
-        except (TimeoutError, MemoryError):
-            raise _error(token, f"this regular expression backtracks without end on {label[:40]!r}") from None
-
-    return test
-
-
-def _error(token: _Token, cause: str) -> InputError:
-    return InputError(f"pattern, column {token.column}: {cause}")
+            raise self.expected(self.a_relation)
+        self.relations += 1
+        if self.relations > MAX_RELATIONS:
+            raise self.peek().error(f"more than {MAX_RELATIONS} relations")
+        return self.related(self.take(), depth)

@@ -1,15 +1,23 @@
-"""Find the nodes of a tree that match a pattern, in time proportional to the tree times the pattern."""
+"""Find the nodes that match a pattern. Nothing backtracks: each part of it is put to all nodes at once."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
-from itertools import compress, count
 from typing import NamedTuple
 
-from verlan.tree import ROOT, Tree
-from verlan.tree.phrase import Phrase
-from verlan.treebank.pattern import Condition, Node, Related, parse_pattern
-from verlan.treebank.search_relations import Graph, converse
+import numpy as np
+import pyarrow as pa
+
+from verlan.errors import InputError
+from verlan.tree import ROOT, Tree, escape_leaf
+from verlan.tree.phrase import Nodes, Phrase
+from verlan.treebank.forest import NO_NODE, Array, Forest
+from verlan.treebank.pattern_parts import LABELS, Condition, Node, Related, converse, nodes_in
+from verlan.treebank.pattern_tokens import storable
+from verlan.treebank.phrase_forest import PhraseForest
+from verlan.treebank.semgrex import SemgrexParser
+from verlan.treebank.tregex import TregexParser
 
 
 class Match(NamedTuple):
@@ -20,80 +28,89 @@ class Match(NamedTuple):
 
 
 class Pattern:
-    """A Tregex pattern, such as ``@NP < (PP=place <# (P < à))``."""
+    """A Tregex pattern such as ``@NP < (PP=place <# (P < à))``, or a Semgrex one, which starts with ``{``."""
 
     def __init__(self, text: str) -> None:
-        self._first, self.names = parse_pattern(text)
-        self._required = list(_required(self._first))
+        self.is_over_words = bool(re.match(r"[\s(!]*+\{", text))
+        parser = (SemgrexParser if self.is_over_words else TregexParser)(text)
+        self.first = parser.pattern()
+        self.names = tuple(parser.names)
+        needed = (node.description for node in nodes_in(self.first, required=True))
+        self.required = [test for one in needed if not one.negated for test in one.tests if not test.negated]
+        """The tests that some node of every match passes. A post in which none does is not worth searching."""
+
+    def find(self, forest: Forest) -> tuple[Array, dict[str, Array]]:
+        """Each matching node once, in order; and for each name, the first node that fits it in each match."""
+        search = _Search(forest)
+        nodes = np.flatnonzero(search.meeting(self.first))
+        named = {name: np.full_like(nodes, NO_NODE) for name in self.names}
+        search.bind(self.first, nodes, named)
+        return nodes, named
 
     def matches(self, tree: Tree) -> Iterator[Match]:
-        """Each matching node once, in pre-order. A name is given to the first node that fits it."""
-        labels = {ROOT, *[label for label, _, _ in tree.brackets], *tree.tags, *tree.leaves}
-        if not all(any(map(node.accepts, labels)) for node in self._required):
+        """The matches in one tree, in pre-order."""
+        if self.is_over_words:
+            raise InputError("pattern: one that starts with { is for dependencies, and this is a phrase tree")
+        if not tree.leaves or not self._may_match(tree):
             return
-        search = _Search(Graph(tree))
-        for node in sorted(search.matching(self._first), key=search.graph.preorder):
-            named: dict[str, Phrase] = {}
-            if self.names:
-                search.bind(self._first, node, named)
-            yield Match(search.phrase(node), named)
+        forest = PhraseForest(pa.array([storable(str(tree))], pa.string()), tree.language)
+        found, named = self.find(forest)
+        nodes, numbers = Nodes(tree), (np.cumsum(~forest.is_leaf) - 1).tolist()
+        for index, node in enumerate(found):
+            bound = {name: own[index] for name, own in named.items() if own[index] != NO_NODE}
+            phrases = {name: Phrase(nodes, numbers[other]) for name, other in bound.items()}
+            yield Match(Phrase(nodes, numbers[node]), phrases)
 
-
-def _required(part: Node | Condition) -> Iterator[Node]:
-    """The nodes that every match has. A tree that lacks the label of one is not worth searching."""
-    if isinstance(part, Related):
-        yield from _required(part.node)
-    elif isinstance(part, Node):
-        yield part
-        for condition in part.conditions:
-            yield from _required(condition)
-    elif part.sign == "&" or (part.sign == "|" and len(part.parts) == 1):
-        for condition in part.parts:
-            yield from _required(condition)
+    def _may_match(self, tree: Tree) -> bool:
+        labels = {ROOT, *[label for label, _, _ in tree.brackets], *tree.tags, *tree.leaves}
+        cells = [storable(escape_leaf(label)) or "_" for label in labels]
+        literal = (test for test in self.required if test.attribute in LABELS and not test.expressions)
+        return all(any(map(test.accepts, cells)) for test in literal)
 
 
 class _Search:
-    """Works out, for each part of a pattern, the whole set of nodes that satisfy it: nothing backtracks."""
+    """Works out, for each part of a pattern, which nodes of a forest satisfy it."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph
-        self._satisfied: dict[int, set[int]] = {}
+    def __init__(self, forest: Forest) -> None:
+        self.forest = forest
+        self._satisfied: dict[Node | Condition, Array] = {}
 
-    def phrase(self, node: int) -> Phrase:
-        return Phrase(self.graph.nodes, self.graph.preorder(node)[0])
+    def meeting(self, part: Node | Condition) -> Array:
+        if part not in self._satisfied:
+            self._satisfied[part] = self._meeting(part)
+        return self._satisfied[part]
 
-    def matching(self, pattern: Node) -> set[int]:
-        nodes = set(compress(count(), map(pattern.accepts, self.graph.labels)))
-        for condition in pattern.conditions:
-            nodes = nodes and nodes & self._meeting(condition)
-        self._satisfied[id(pattern)] = nodes
-        return nodes
+    def _meeting(self, part: Node | Condition) -> Array:
+        if isinstance(part, Node):
+            nodes = self.forest.fitting(part.description)
+            for condition in part.conditions:
+                nodes &= self.meeting(condition)
+            return nodes
+        if isinstance(part, Related):
+            marks = self.meeting(part.node).view(np.uint8)
+            return self.forest.reached(marks, converse(part.relation)).view(bool)
+        parts = list(map(self.meeting, part.parts))
+        if part.sign in "&|":
+            return np.all(parts, axis=0) if part.sign == "&" else np.any(parts, axis=0)
+        return ~parts[0] if part.sign == "!" else np.ones_like(parts[0])
 
-    def _meeting(self, condition: Condition) -> set[int]:
-        if isinstance(condition, Related):
-            nodes = self.graph.related(self.matching(condition.node), converse(condition.relation))
-        else:
-            parts = [self._meeting(part) for part in condition.parts]
-            if condition.sign in "&|":
-                nodes = set.intersection(*parts) if condition.sign == "&" else set.union(*parts)
-            else:
-                nodes = set(range(len(self.graph.labels))).difference(
-                    parts[0] if condition.sign == "!" else ()
-                )
-        self._satisfied[id(condition)] = nodes
-        return nodes
-
-    def bind(self, part: Node | Condition, node: int, named: dict[str, Phrase]) -> None:
-        """Name the nodes through which `node` satisfies a part of the pattern."""
+    def bind(self, part: Node | Condition, nodes: Array, named: dict[str, Array]) -> None:
+        """Name the nodes through which each of `nodes` satisfies a part of the pattern."""
+        if not any(node.name for node in nodes_in(part)):
+            return
         if isinstance(part, Node):
             if part.name:
-                named[part.name] = self.phrase(node)
+                np.copyto(named[part.name], nodes, where=nodes != NO_NODE)
             for condition in part.conditions:
-                self.bind(condition, node, named)
+                self.bind(condition, nodes, named)
         elif isinstance(part, Related):
-            fitting = self.graph.related({node}, part.relation) & self._satisfied[id(part.node)]
-            self.bind(part.node, min(fitting, key=self.graph.preorder), named)
-        else:
-            met = [inner for inner in part.parts if node in self._satisfied[id(inner)]]
-            for inner in met[:1] if part.sign == "|" else met:
-                self.bind(inner, node, named)
+            size = self.forest.size
+            earliest_highest = np.arange(size, -1, -1) * self.meeting(part.node)
+            marks = self.forest.reached(earliest_highest, converse(part.relation)).take(nodes)
+            self.bind(part.node, np.where(marks, size - marks, NO_NODE), named)
+        elif part.sign != "!":
+            for inner in part.parts:
+                is_met = self.meeting(inner).take(nodes)
+                self.bind(inner, np.where(is_met, nodes, NO_NODE), named)
+                if part.sign == "|":
+                    nodes = np.where(is_met, NO_NODE, nodes)
