@@ -17,12 +17,21 @@ _INNER_FORMULA = re.compile(
 """Excel in French splits on ``;``, and then ignores the quotes of a comma-separated file. So what follows a
 ``;`` or a line break inside a cell starts a cell there. This finds the places where that cell would compute,
 call a function or run a command, and leaves alone ``;-)``, a dash before a line, and ``@name``."""
+_INNER_GUARD = re.compile(r"""(?<=[;\t\r\n])'(?=[ "]*+[=+\-@＝＋－＠])""")
 
 
 def csv_text(rows: Iterable[Sequence[Any]], format: str) -> str:
     """Rows as RFC 4180 has them. What a spreadsheet would run as a formula gets a ``'`` before it."""
     separator = "\t" if format == "tsv" else ","
     return "".join([separator.join(map(_cell, row)) + "\r\n" for row in rows])
+
+
+def unguarded(cell: str) -> str:
+    """A cell as it was before `csv_text` wrote it."""
+    if "'" not in cell:
+        return cell
+    cell = cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+    return _INNER_GUARD.sub("", cell)
 
 
 def _cell(value: Any) -> str:

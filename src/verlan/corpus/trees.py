@@ -1,15 +1,13 @@
-"""The trees or text of a treebank, or of any output of ``verlan parse``, tables and folders included."""
+"""The files or text of a treebank, or of any output of ``verlan parse``, tables and folders included."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from verlan.corpus.paths import SUFFIXES, files_at, is_table
-from verlan.corpus.reading import read_clean_texts, read_texts
-from verlan.formats import detect, read_documents, read_treebank
-from verlan.formats.brackets import parse_tree
-from verlan.formats.files import AUTO_ENCODING, Lines, Source, StartedFile, content_suffix, one_line
-from verlan.tree import Tree
+from verlan.corpus.reading import read_clean_texts
+from verlan.formats import detect, read_documents
+from verlan.formats.files import AUTO_ENCODING, Lines, Source, StartedFile, one_line
 
 _TABLES = [suffix for suffix, format in SUFFIXES.items() if format in ("csv", "tsv", "xlsx", "parquet")]
 _TREE = re.compile(r"\s*\((ROOT|TOP|SENT|S)?\s*\([A-Z][^\s()]*(\s|$)")
@@ -18,16 +16,6 @@ _TREE = re.compile(r"\s*\((ROOT|TOP|SENT|S)?\s*\([A-Z][^\s()]*(\s|$)")
 def tree_files(paths: Iterable[Path]) -> list[Path]:
     """Each file, and in place of a folder its treebanks and tables."""
     return [file for path in paths for file in files_at(path, suffixes=[*detect.SUFFIXES, *_TABLES])]
-
-
-def trees_in(file: Path, *, encoding: str = "utf-8-sig") -> Iterator[Tree]:
-    """A table has them in its ``tree`` column, one on each line of a cell."""
-    if content_suffix(file) not in _TABLES:
-        yield from read_treebank(file, encoding=encoding)
-        return
-    for row, cell in enumerate(read_texts([file], column="tree", encoding=encoding), 1):
-        for line in filter(None, cell.split("\n")):
-            yield parse_tree(line, source=str(file), line=row)
 
 
 def texts_in(

@@ -43,11 +43,16 @@ def from_json(post: Json, *, language: str | None = None) -> Document:
 
 def read_jsonl(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[Document]:
     """The documents of a file."""
+    return (document for document, _ in read_objects(path, encoding=encoding))
+
+
+def read_objects(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[tuple[Document, Json]]:
+    """Each document with the object that it is read from, which may have other keys."""
     for number, line in enumerate(read_lines(path, encoding=encoding), 1):
         if not line.strip():
             continue
         try:
-            document = from_json(json.loads(line))
+            document = from_json(post := json.loads(line))
         except json.JSONDecodeError as error:
             cause = f"expected a JSON object on each line ({error.msg})"
             raise InputError.at(source_name(path), cause, number, error.colno) from None
@@ -55,7 +60,7 @@ def read_jsonl(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[Documen
             raise InputError.at(source_name(path), "the JSON is nested too deeply", number) from None
         except ValueError as error:
             raise InputError.at(source_name(path), str(error), number) from None
-        yield document
+        yield document, post
 
 
 def _check(sentence: Sentence, text: str) -> None:

@@ -86,7 +86,7 @@ class Forest(ABC):
         return np.append(mask != description.negated, False)
 
     def reached(self, marks: Array, relation: Relation) -> Array:
-        """For each node, the highest mark of those from which the relation leads to it; 0 if there is none."""
+        """For each node, the highest mark of those from which the relation leads to it, or else 0."""
         found = np.zeros_like(marks)
         for walk in relation:
             carried = marks

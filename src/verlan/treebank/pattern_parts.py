@@ -71,7 +71,7 @@ class Test:
 
     @property
     def clue(self) -> str | None:
-        """A regular expression for Arrow that is found in any text with an accepted value, if there is one."""
+        """A regular expression that Arrow finds in any text with an accepted value, if there is one."""
         if self.expressions or len(self.literals) > _MOST_CLUES:
             return None
         spelt = ("".join(rf"\x{{{ord(letter):x}}}" for letter in one) for one in sorted(self.literals))

@@ -101,7 +101,7 @@ class PhraseForest(Forest):
 
     @cached_property
     def _by_level(self) -> tuple[Array, Array, Array]:
-        """The nodes by depth, where sisters follow one another; and where each family starts, and its size."""
+        """The nodes by depth, so that sisters follow one another; where each family starts; its size."""
         depths = self.depths[:-1]
         order = np.argsort(depths.astype(np.min_scalar_type(depths.max(initial=0))), kind="stable")
         is_eldest = np.append(True, ~self.is_leaf[:-1]) | (depths == 0)
@@ -117,7 +117,7 @@ class PhraseForest(Forest):
         return parents
 
     def sources(self, edge: str | int) -> Array:
-        """An edge leads to ``any``, the ``only``, the ``head`` or the nth child, or to the next ``sister``."""
+        """An edge leads to ``any``, the ``only``, the ``head`` or the nth child, or the next ``sister``."""
         if edge == "any":
             return self.parents
         if edge not in self._sources:

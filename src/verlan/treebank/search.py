@@ -37,7 +37,7 @@ class Pattern:
         self.names = tuple(parser.names)
         needed = (node.description for node in nodes_in(self.first, required=True))
         self.required = [test for one in needed if not one.negated for test in one.tests if not test.negated]
-        """The tests that some node of every match passes. A post in which none does is not worth searching."""
+        """The tests that some node of every match passes. A post that fails one is not worth searching."""
 
     def find(self, forest: Forest) -> tuple[Array, dict[str, Array]]:
         """Each matching node once, in order; and for each name, the first node that fits it in each match."""

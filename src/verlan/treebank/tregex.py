@@ -52,7 +52,9 @@ class TregexParser(Parser):
         for token in tokens if bare else ():
             if token.kind == "word" and (category := split_label(token.text)[0]) != token.text:
                 cause = f"@ drops a label's function, so @{token.text} cannot match"
-                raise token.error(f"{cause}; write {token.text} for that label, or @{category} for any function")
+                raise token.error(
+                    f"{cause}; write {token.text} for that label, or @{category} for any function"
+                )
         return Description((values_test("category" if bare else "label", tokens),), negated)
 
     def related(self, operator: Token, depth: int) -> Condition:

@@ -21,18 +21,22 @@ _PARTITION = re.compile(r"(\w+)=(.*)")
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
-def read_parquet(path: Path, settings: ReadingSettings) -> Table:
-    """The rows of a file. Their values are those of `to_values`."""
+def open_parquet(path: Path) -> pq.ParquetFile:
     if not path.is_file():
         raise InputError.at(
             source_name(path), "Parquet is read from its end, so it cannot come through a pipe"
         )
     try:
-        file = pq.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+        return pq.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False)
     except pa.ArrowException as error:
-        raise _damaged(path, error) from None
+        raise damaged(path, error) from None
+
+
+def read_parquet(path: Path, settings: ReadingSettings) -> Table:
+    """The rows of a file. Their values are those of `to_values`."""
+    file = open_parquet(path)
     rows = 0
-    shared = {name: value for name, value in _partition(path) if name not in file.schema_arrow.names}
+    shared = {name: value for name, value in partition(path) if name not in file.schema_arrow.names}
 
     def read() -> Iterator[Record]:
         nonlocal rows
@@ -46,7 +50,7 @@ def read_parquet(path: Path, settings: ReadingSettings) -> Table:
                         rows += 1
                         yield Record(rows, dict(zip(names, values, strict=True)) | shared)
             except (pa.ArrowException, OSError, ValueError) as error:
-                raise _damaged(path, error) from None
+                raise damaged(path, error) from None
 
     total = file.metadata.num_rows
     columns = {
@@ -58,7 +62,7 @@ def read_parquet(path: Path, settings: ReadingSettings) -> Table:
     return Table(chain(head, records), lambda: rows / (total or 1), columns, [one.fields for one in head])
 
 
-def _partition(path: Path) -> Iterator[tuple[str, str | None]]:
+def partition(path: Path) -> Iterator[tuple[str, str | None]]:
     """Spark, Arrow and Dask move a column out of the files, and into folders named like ``year=2024``."""
     for folder in filter(None, map(_PARTITION.fullmatch, path.parent.parts)):
         yield folder[1], None if folder[2] == _NULL_PARTITION else unquote(folder[2])
@@ -70,5 +74,5 @@ def _categories(batch: pa.RecordBatch) -> Iterator[tuple[str, Categories]]:
             yield field.name, Categories.of(field, column)
 
 
-def _damaged(path: Path, error: Exception) -> InputError:
+def damaged(path: Path, error: Exception) -> InputError:
     return InputError.at(path, f"not a readable Parquet file ({one_line(str(error))})")
