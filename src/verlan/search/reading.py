@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -34,7 +34,7 @@ _BATCH_CHARACTERS = 1 << 19
 _ANALYSIS = {column.name: column for column in post_columns(STEPS)}
 _LAYERS = {"trees": "tree over the standard words", "dependencies": "dependencies", "entities": "entities"}
 
-_Post = tuple[dict[str, str | None], dict[str, Any]]
+_Post = tuple[Mapping[str, str | None], Mapping[str, Any]]
 """Its analysis, and what it carries."""
 
 
