@@ -13,7 +13,7 @@ from functools import cache
 import numpy as np
 
 import verlan
-from benchmarks.arguments import LANGUAGES, parser_for
+from benchmarks.arguments import parser_for, pipeline_of
 from benchmarks.raw_text import joined, paragraphs, texts_of
 from benchmarks.sets import MASC_GENRES, TREEBANKS, UNIVERSAL, Rows, table, trees
 from recipes import masc
@@ -122,16 +122,13 @@ TABLES = {
 
 
 def main() -> None:
-    parser = parser_for(__doc__, "lang", "split", "engine", tables=TABLES)
-    for lang in LANGUAGES:
-        parser.add_argument(
-            f"--model-{lang}", default=lang, metavar="FOLDER", help="default: the shipped one"
-        )
-    options = parser.parse_args()
+    options = parser_for(
+        __doc__, "lang", "split", "engine", "model-fr", "model-en", tables=TABLES
+    ).parse_args()
 
     @cache
     def scorer(lang: str) -> Scorer:
-        return Scorer(verlan.load(getattr(options, f"model_{lang}"), engine=options.engine))
+        return Scorer(pipeline_of(options, lang))
 
     for name in options.only:
         rows, header = TABLES[name]

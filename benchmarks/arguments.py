@@ -2,9 +2,11 @@
 
 import argparse
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import verlan
 from verlan.pipeline.options import ENGINES, STAGES
 
 LANGUAGES = ("fr", "en")
@@ -14,6 +16,8 @@ _SHARED: dict[str, dict[str, Any]] = {
     "split": {"choices": ("dev", "test"), "default": "test"},
     "stage": {"choices": STAGES, "default": "parse"},
     "engine": {"choices": ENGINES, "help": "default: the model's own"},
+    "model-fr": {"default": "fr", "metavar": "FOLDER", "help": "default: the shipped one"},
+    "model-en": {"default": "en", "metavar": "FOLDER", "help": "default: the shipped one"},
     "spacy-fr": {"type": Path, "help": "the folder of fr_core_news_md"},
     "spacy-en": {"type": Path, "help": "the folder of en_core_web_md"},
 }
@@ -32,6 +36,14 @@ def parser_for(
     if tables:
         parser.add_argument("--only", nargs="+", choices=list(tables), default=list(tables))
     return parser
+
+
+def pipeline_of(options: argparse.Namespace, lang: str) -> verlan.Pipeline:
+    """The one that ``--model-fr`` or ``--model-en`` and any ``--engine`` name, loaded once."""
+    return _load(getattr(options, f"model_{lang}"), engine=getattr(options, "engine", None))
+
+
+_load = cache(verlan.load)
 
 
 def spacy_model(options: argparse.Namespace, lang: str) -> Path | None:

@@ -73,13 +73,17 @@ def _rows(path: Path) -> dict[str, list[str]]:
 
 
 def _edits(post: str, marks: Iterable[str]) -> Iterator[Span]:
-    """Each ``typed=>standard`` is looked for as whole words, after the one before."""
+    return located_marks(post, (mark.partition("=>")[::2] for mark in marks))
+
+
+def located_marks(post: str, marks: Iterable[tuple[str, str]]) -> Iterator[Span]:
+    """Each text and its label. The text is looked for as whole words, after the one before."""
     at = 0
-    for typed, _, standard in (mark.partition("=>") for mark in marks):
+    for typed, label in marks:
         match = re.compile(rf"(?<![^\W_])(?<![@#]){re.escape(typed)}(?![^\W_])").search(post, at)
         if not match:
-            raise InputError(f"{key_of(post)}: this post has no {typed!r} to edit")
-        yield Span(match.start(), at := match.end(), standard)
+            raise InputError(f"{key_of(post)}: this post has no {typed!r} to label")
+        yield Span(match.start(), at := match.end(), label)
 
 
 def _entity(mark: str) -> Span:

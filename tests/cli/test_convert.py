@@ -58,7 +58,6 @@ def test_conllu_takes_its_language_from_the_tags_and_numbers_its_sentences():
         ("a.mrg -o out.xml", "the suffix names no format"),
         ("a.mrg --from xml", "not an input format"),
         ("a.mrg b.norm -o out.tagged", "b.norm: the file has no tags"),
-        ("b.conllu -o out.conllu", "would drop its dependencies"),
     ],
 )
 def test_a_refusal_writes_nothing(arguments, message):

@@ -139,3 +139,62 @@ def test_a_models_tags_are_made_universal_for_universal_gold(dictate):
 def test_a_model_is_scored_on_spelling():
     write("fr.norm", "il\til\ndort\tdort\nbcp\tbeaucoup")
     assert [figures(f"fr.norm --model fr {option}")["err"] for option in ("", "--no-normalize")] == [100, 0]
+
+
+UNIVERSAL = """1 Zoé Zoé PROPN _ _ 2 nsubj _ NER=B-PER
+2 parle parler VERB _ _ 0 root _ NER=O
+3-4 du _ _ _ _ _ _ _ _
+3 de de ADP _ _ 5 case _ NER=O
+4 le le DET _ _ 5 det _ NER=O
+5 Pérou Pérou PROPN _ _ 2 obl:arg _ NER=B-LOC
+""".replace(" ", "\t")
+
+
+def test_dependencies_and_entities_are_scored_with_the_tags():
+    write("gold.conllu", UNIVERSAL)
+    write("out", UNIVERSAL.replace("obl:arg", "obl").replace("nsubj", "obj").replace("B-LOC", "O"))
+    report = figures("gold.conllu out --by-label")
+    assert [report[name] for name in ("tag_accuracy", "uas", "las", "entity_recall")] == [100, 100, 80, 50]
+    assert report["by_label"]["relations"]["nsubj"]["recall"] == 0
+    assert "LAS 80.00" in " ".join(run("gold.conllu out").stdout.split())
+
+
+def test_dependencies_are_scored_on_other_words_and_sentences():
+    write("gold.conllu", UNIVERSAL)
+    rows = ["1 Zoé _ _ _ _ 2 nsubj _ _", "2 parle _ _ _ _ 0 root _ _", "", "1 duPérou _ _ _ _ 0 root _ _"]
+    write("out", "\n".join(rows).replace(" ", "\t"))
+    report = figures("gold.conllu out")
+    assert (report["las"], report["sentence_f1"], report["notes"]) == (50, 0, [])
+
+
+def test_entities_are_matched_by_their_characters_in_any_format():
+    write("gold.iob2", "Zoé\tB-PER\n\nparle\tO\nd\tO\nu\tO\nPé\tB-LOC\nrou\tI-LOC")
+    write("out", UNIVERSAL.replace("B-PER", "B-ORG"))
+    assert figures("gold.iob2 out")["entity_f1"] == 50
+
+
+def test_a_models_dependencies_are_scored_from_raw_text():
+    write("gold.conllu", UNIVERSAL)
+    report = figures("gold.conllu --model fr")
+    assert report["word_f1"] == 100 and report["las"] >= 60
+
+
+@pytest.mark.parametrize(
+    ("gold", "predicted", "message"),
+    [
+        (
+            UNIVERSAL,
+            UNIVERSAL.replace("0\troot", "1\troot"),
+            "out:1: in this sentence, 0 words have the head 0",
+        ),
+        (UNIVERSAL, UNIVERSAL.replace("0\troot", "²\troot"), "out:1: in this sentence, the head '²' is not"),
+        (UNIVERSAL, f"{UNIVERSAL}\n{UNIVERSAL}", "out: 2 sentences for 1 in gold"),
+        (UNIVERSAL, f"{UNIVERSAL}\n1\tx" + "\t_" * 8, "out: sentence 2 has no dependencies"),
+        ("Go\tB-MISC", GO, "out: gold has only entities"),
+    ],
+)
+def test_refusals_of_dependencies_and_entities(gold, predicted, message):
+    write("wanted", gold)
+    write("out", predicted)
+    with pytest.raises(InputError, match=message):
+        run("wanted out")

@@ -17,6 +17,8 @@ from verlan.corpus.paths import SUFFIXES, files_at
 from verlan.document import Document, Sentence, Word
 from verlan.errors import InputError
 from verlan.formats import read_documents
+from verlan.formats.conllu import read_conllu
+from verlan.formats.conllu_documents import conllu_document
 from verlan.formats.detect import READABLE, detect, format_of_suffix
 from verlan.formats.detect import SUFFIXES as TREEBANK_SUFFIXES
 from verlan.formats.files import (
@@ -138,7 +140,7 @@ def _records(source: Source, format: str) -> Iterator[tuple[Document, str | None
     if format == "jsonl":
         yield from zip(documents, (f"{line}\n" for line in held.lines if line.strip()), strict=True)
     elif format == "conllu":
-        record = ""
+        record, documents = "", (conllu_document([sentence]) for sentence in read_conllu(held))
         for block in read_blocks(held):
             record += "".join(f"{line}\n" for _, line in block)
             if not all(line.startswith("#") for _, line in block) and (found := next(documents, None)):

@@ -17,14 +17,14 @@ def convert(
         typer.Option(
             "--format",
             "--to",
-            help="brackets, tagged, conllu, jsonl, multilexnorm or text. Default: as -o ends, or brackets.",
+            help="brackets, tagged, conllu, jsonl, iob2, multilexnorm or text. Default: by -o, or brackets.",
         ),
     ] = None,
     source_format: Annotated[
         str | None,
         typer.Option(
             "--from",
-            help="brackets, tagged, conllu, jsonl, multilexnorm or posts. Default: by suffix, or by content.",
+            help="brackets, tagged, conllu, jsonl, iob2, multilexnorm or posts. Default: detected.",
         ),
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")] = None,

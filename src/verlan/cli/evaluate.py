@@ -35,9 +35,26 @@ _HEADINGS = {
     "tag_accuracy": "Tag accuracy",
     "unknown_tag_accuracy": "Unknown-word tags",
     "oov_rate": "OOV rate",
+    "sentence_f1": "Sentence F1",
+    "token_f1": "Token F1",
+    "word_f1": "Word F1",
+    "upos": "UPOS",
+    "xpos": "XPOS",
+    "features": "Features",
+    "all_tags": "All tags",
+    "lemmas": "Lemmas",
+    "uas": "UAS",
+    "las": "LAS",
+    "clas": "CLAS",
+    "mlas": "MLAS",
+    "blex": "BLEX",
+    "entities": "Entities",
+    "entity_precision": "Entity precision",
+    "entity_recall": "Entity recall",
+    "entity_f1": "Entity F1",
 }
 _PER_FILE = {"sentences", "tokens", "failed", "precision", "recall", "f1", "err", "tag_accuracy", "oov_rate"}
-_PER_FILE |= {"f1_with_functions"}
+_PER_FILE |= {"f1_with_functions", "upos", "las", "entity_f1"}
 
 
 def evaluate(
@@ -49,14 +66,14 @@ def evaluate(
         ),
     ],
     model: Annotated[
-        str | None, typer.Option(help="Run this model (fr, en or a folder) on the gold tokens.")
+        str | None, typer.Option(help="Run this model (fr, en or a folder) on the gold files' text.")
     ] = None,
     engine: Engine = None,
     lang: Annotated[
         str | None, typer.Option(help="Whose conventions to follow. Default: the model's, or the gold tags'.")
     ] = None,
     functions: Annotated[bool, typer.Option("--functions", help="Also score function labels.")] = False,
-    by_label: Annotated[bool, typer.Option("--by-label", help="Add a row for each label and tag.")] = False,
+    by_label: Annotated[bool, typer.Option("--by-label", help="Add a row for each label.")] = False,
     params: Annotated[Path | None, typer.Option(help="Follow an EVALB parameter file instead.")] = None,
     spmrl: Annotated[
         bool | None,
@@ -69,7 +86,7 @@ def evaluate(
     encoding: Encoding = UTF_8,
     as_json: Annotated[bool, typer.Option("--json", help="Write every figure as one JSON object.")] = False,
 ) -> None:
-    """Score trees, tags or normalised spelling against gold files."""
+    """Score trees, tags, dependencies, entities or spelling against gold files."""
     import verlan
     from verlan.evaluate.conventions import Conventions
     from verlan.evaluate.files import EvaluationSettings, score_files, training_vocabulary

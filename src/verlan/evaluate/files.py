@@ -1,4 +1,4 @@
-"""Score gold files against a parser's output, or against a model run on their tokens."""
+"""Score gold files against a parser's output, or against a model."""
 
 from bisect import bisect_right
 from collections.abc import Container, Iterator, Sequence
@@ -8,10 +8,11 @@ from pathlib import Path
 
 from verlan.errors import InputError
 from verlan.evaluate.conventions import Conventions
+from verlan.evaluate.layers import AnnotatedFile, LayerScores
 from verlan.evaluate.normalization import token_errors
 from verlan.evaluate.pairing import Pair, annotated_files, pair, read_gold, read_predicted, twins
 from verlan.evaluate.prediction import Analyser, predict_spellings, predict_trees
-from verlan.evaluate.report import Report, spelling_report, tree_report
+from verlan.evaluate.report import Report, add_dependencies, add_entities, spelling_report, tree_report
 from verlan.formats import multilexnorm, read_documents, read_treebank
 from verlan.formats.detect import detect
 from verlan.formats.files import Source, source_name
@@ -45,7 +46,7 @@ def score_files(gold: Sequence[Path], predicted: Path | Analyser, settings: Eval
         batches = [([file], twin) for file, twin in zip(files, twins(paths, predicted), strict=True)]
     spelling = [source_name(path) for format, path in files if format == "multilexnorm"]
     if not spelling:
-        return _score_trees(batches, settings)
+        return _score_analyses(batches, settings)
     if len(spelling) < len(files):
         raise InputError.at(spelling[0], "a MultiLexNorm file is scored apart from treebanks")
     return spelling_report(
@@ -63,18 +64,53 @@ def training_vocabulary(paths: Sequence[Path], *, encoding: str = "utf-8-sig") -
     return frozenset(map(canonical, {leaf for tree in trees for leaf in without_traces(tree).leaves}))
 
 
-def _score_trees(
+def _score_analyses(
     batches: Sequence[tuple[Sequence[tuple[str, Source]], Path | Analyser]], settings: EvaluationSettings
+) -> Report:
+    """Every layer that both sides have."""
+    scores, tagged = LayerScores(), []
+    for files, predicted in batches:
+        gold = [AnnotatedFile(*file) for file in files]
+        other: AnnotatedFile | Analyser
+        if isinstance(predicted, Path):
+            other = AnnotatedFile(*detect(predicted, encoding=settings.encoding))
+            scores.add_output(gold, other)
+            has_tags = other.format != "iob2" and not (scores.dependencies and _cut_apart(gold, other))
+        else:
+            scores.add_model(gold, other := predicted)
+            has_tags = True
+        gold = [file for file in gold if file.format != "iob2"]
+        if gold and (has_tags or not (scores.dependencies or scores.entities)):
+            tagged.append((gold, other))
+    report = _score_trees(tagged, settings) if tagged else Report({}, {})
+    add_dependencies(report, scores.dependencies, by_label=settings.by_label)
+    add_entities(report, scores.entities, by_label=settings.by_label)
+    if not report.total:
+        raise InputError.at(source_name(batches[0][0][0][1]), "the file has no sentences")
+    return report
+
+
+def _cut_apart(gold: Sequence[AnnotatedFile], output: AnnotatedFile) -> bool:
+    """Whether gold is CoNLL-U whose words the output lacks, so that only aligned words can be compared."""
+
+    def words(files: Sequence[AnnotatedFile]) -> list[Sequence[str]]:
+        return [tree.leaves for file in files for tree in read_treebank(file.source, format=file.format)]
+
+    return all(file.format == "conllu" for file in gold) and words(gold) != words([output])
+
+
+def _score_trees(
+    batches: Sequence[tuple[Sequence[AnnotatedFile], AnnotatedFile | Analyser]], settings: EvaluationSettings
 ) -> Report:
     wrappers = settings.conventions is not None and settings.conventions.program != "verlan"
     vocabulary = settings.vocabulary
     pairs: dict[str, list[Pair]] = {}
     gold_count = 0
     for files, predicted in batches:
-        gold = {source_name(path): read_gold(path, format, wrappers=wrappers) for format, path in files}
-        pairs |= _pairs(gold, predicted, wrappers=wrappers, encoding=settings.encoding)
+        gold = {file.name: read_gold(file.source, file.format, wrappers=wrappers) for file in files}
+        pairs |= _pairs(gold, predicted, wrappers=wrappers)
         gold_count += sum(map(len, gold.values()))
-        if vocabulary is None and not isinstance(predicted, Path):
+        if vocabulary is None and not isinstance(predicted, AnnotatedFile):
             vocabulary = predicted.vocabulary or None
     trees = [one.gold for file in pairs.values() for one in file]
     language = settings.language or language_of_tags(chain.from_iterable(tree.tags for tree in trees))
@@ -94,18 +130,18 @@ def _score_trees(
 
 
 def _pairs(
-    gold: dict[str, list[Tree]], predicted: Path | Analyser, *, wrappers: bool, encoding: str
+    gold: dict[str, list[Tree]], predicted: AnnotatedFile | Analyser, *, wrappers: bool
 ) -> dict[str, list[Pair]]:
     """Each gold file's share of the predictions."""
     trees = [tree for file in gold.values() for tree in file]
-    if not isinstance(predicted, Path):
+    if not isinstance(predicted, AnnotatedFile):
         return {name: _predict(predicted, file, wrappers=wrappers) for name, file in gold.items()}
     found = read_predicted(
-        predicted, len(trees), wrappers=wrappers, universal=_is_universal(trees), encoding=encoding
+        predicted.source, predicted.format, len(trees), wrappers=wrappers, universal=_is_universal(trees)
     )
     names, ends = list(gold), list(accumulate(map(len, gold.values())))
     pairs: dict[str, list[Pair]] = {name: [] for name in names}
-    for one in pair(trees, found, source_name(predicted)):
+    for one in pair(trees, found, predicted.name):
         pairs[names[bisect_right(ends, one.position)]].append(one)
     return pairs
 

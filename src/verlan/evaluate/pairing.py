@@ -1,18 +1,19 @@
 """Find the gold and predicted files, read them, and put each predicted tree beside its gold tree."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, chain
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from verlan.errors import InputError
+from verlan.evaluate.ruler import stretches
 from verlan.evaluate.spans import spelled
 from verlan.formats import read_treebank
 from verlan.formats.brackets import Entry, parse_entries
 from verlan.formats.conllu import read_conllu
-from verlan.formats.detect import READABLE, detect, format_of_suffix
+from verlan.formats.detect import READABLE, format_of_suffix
 from verlan.formats.files import Source, StartedFile, is_compressed, read_lines, source_name
 from verlan.formats.jsonl import read_jsonl
 from verlan.formats.readers import tree_of
@@ -74,10 +75,9 @@ def read_gold(path: Source, format: str, *, wrappers: bool) -> list[Tree]:
 
 
 def read_predicted(
-    path: Source, expected: int, *, wrappers: bool, universal: bool, encoding: str
+    path: Source, format: str, expected: int, *, wrappers: bool, universal: bool
 ) -> list[Tree | None]:
     """The trees of a parser's output, with ``None`` for each failure. `universal` reads CoNLL-U's UPOS."""
-    format, path = detect(path, encoding=encoding)
     if format in ("brackets", "tagged"):
         lines = list(read_lines(path))
         if format == "brackets":
@@ -100,22 +100,16 @@ def pair(gold: Sequence[Tree], predicted: Sequence[Tree | None], source: str) ->
     ):
         return pairs
     gold_texts, texts = list(map(_text, gold)), list(map(_text, predicted))
-    if gold_texts != texts and all(chain(gold_texts, texts)) and "".join(gold_texts) == "".join(texts):
-        return list(_regroup(gold, [tree for tree in predicted if tree], gold_texts, texts))
-    if len(gold) != len(predicted):
-        agreeing = next(
-            (
-                at
-                for at, (one, other) in enumerate(zip(gold_texts, texts, strict=False))
-                if other and one != other
-            ),
-            min(len(gold), len(predicted)),
+    if len(gold) == len(predicted) and (gold_texts == texts or not all(chain(gold_texts, texts))):
+        return pairs
+    return [
+        Pair(
+            _side_by_side(gold[own.start : own.stop]),
+            _side_by_side(predicted[other.start : other.stop]),
+            own.start,
         )
-        cause = (
-            f"{len(predicted):,} sentences for {len(gold):,} in gold; they part at number {agreeing + 1:,}"
-        )
-        raise InputError.at(source, cause)
-    return pairs
+        for own, other in stretches(gold_texts, texts, source)
+    ]
 
 
 def _files_under(folder: Path) -> list[Path]:
@@ -138,23 +132,11 @@ def _text(tree: Tree | None) -> str:
     return "".join(map(spelled, without_traces(tree).leaves)) if tree else ""
 
 
-def _regroup(
-    gold: Sequence[Tree], predicted: Sequence[Tree], gold_texts: Sequence[str], texts: Sequence[str]
-) -> Iterator[Pair]:
-    predicted_ends = {end: count for count, end in enumerate(accumulate(map(len, texts)), 1)}
-    gold_done = predicted_done = 0
-    for count, end in enumerate(accumulate(map(len, gold_texts)), 1):
-        if end in predicted_ends:
-            group = predicted[predicted_done : predicted_ends[end]]
-            yield Pair(_side_by_side(gold[gold_done:count]), _side_by_side(group), gold_done)
-            gold_done, predicted_done = count, predicted_ends[end]
-
-
-def _side_by_side(trees: Sequence[Tree]) -> Tree:
+def _side_by_side(trees: Sequence[Tree | None]) -> Tree:
     leaves: list[str] = []
     tags: list[str] = []
     brackets: list[Bracket] = []
-    for tree in trees:
+    for tree in filter(None, trees):
         brackets += [
             Bracket(label, len(leaves) + start, len(leaves) + end) for label, start, end in tree.brackets
         ]

@@ -17,7 +17,12 @@ class Analyser(Protocol):
     @property
     def vocabulary(self) -> Container[str]: ...
 
-    def pipe(self, texts: Iterable[str], *, until: Any, tokenized: bool) -> Iterable[Document]: ...
+    @property
+    def layers(self) -> frozenset[str]: ...
+
+    def pipe(
+        self, texts: Iterable[str], *, until: Any, tokenized: bool, layers: Iterable[str] | None = None
+    ) -> Iterable[Document]: ...
 
 
 def predict_trees(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from verlan.evaluate.conventions import Conventions
+from verlan.evaluate.dependencies import DependencyScores
 from verlan.evaluate.normalization import TokenErrors
 from verlan.evaluate.pairing import Pair
 from verlan.evaluate.parseval import score_trees
@@ -20,7 +21,7 @@ class Report:
     total: Figures
     files: dict[str, Figures]
     by_label: dict[str, dict[str, Figures]] = field(default_factory=dict)
-    """Under ``brackets``, ``functions`` and ``tags``."""
+    """Under ``brackets``, ``functions``, ``tags``, ``relations`` and ``entities``."""
     cutoff: Figures | None = None
     """For the sentences up to EVALB's cut-off, which is its ``length``."""
     notes: list[str] = field(default_factory=list)
@@ -76,6 +77,35 @@ def tree_report(
         short = [pair for pair in everything if _length(pair, conventions) <= conventions.cutoff]
         report.cutoff = {"length": conventions.cutoff, **figures(*score(short))}
     return report
+
+
+def add_dependencies(report: Report, files: Mapping[str, DependencyScores], *, by_label: bool) -> None:
+    """Add the F1 of each measure of CoNLL 2018."""
+    if not files:
+        return
+    total = sum(files.values(), DependencyScores())
+    rows = [(report.files.setdefault(name, {}), scores) for name, scores in files.items()]
+    for figures, scores in [*rows, (report.total, total)]:
+        figures.setdefault("sentences", scores.measures["sentence_f1"].gold)
+        figures.setdefault("tokens", scores.measures["word_f1"].gold)
+        figures |= {name: matches.f1 for name, matches in scores.measures.items()}
+    if by_label:
+        report.by_label["relations"] = _by_label(total.relations)
+    if total.different_text:
+        count = total.different_text
+        report.notes.append(f"In {count:,} sentences, dependencies are over other characters than gold's.")
+
+
+def add_entities(report: Report, files: Mapping[str, LabelCounts], *, by_label: bool) -> None:
+    if not files:
+        return
+    total = sum(files.values(), LabelCounts())
+    rows = [(report.files.setdefault(name, {}), counts) for name, counts in files.items()]
+    for figures, counts in [*rows, (report.total, total)]:
+        figures["entities"] = counts.total.gold
+        figures |= {f"entity_{name}": getattr(counts.total, name) for name in ("precision", "recall", "f1")}
+    if by_label:
+        report.by_label["entities"] = _by_label(total)
 
 
 def spelling_report(files: Mapping[str, TokenErrors]) -> Report:

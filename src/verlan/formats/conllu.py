@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from verlan.document.heads import tree_fault
 from verlan.errors import InputError
 from verlan.formats.files import Source, read_blocks, source_name
 from verlan.formats.tagged import joined
@@ -53,13 +54,35 @@ class SurfaceToken(NamedTuple):
 
 @dataclass(slots=True)
 class ConlluSentence:
-    """One block of a CoNLL-U file. Empty nodes (``8.1``) are left out."""
+    """One block of a CoNLL-U file. ``str`` gives it back, with the blank line that ends it."""
 
     comments: list[str] = field(default_factory=list)
     """Without their ``#`` and the white space round them."""
     rows: list[Row] = field(default_factory=list)
     """The syntactic words."""
     multiword_tokens: list[SurfaceToken] = field(default_factory=list)
+    empty_nodes: list[Row] = field(default_factory=list)
+    """Such as ``8.1``, which only enhanced dependencies use."""
+    place: tuple[str, int] = field(default=("CoNLL-U", 1), compare=False)
+    """Its file and first line, for messages."""
+
+    def __str__(self) -> str:
+        # A multiword token comes before its first word, and an empty node after the word that it follows.
+        rows = [*(token.row for token in self.multiword_tokens), *self.rows, *self.empty_nodes]
+        rows.sort(key=lambda row: int(re.split("[-.]", row.id)[0]))
+        return "\n".join(
+            [*(f"# {comment}".rstrip() for comment in self.comments), *map("\t".join, rows), "\n"]
+        )
+
+    def has_tree(self) -> bool:
+        """Whether every word has a head. Heads that do not form one tree are an error."""
+        heads = [row.head for row in self.rows]
+        if EMPTY in heads:
+            return False
+        odd = next((head for head in heads if not re.fullmatch("[0-9]{1,9}", head)), None)
+        if fault := f"the head {odd[:40]!r} is not a number" if odd else tree_fault(list(map(int, heads))):
+            raise InputError.at(self.place[0], f"in this sentence, {fault}", self.place[1])
+        return True
 
     def comment(self, key: str) -> str | None:
         """The value of ``# key = value``; ``""`` for a bare ``# key``."""
@@ -107,6 +130,7 @@ def read_conllu(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[Conllu
         if sentence.multiword_tokens and sentence.multiword_tokens[-1].words.stop > len(sentence.rows):
             raise InputError.at(source, "the sentence ends inside a multiword token", block[-1][0])
         if sentence.rows:
+            sentence.place = source, block[0][0]
             yield sentence
             sentence = ConlluSentence()
 
@@ -124,6 +148,7 @@ def _add_row(sentence: ConlluSentence, line: str) -> str | None:
         return f"{row.id[:40]!r} is not a word number, a range or an empty node"
     first, joint, last = identifier.groups()
     if joint == ".":
+        sentence.empty_nodes.append(row)
         return None
     if int(first) != len(sentence.rows) + 1:
         return f"expected word {len(sentence.rows) + 1}, found {row.id}; sentences end with a blank line"
@@ -131,6 +156,8 @@ def _add_row(sentence: ConlluSentence, line: str) -> str | None:
         sentence.rows.append(row)
     elif int(last) < int(first):
         return f"the range {row.id} is empty"
+    elif sentence.multiword_tokens and sentence.multiword_tokens[-1].words.stop >= int(first):
+        return f"the range {row.id} overlaps the one before"
     else:
         sentence.multiword_tokens.append(SurfaceToken(row, range(int(first) - 1, int(last))))
     return None

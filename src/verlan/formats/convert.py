@@ -6,6 +6,7 @@ from itertools import chain, count, islice
 
 from verlan.document import Document, Sentence
 from verlan.errors import InputError
+from verlan.formats.conllu import read_conllu
 from verlan.formats.detect import detect
 from verlan.formats.files import Source, source_name
 from verlan.formats.readers import document_of, read_documents, read_treebank, tree_of
@@ -41,7 +42,8 @@ def convert(paths: Sequence[Source], format: str, settings: ConversionSettings) 
             yield from _brackets(source, source_format, settings)
             continue
         if format == source_format == "conllu":
-            raise InputError.at(source_name(path), "already CoNLL-U; converting would drop its dependencies")
+            yield from map(str, read_conllu(source))
+            continue
         for document in _documents(source, source_format, settings):
             if format == "tagged":
                 yield from (_tagged(sentence, path) for sentence in document.sentences)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from verlan.document import Document, Sentence, Word
+from verlan.document import Document, Sentence
 from verlan.errors import InputError
 from verlan.formats import multilexnorm
 from verlan.formats.brackets import read_trees
-from verlan.formats.conllu import EMPTY, ConlluSentence, read_conllu
+from verlan.formats.conllu import read_conllu
+from verlan.formats.conllu_documents import conllu_documents
 from verlan.formats.detect import detect
 from verlan.formats.files import Source, source_name
 from verlan.formats.iob import read_iob
@@ -52,7 +53,7 @@ def read_documents(
     elif format == "multilexnorm":
         yield from map(_document_of_pairs, multilexnorm.read(path))
     elif format == "conllu":
-        yield from map(_document_of_conllu, read_conllu(path))
+        yield from conllu_documents(read_conllu(path))
     else:
         trees = map(without_traces, read_treebank(path, format=format))
         yield from (document_of(tree) for tree in trees if tree)
@@ -83,28 +84,3 @@ def _document_of_pairs(pairs: Sequence[multilexnorm.Pair]) -> Document:
     for token, (_, standard) in zip(tokens, pairs, strict=True):
         token.norm = standard
     return Document(text, [Sentence(tokens)], " ".join(standard for _, standard in pairs if standard))
-
-
-def _document_of_conllu(sentence: ConlluSentence) -> Document:
-    """The words of a multiword token are tokens if they are its slices, as in ``don't`` but not in ``du``."""
-    pieces: list[tuple[str, bool, Sequence[int]]] = []
-    for row, indices in sentence.tokens:
-        forms = [sentence.rows[index].form for index in indices]
-        if "".join(forms) == row.form:
-            pieces += [
-                (form, row.space_after and index == indices[-1], [index])
-                for form, index in zip(forms, indices, strict=True)
-            ]
-        else:
-            pieces.append((row.form, row.space_after, indices))
-    text, tokens = lay_out((form, space) for form, space, _ in pieces)
-    tags = [None if tag == EMPTY else tag for tag in sentence.tree().tags]
-    words = []
-    for position, (_, _, rows) in enumerate(pieces):
-        tokens[position].tag = "+".join(filter(None, (tags[index] for index in rows))) or None
-        for index in rows:
-            form, lemma = sentence.rows[index].form, sentence.rows[index].lemma
-            words.append(
-                Word(form, range(position, position + 1), tags[index], None if lemma == EMPTY else lemma)
-            )
-    return Document(text, [Sentence(tokens, words)])

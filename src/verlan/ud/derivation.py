@@ -78,13 +78,14 @@ def _join(label: str, children: list[Node], rules: RuleBook) -> Node:
 
 
 def _grouped(children: list[Node], category: str, rules: RuleBook) -> list[Node]:
-    """Make a phrase of each run between separators, where the treebank left them flat: ``Ann Lee and Bo Li``."""
+    """Make a phrase of each run between separators, in a flat phrase: ``Ann Lee and Bo Li``."""
     separators = [child for child in children if rules.separators.first(child)]
     if not separators:
         return children
     grouped: list[Node] = []
     for separates, run in groupby(children, key=separators.__contains__):
-        grouped += run if separates else [_join(category, list(run), rules)]
+        nodes = list(run)
+        grouped += nodes if separates else [_join(category, nodes, rules)]
     for child in grouped:
         child.sisters = grouped
     return grouped
