@@ -8,17 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from verlan.formats.brackets import parse_tree
+from verlan.search.phrases import PhrasesOfPosts, phrases_of
 from verlan.search.posts import EXACT_TOKENS, Posts
 from verlan.search.words import WordForest
 from verlan.treebank.forest import NO_NODE, Array, Forest, starts_of
-from verlan.treebank.pattern_parts import Description, nodes_in
-from verlan.treebank.phrase_forest import OtherLayoutError, PhraseForest
+from verlan.treebank.pattern_parts import nodes_in
 from verlan.treebank.search import Pattern
 
 LAYERS = {"standard": "ud_words", "lemma": "ud_lemmas", "upos": "upos", "feats": "feats", "deprel": "deprels"}
 """What can be shown of a node's words, and the column that has it."""
-WORDS_OF_LEAVES = {"tree": "ud_tokens", "normalized_tree": "ud_leaves"}
 
 Spans = tuple[Array, Array]
 """Starts and ends."""
@@ -78,7 +76,7 @@ class Hits:
         """The text before each node within its post, the node's own, and that after it."""
         starts, ends = self._in_text(self._spans(name, subtree))
         sentence_starts = (
-            self.posts.items("tokens").starts if self.pattern.is_over_words else self._leaf_starts
+            self.posts.items("tokens").starts if self.pattern.is_over_words else self._phrases.first_leaves
         )
         first, last = (sentence_starts.take(self.first_sentences.take(self.rows + one)) for one in (0, 1))
         starts, ends = (np.where(starts < ends, one, first) for one in (starts, ends))
@@ -87,36 +85,11 @@ class Hits:
 
     @cached_property
     def _words(self) -> WordForest:
-        return WordForest(self.posts)
+        return WordForest(self.posts) if self.pattern.is_over_words else self._phrases.words
 
     @cached_property
-    def _phrases(self) -> PhraseForest:
-        trees = self.posts.sentences(self.searched)
-        try:
-            return PhraseForest(trees, self._language, self._fitting_leaves)
-        except OtherLayoutError:  # A table may have been edited, or written by another program.
-            rows = self.posts.texts(
-                "row", np.repeat(np.arange(len(self.posts)), np.diff(self.first_sentences))
-            )
-            parsed = (
-                parse_tree(tree, source=f"{self.posts.source}, row {row}")
-                for tree, row in zip(trees.to_pylist(), rows, strict=True)
-            )
-            return PhraseForest(pa.array(map(str, parsed), pa.string()), self._language, self._fitting_leaves)
-
-    @cached_property
-    def _leaf_starts(self) -> Array:
-        return self._phrases.leaves_before.take(self._phrases.first_nodes)
-
-    @cached_property
-    def _leaves_of_words(self) -> Spans:
-        return self._words.places(WORDS_OF_LEAVES[self.searched], self._leaf_starts)
-
-    def _fitting_leaves(self, description: Description) -> Array:
-        """A leaf fits if one of the words that are read from it does."""
-        fits, size = self._words.fitting(description)[:-1], self._leaf_starts[-1] + 1
-        opened, closed = (np.bincount(places[fits], minlength=size) for places in self._leaves_of_words)
-        return np.cumsum(opened - closed)[:-1] > 0
+    def _phrases(self) -> PhrasesOfPosts:
+        return phrases_of(self.posts, self.searched, self._language)
 
     def _spans(self, name: str | None, subtree: bool) -> Spans:
         """Empty where an optional node is absent."""
@@ -143,7 +116,7 @@ class Hits:
     def _over_words(self, spans: Spans) -> Spans:
         if self.pattern.is_over_words:
             return spans
-        starts, ends = self._leaves_of_words
+        starts, ends = self._phrases.leaves_of_words
         return np.searchsorted(ends, spans[0], side="right"), np.searchsorted(starts, spans[1])
 
     def _over_tokens(self, words: Spans) -> Spans:
@@ -158,14 +131,16 @@ class Hits:
         if self.searched == "normalized_tree" or not self.posts.has("tokens"):
             return _texts(self._phrases.leaves, starts, ends)
         if self.searched == "tree":
-            self.posts.items("tokens", self._leaf_starts)
+            self.posts.items("tokens", self._phrases.first_leaves)
         return self._typed(starts, ends)
 
     def _typed(self, starts: Array, ends: Array) -> list[str]:
         like = self.posts.items("tokens").starts
-        tokens = self.posts.items(EXACT_TOKENS if self.posts.has(EXACT_TOKENS) else "tokens", like).values
         spaces = self.posts.items("spaces", like).values if self.posts.has("spaces") else None
-        return [text.replace("\xa0", " ") for text in _texts(tokens, starts, ends, spaces)]
+        if not self.posts.has(EXACT_TOKENS):
+            return _texts(self.posts.items("tokens").values, starts, ends, spaces)
+        tokens = pc.replace_substring(self.posts.items(EXACT_TOKENS, like).values, "\xa0", " ")
+        return _texts(tokens, starts, ends, spaces)
 
     def _brackets(self, nodes: Array) -> list[str]:
         forest, there = self._phrases, nodes != NO_NODE

@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 
 from verlan.corpus.trees import tree_files
 from verlan.errors import InputError
-from verlan.search.hits import LAYERS, WORDS_OF_LEAVES, Hits
+from verlan.search.hits import LAYERS, Hits
+from verlan.search.phrases import WORDS_OF_LEAVES
 from verlan.search.posts import EXACT_TOKENS, Posts
 from verlan.search.reading import Needs, batches
 from verlan.search.words import OF_TOKENS, column_of

@@ -46,6 +46,8 @@ class Strings:
 
 def accepted(test: Test, cells: pa.Array, unescaped: pa.Array | None = None) -> Array:
     """Which cells pass a test. Arrow first sets aside those that cannot."""
+    if test.is_whole_cell and not test.expressions:
+        return np.array(pc.is_in(cells, pa.array(test.literals, pa.string())))
     mask = np.array(pc.match_substring_regex(cells, test.clue)) if test.clue else np.ones(len(cells), bool)
     forms = [one.filter(mask).to_pylist() for one in (cells, unescaped) if one is not None]
     mask[mask] = list(map(test.accepts, *forms))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from verlan.tree import split_label
@@ -48,28 +49,39 @@ class Test:
     negated: bool = False
     """The caller applies it: `accepts` does not."""
 
-    @property
+    @cached_property
     def is_feature(self) -> bool:
         return self.attribute[0].isupper()
 
+    @cached_property
+    def is_whole_cell(self) -> bool:
+        """Whether `values` leaves a cell as it is."""
+        return not (self.is_feature or self.attribute in ("category", "ner", "entity"))
+
     def values(self, cell: str) -> Sequence[str]:
         """The attribute's values in a label or a cell, such as ``Plur`` in ``Gender=Fem|Number=Plur``."""
-        if self.attribute == "category":
-            return split_label(cell)[:1]
-        if self.attribute in ("ner", "entity"):
-            return [cell.partition("-")[2]] if "-" in cell else []
+        if self.is_whole_cell:
+            return [cell]
         if self.is_feature:
             pairs = (feature.partition("=") for feature in cell.split("|"))
             return [one for name, _, value in pairs if name == self.attribute for one in value.split(",")]
-        return [cell]
+        return split_label(cell)[:1] if self.attribute == "category" else cell.split("-", 1)[1:]
 
-    def accepts(self, cell: str, unescaped: str | None = None) -> bool:
-        """Regular expressions see the `unescaped` form of a leaf."""
-        return not self.literals.isdisjoint(self.values(cell)) or any(
-            fits(value) for fits in self.expressions for value in self.values(unescaped or cell)
-        )
+    @cached_property
+    def accepts(self) -> Callable[..., bool]:
+        """Whether a cell passes. Regular expressions see the second argument, a leaf unescaped, if given."""
 
-    @property
+        @lru_cache(maxsize=1 << 17)
+        def accepts(cell: str, unescaped: str | None = None) -> bool:
+            values = self.values(cell)
+            if not self.literals.isdisjoint(values):
+                return True
+            seen = self.values(unescaped) if unescaped else values
+            return any(fits(value) for fits in self.expressions for value in seen)
+
+        return accepts
+
+    @cached_property
     def clue(self) -> str | None:
         """A regular expression that Arrow finds in any text with an accepted value, if there is one."""
         if self.expressions or len(self.literals) > _MOST_CLUES:

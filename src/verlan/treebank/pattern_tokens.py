@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -95,7 +94,6 @@ def _expression(token: Token, *, whole: bool) -> Callable[[str], bool]:
         raise token.error(f"bad regular expression ({error})") from None
     find = compiled.fullmatch if whole else compiled.search
 
-    @lru_cache(maxsize=1 << 16)
     def fits(value: str) -> bool:
         try:
             return find(value, timeout=_REGEX_SECONDS) is not None

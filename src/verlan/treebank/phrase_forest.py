@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -25,20 +25,11 @@ class OtherLayoutError(InputError):
     """Brackets that are not as ``str(tree)`` writes them."""
 
 
-def _no_words(description: Description) -> Array:
-    raise InputError("pattern: a tree alone has no attributes for a word between braces; name its leaf")
-
-
 class PhraseForest(Forest):
-    """`fitting_leaves` says which leaves fit the description of a word, as in ``{lemma:chat}``."""
+    """Raises `OtherLayoutError` unless each tree is as ``str(tree)`` writes it."""
 
-    def __init__(
-        self,
-        trees: pa.Array,
-        language: str | None = None,
-        fitting_leaves: Callable[[Description], Array] = _no_words,
-    ) -> None:
-        self._language, self._fitting_leaves = language, fitting_leaves
+    def __init__(self, trees: pa.Array, language: str | None = None) -> None:
+        self._language = language
         split = pc.split_pattern(trees, " ")
         self.pieces = Strings(split.flatten())
         if pc.any(pc.starts_with(self.pieces.distinct, ")")).as_py():  # It is set apart after a backslash.
@@ -66,8 +57,12 @@ class PhraseForest(Forest):
         if not description.of_word:
             return super().fitting(description)
         mask = np.zeros(self.size, bool)
-        mask[self.is_leaf] = self._fitting_leaves(description._replace(negated=False))
+        mask[self.is_leaf] = self.fitting_leaves(description._replace(negated=False))
         return np.append(mask != description.negated, False)
+
+    def fitting_leaves(self, description: Description) -> Array:
+        """Which leaves fit the description of a word, such as ``{lemma:chat}``."""
+        raise InputError("pattern: a tree alone has no attributes for a word between braces; name its leaf")
 
     def passing(self, test: Test) -> Array:
         return self.pieces.spread(accepted(test, self._labels, self._unescaped if test.expressions else None))
@@ -88,6 +83,11 @@ class PhraseForest(Forest):
     def leaves_before(self) -> Array:
         """For each node, and after the last."""
         return starts_of(self.is_leaf)
+
+    @cached_property
+    def first_leaves(self) -> Array:
+        """That of each tree, and then the number of leaves."""
+        return self.leaves_before.take(self.first_nodes)
 
     @cached_property
     def last_nodes(self) -> Array:
