@@ -121,7 +121,7 @@ class TextOptions:
         str | None,
         _option(
             _OUTPUT,
-            "brackets, tagged, text, pretty, html, jsonl, conllu, iob2, "
+            "brackets, tagged, text, pretty, html, jsonl, conllu, vertical, iob2, "
             "multilexnorm, csv, tsv, xlsx or parquet. "
             "Default: by the suffix of -o; pretty on a terminal.",
             metavar="NAME",

@@ -26,6 +26,7 @@ from verlan.formats.conllu_writer import write_conllu
 from verlan.formats.detect import format_of_suffix
 from verlan.formats.files import Source, content_suffix, one_line, zstd
 from verlan.formats.jsonl import json_line, to_json
+from verlan.formats.vertical import write_vertical
 from verlan.formats.writers import WRITERS, render
 from verlan.pipeline.layers import require
 from verlan.tree import Bracket, Tree
@@ -100,6 +101,7 @@ class Encoder:
                 "pretty": self._pretty,
                 "html": self._html,
                 "conllu": self._conllu,
+                "vertical": self._vertical,
             }
             return self._bytes("".join(map(writers.get(self.format, self._lines), rows, outcomes)))
         carrier = self._carrier()
@@ -166,6 +168,16 @@ class Encoder:
             return lines
         note = f"error = {one_line(outcome.error)}" if outcome.error else f"language = {outcome.language}"
         return lines.replace("\n", f"\n# {note}\n", 1)
+
+    def _vertical(self, row: Row, outcome: Outcome) -> str:
+        if outcome.error:
+            return ""  # The words of the message would be counted as those of the corpus.
+        carried = {
+            name: as_text(value) for name, value in row.fields.items() if name not in self.columns.texts
+        }
+        columns = dict(zip(free_names(carried, ["language"]).values(), carried.values(), strict=True))
+        document = outcome.document or _unanalysed(row, outcome)
+        return write_vertical(document, row.id, columns | {"language": outcome.language})
 
     def _html(self, row: Row, outcome: Outcome) -> str:
         return html.write_html(outcome.document or _unanalysed(row, outcome), row.id if self.ids else None)

@@ -22,7 +22,7 @@ SUFFIXES = dict.fromkeys([".mrg", ".ptb", ".penn", ".tree", ".trees", ".brackets
     ".iob": "iob2",
     ".bio": "iob2",
 }
-OUTPUT_SUFFIXES = (".mrg", ".tagged", ".conllu", ".jsonl", ".norm", ".txt")
+OUTPUT_SUFFIXES = (".mrg", ".tagged", ".conllu", ".jsonl", ".norm", ".vrt", ".txt")
 """The usual suffix of each format that documents can be written in."""
 
 _LOOK_AHEAD = 1000
@@ -32,8 +32,8 @@ _TREE = re.compile(r"([^\t]*\t)?\s*\((?!/|\t)")
 
 
 def format_of_suffix(path: Source) -> str | None:
-    """The format that a file's name stands for, compressed or not. ``.txt`` is ``text``, for outputs."""
-    return (SUFFIXES | {".txt": "text"}).get(content_suffix(path))
+    """The format that a file's name stands for, compressed or not. ``.txt`` and ``.vrt`` are for outputs."""
+    return (SUFFIXES | {".txt": "text", ".vrt": "vertical", ".vert": "vertical"}).get(content_suffix(path))
 
 
 def unknown_suffix(output: Source, known: Iterable[str]) -> InputError:

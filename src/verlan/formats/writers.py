@@ -10,6 +10,7 @@ from verlan.formats.files import one_line
 from verlan.formats.iob import write_iob
 from verlan.formats.jsonl import json_line, to_json
 from verlan.formats.tagged import joined, tagged_line
+from verlan.formats.vertical import write_vertical
 
 Identifier = str | int | None
 
@@ -68,5 +69,6 @@ WRITERS: dict[str, Callable[[Document, Identifier], str]] = {
     "jsonl": _jsonl,
     "conllu": write_conllu,
     "multilexnorm": _multilexnorm,
+    "vertical": write_vertical,
     "iob2": lambda document, id: write_iob(document),
 }
