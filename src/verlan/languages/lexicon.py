@@ -24,6 +24,7 @@ _FEWEST_WORDS_FOR_GUESS = 4  # An ending shared by fewer words is an irregularit
 _RAREST_ENDING = 50_000  # A guessed lemma ends as at least one listed word in this many does.
 _CACHED_LEMMAS = 50_000  # About 12 MB. Words follow Zipf's law, so emptying a full cache costs little.
 _LONGEST_CACHED = 32  # Longer words, links above all, seldom come twice.
+_OWN_FEMININE = {"fs": "0:", "fp": "1:"}
 _NOTHING: Mapping[str, str] = {}
 _UNACCENTED = [unicodedata.normalize("NFD", chr(code))[0] for code in range(0x250)]  # Up to the last Latin.
 
@@ -215,16 +216,15 @@ class Lexicon:
 def _edit_for(tag: str, readings: str) -> str:
     """The lemma edit of the first reading with this tag; empty if there is none.
 
-    A feminine noun may be listed both under the masculine and as a word of its own, which then wins: the
-    same inflection comes twice, and the lemma that strips fewer letters is kept.
+    A feminine noun may be listed both under the masculine and as a word of its own, which then wins. Its
+    inflection, ``fs`` or ``fp``, then comes twice, and the own lemma differs by the plural's letter at most.
     """
     own = [reading.partition("\t")[0].partition(" ") for reading in f"\t{readings}".split(f"\t{tag} ")[1:]]
     if not own:
         return ""
     inflection, _, edit = own[0]
-    if inflection and edit.endswith(":"):
-        stripping = [other for code, _, other in own if code == inflection and other.endswith(":")]
-        return min(stripping, key=lambda other: int(other[:-1]))
+    if (feminine := _OWN_FEMININE.get(inflection)) and (inflection, " ", feminine) in own:
+        return feminine
     return edit
 
 

@@ -1,6 +1,6 @@
 """The conditions of the tables' rules, such as ``upos=NOUN !child[rel=det]``, compiled into functions.
 
-docs/dependencies.md describes the notation for those who write tables.
+docs/dependency-rules.md describes the notation for those who write tables.
 """
 
 from __future__ import annotations

@@ -24,7 +24,7 @@ def without_subtype(relation: str) -> str:
 
 
 class Node:
-    """The attributes that rules may test are described in docs/dependencies.md.
+    """The attributes that rules may test are described in docs/dependency-rules.md.
 
     While a phrase-structure tree is read, a node also stands for the largest phrase that it heads so far.
     """

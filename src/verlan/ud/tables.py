@@ -1,4 +1,4 @@
-"""A language's tables for Universal Dependencies. docs/dependencies.md explains their keys."""
+"""A language's tables for Universal Dependencies. docs/dependency-rules.md explains their keys."""
 
 from __future__ import annotations
 
