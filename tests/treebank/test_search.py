@@ -1,5 +1,8 @@
 import random
+from dataclasses import replace
+from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -7,9 +10,11 @@ from nltk import tgrep
 from nltk.tree import ParentedTree
 
 from verlan.errors import InputError
+from verlan.formats import read_treebank
 from verlan.formats.brackets import parse_tree
 from verlan.tree import Bracket, Tree
 from verlan.treebank import pattern_tokens
+from verlan.treebank.phrase_forest import PhraseForest
 from verlan.treebank.search import Pattern
 
 TREE = parse_tree(
@@ -166,3 +171,18 @@ def test_deep_trees_and_patterns_that_would_backtrack():
     deep = Tree(("tea",), ("NN",), (Bracket("NP", 0, 1),) * 2000)
     assert list(Pattern("NP << (" * 30 + "VP" + ")" * 30).matches(deep)) == []
     assert len(list(Pattern("NP << (" * 30 + "tea" + ")" * 30).matches(deep))) == 1971
+
+
+def test_a_regular_expression_sees_a_leaf_as_typed_and_a_tag_as_written():
+    assert [str(match.phrase) for match in Pattern(r"/LRB/ < /^\($/").matches(TREE)] == ["(-LRB- -LRB-)"]
+    assert list(Pattern("__ < /LRB/ !< (__ < __)").matches(TREE)) == []
+
+
+@pytest.mark.parametrize("language", [None, "fr"])
+def test_the_heads_of_many_trees_at_once_are_those_of_each(language):
+    files = sorted((Path(__file__).parents[1] / "accuracy").glob("*.mrg"))
+    trees = [replace(tree, language=language) for file in files for tree in read_treebank(file)]
+    forest = PhraseForest(pa.array(map(str, trees)), language)
+    _, named = Pattern("!ROOT < (__ < __) <<# (__=head !< __)").find(forest)
+    heads = forest.leaves.take(forest.leaves_before[named["head"]]).to_pylist()
+    assert heads == [phrase.head.text for tree in trees for phrase in tree.phrases()] and len(heads) > 300
