@@ -17,7 +17,10 @@ def convert(
         typer.Option(
             "--format",
             "--to",
-            help="brackets, tagged, conllu, jsonl, iob2, multilexnorm or text. Default: by -o, or brackets.",
+            help=(
+                "brackets, tagged, conllu, jsonl, iob2, vertical, multilexnorm or text. "
+                "Default: by -o, or brackets."
+            ),
         ),
     ] = None,
     source_format: Annotated[

@@ -23,15 +23,19 @@ class _Piece(NamedTuple):
 
 
 def conllu_documents(sentences: Iterable[ConlluSentence]) -> Iterator[Document]:
+    return map(conllu_document, conllu_posts(sentences))
+
+
+def conllu_posts(sentences: Iterable[ConlluSentence]) -> Iterator[list[ConlluSentence]]:
     """Each sentence is a post, but for those that are numbered after a ``newdoc`` as Verlan numbers them."""
     post: list[ConlluSentence] = []
     for sentence in sentences:
         if post and not _continues(post, sentence):
-            yield conllu_document(post)
+            yield post
             post = []
         post.append(sentence)
     if post:
-        yield conllu_document(post)
+        yield post
 
 
 def _continues(post: Sequence[ConlluSentence], sentence: ConlluSentence) -> bool:

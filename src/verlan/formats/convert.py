@@ -3,15 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, islice
+from typing import Any
 
 from verlan.document import Document, Sentence
 from verlan.errors import InputError
+from verlan.formats.carried import read_with_columns
 from verlan.formats.conllu import read_conllu
 from verlan.formats.detect import detect
 from verlan.formats.files import Source, source_name
+from verlan.formats.jsonl import json_line
 from verlan.formats.readers import document_of, read_documents, read_treebank, tree_of
 from verlan.formats.scheme import language_of_tags
 from verlan.formats.tagged import tagged_line
+from verlan.formats.vertical import write_vertical
 from verlan.formats.writers import WRITERS, render
 from verlan.treebank.clean import clean, strip_functions, without_indices
 
@@ -44,11 +48,21 @@ def convert(paths: Sequence[Source], format: str, settings: ConversionSettings) 
         if format == source_format == "conllu":
             yield from map(str, read_conllu(source))
             continue
+        if format == "vertical":
+            for document, columns in read_with_columns(source, source_format):
+                texts = {name: _as_text(value) for name, value in columns.items()}
+                number = next(numbers)
+                yield write_vertical(document, texts.pop("id", None) or number, texts)
+            continue
         for document in _documents(source, source_format, settings):
             if format == "tagged":
                 yield from (_tagged(sentence, path) for sentence in document.sentences)
             else:
                 yield render(document, format, id=next(numbers) if format == "conllu" else None)
+
+
+def _as_text(value: Any) -> str | None:
+    return value if value is None or isinstance(value, str) else json_line(value)
 
 
 def _tagged(sentence: Sentence, path: Source) -> str:
