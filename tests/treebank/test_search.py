@@ -186,3 +186,11 @@ def test_the_heads_of_many_trees_at_once_are_those_of_each(language):
     _, named = Pattern("!ROOT < (__ < __) <<# (__=head !< __)").find(forest)
     heads = forest.leaves.take(forest.leaves_before[named["head"]]).to_pylist()
     assert heads == [phrase.head.text for tree in trees for phrase in tree.phrases()] and len(heads) > 300
+
+
+def test_several_trees_at_once():
+    other = replace(parse_tree("(NP (DET le) (NC chat))"), language="fr")
+    found = Pattern("@NP <# /^N[NC]$/=head ?< DT=the").matches_in([TREE, other, Tree((), ()), TREE])
+    named = [[{name: node.text for name, node in match.named.items()} for match in own] for own in found]
+    in_tree = [{"head": "cat"}, {"head": "dog", "the": "a"}]
+    assert named == [in_tree, [{"head": "chat"}], [], in_tree]

@@ -1,5 +1,7 @@
 """Finding posts: the next one to work on, lists of them, and tree search."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from verlan.annotate import versions
@@ -8,7 +10,7 @@ from verlan.annotate.draft import FUNCTIONS, Draft
 from verlan.annotate.project import Annotator, Project
 from verlan.annotate.versions import STATE, VISIBLE, who
 from verlan.tree import join_label
-from verlan.treebank.search import Pattern
+from verlan.treebank.search import Match, Pattern
 
 Order = Literal["import", "confidence"]
 Shelf = Literal["todo", "started", "finished", "flagged", "disputed", "final"]
@@ -104,17 +106,27 @@ def search(
     query = f"""SELECT posts.id, text, {STATE}, (SELECT content FROM revisions WHERE id = {VISIBLE})
         FROM posts WHERE :state IN ('', {STATE})"""
     rows = project.scan(query, after=after, state=state, **who(user))
-    for searched, (post, text, own_state, content) in enumerate(rows):
+    for searched, (row, draft, matches) in enumerate(_with_matches(project, rows, compiled, typed)):
         if len(hits) >= PAGE or searched >= _SEARCHED_AT_ONCE:
             return hits, after
-        draft = Draft.load(text, content)
-        for (first, _), tree in zip(
-            draft.sentences, project.projector.trees(draft, typed=typed), strict=True
-        ):
-            for phrase, _ in compiled.matches(tree):
+        post, text, own_state, _ = row
+        for (first, _), in_sentence in zip(draft.sentences, matches, strict=True):
+            for phrase, _ in in_sentence:
                 start, end = phrase.span or (0, 0)
                 words = draft.words_over(start, end) if typed else (first + phrase.start, first + phrase.end)
                 label = join_label(phrase.label, phrase.function)
                 hits.append(Hit(post, own_state, text, start, end, words, label))
         after = post
     return hits, None
+
+
+def _with_matches(
+    project: Project, rows: Iterator[Any], pattern: Pattern, typed: bool
+) -> Iterator[tuple[Any, Draft, list[list[Match]]]]:
+    """Each row, its draft and the matches in each sentence. Trees are searched much faster in batches."""
+    while batch := list(islice(rows, PAGE)):
+        drafts = [Draft.load(text, content) for _, text, _, content in batch]
+        trees = [tree for draft in drafts for tree in project.projector.trees(draft, typed=typed)]
+        matches = iter(pattern.matches_in(trees))
+        for row, draft in zip(batch, drafts, strict=True):
+            yield row, draft, list(islice(matches, len(draft.sentences)))

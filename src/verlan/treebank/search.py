@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from verlan.errors import InputError
-from verlan.tree import ROOT, Tree, escape_leaf
+from verlan.tree import Tree
 from verlan.tree.phrase import Nodes, Phrase
 from verlan.treebank.forest import NO_NODE, Array, Forest
-from verlan.treebank.pattern_parts import LABELS, Condition, Node, Related, converse, nodes_in
+from verlan.treebank.pattern_parts import Condition, Node, Related, converse, nodes_in
 from verlan.treebank.pattern_tokens import storable
 from verlan.treebank.phrase_forest import PhraseForest
 from verlan.treebank.semgrex import SemgrexParser
@@ -49,23 +52,34 @@ class Pattern:
 
     def matches(self, tree: Tree) -> Iterator[Match]:
         """The matches in one tree, in pre-order."""
+        yield from self.matches_in([tree])[0]
+
+    def matches_in(self, trees: Sequence[Tree]) -> list[list[Match]]:
+        """Those in each of some trees. A few dozen at once take little longer than one."""
         if self.is_over_words:
             raise InputError("pattern: one that starts with { is for dependencies, and this is a phrase tree")
-        if not tree.leaves or not self._may_match(tree):
-            return
-        forest = PhraseForest(pa.array([storable(str(tree))], pa.string()), tree.language)
-        found, named = self.find(forest)
-        nodes, numbers = Nodes(tree), (np.cumsum(~forest.is_leaf) - 1).tolist()
-        for index, node in enumerate(found):
-            bound = {name: own[index] for name, own in named.items() if own[index] != NO_NODE}
-            phrases = {name: Phrase(nodes, numbers[other]) for name, other in bound.items()}
-            yield Match(Phrase(nodes, numbers[node]), phrases)
-
-    def _may_match(self, tree: Tree) -> bool:
-        labels = {ROOT, *[label for label, _, _ in tree.brackets], *tree.tags, *tree.leaves}
-        cells = [storable(escape_leaf(label)) or "_" for label in labels]
-        literal = (test for test in self.required if test.attribute in LABELS and not test.expressions)
-        return all(any(map(test.accepts, cells)) for test in literal)
+        matches: list[list[Match]] = [[] for _ in trees]
+        by_language = defaultdict(list)
+        for index, tree in enumerate(trees):
+            if tree.leaves:
+                by_language[tree.language].append(index)
+        for language, indices in by_language.items():
+            forest = PhraseForest(
+                pa.array([storable(str(trees[at])) for at in indices], pa.string()), language
+            )
+            found, named = self.find(forest)
+            # `Nodes` numbers each tree from 0, and gives a word the number of its tag.
+            numbers = np.cumsum(~forest.is_leaf)
+            numbers -= np.repeat(numbers.take(forest.first_nodes[:-1]), np.diff(forest.first_nodes))
+            columns = [np.append(numbers, NO_NODE).take(one).tolist() for one in (found, *named.values())]
+            owners = np.take(indices, forest.trees_of(found)).tolist()
+            for index, rows in groupby(zip(owners, *columns, strict=True), itemgetter(0)):
+                nodes = Nodes(trees[index])
+                for _, node, *others in rows:
+                    bound = zip(named, others, strict=True)
+                    phrases = {name: Phrase(nodes, other) for name, other in bound if other != NO_NODE}
+                    matches[index].append(Match(Phrase(nodes, node), phrases))
+        return matches
 
 
 class _Search:
