@@ -24,17 +24,16 @@ from verlan.grammar.lanes import (
     LANES,
     accumulate,
     exponent_of,
-    kernel,
     load,
     lowest_bit,
     multiply,
     multiply_add,
     power_of_two,
     spread,
-    step,
     store,
     total,
 )
+from verlan.runtime.kernels import kernel, step
 
 _index = np.uint32  # an unsigned index spares Numba's test for a negative one
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verlan.grammar.forest import TOP, UNIT
-from verlan.grammar.lanes import kernel, step
+from verlan.runtime.kernels import kernel, step
 
 Records = NDArray[Any]
 

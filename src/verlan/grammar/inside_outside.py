@@ -15,16 +15,15 @@ from verlan.grammar.lanes import (
     LANES,
     accumulate,
     exponent_of,
-    kernel,
     load,
     multiply,
     multiply_add,
     power_of_two,
     spread,
-    step,
     store,
     total,
 )
+from verlan.runtime.kernels import kernel, step
 
 Floats = NDArray[np.float32]
 Records = NDArray[Any]

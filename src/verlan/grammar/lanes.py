@@ -5,7 +5,6 @@ kernels say which operations are vectors. The types are LLVM's portable ones: AV
 Arrays are contiguous and indexed flat, whatever their shape, with no bounds check.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,13 +13,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-from verlan.runtime.kernels import njit
+from verlan.runtime.kernels import step
 
 LANES = 8
-
-# Without Numba's runtime a kernel cannot allocate, and does not count references to the arrays it passes on.
-kernel: Callable[[Any], Any] = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-step: Callable[[Any], Any] = njit(nogil=True, error_model="numpy", _nrt=False, forceinline=True)
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTEGER = ir.IntType(32)
