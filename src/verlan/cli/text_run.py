@@ -5,10 +5,8 @@ import re
 import shutil
 import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from dataclasses import replace
-from functools import partial
-from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
 
@@ -48,7 +46,6 @@ _PARTITION_ROWS = 10_000
 _POSTS_TO_CHOOSE_BY = 1000
 _MODEL_FILES = (MANIFEST, "*.npz", "*.toml", "rules.txt", "language/*")
 _INTERRUPTED = 130
-_BLAS = "scipy.linalg.cython_blas"
 
 
 def run_command(stage: Stage, options: TextOptions) -> None:
@@ -121,7 +118,7 @@ def _analyse(stage: Stage, options: TextOptions, target: Path | None, reporter: 
         workers=options.workers,
         scheduler=options.scheduler,
         partition_rows=partition_rows,
-        prepare=None if stage == "tokenize" else partial(_prepare_kernels, quiet=options.quiet),
+        prepare=None if stage == "tokenize" or options.quiet else announce_compilation,
     )
     # The pretty format escapes posts itself, before it colours them.
     with redirect_stdout(with_colours(sys.stdout) if format == "pretty" else sys.stdout):
@@ -136,7 +133,8 @@ def _suggest_rules(stage: Stage, options: TextOptions, target: Path | None, repo
     from verlan.normalize import suggest_rules
 
     analyser, rows = _analyser(stage, options), _rows(options, reporter, promptly=False)
-    _prepare_kernels(quiet=options.quiet)
+    if not options.quiet:
+        announce_compilation()
     cleaned = (clean(row.text).text for row in rows if row.text and len(row.text) <= LONGEST_POST)
     posts = ((analyser.identify(text), text) for text in cleaned)
     first = list(islice(posts, _POSTS_TO_CHOOSE_BY))
@@ -147,17 +145,6 @@ def _suggest_rules(stage: Stage, options: TextOptions, target: Path | None, repo
     with open_output(target, inputs=_inputs(options)) as stream:
         stream.writelines(f"{rule}\n" for rule in suggest_rules(texts, analyser.pipeline(name).normalizer))
         stream.flush()
-
-
-def _prepare_kernels(*, quiet: bool) -> None:
-    """Numba imports SciPy only to learn if its `convolve` can use BLAS: a tenth of a short run."""
-    if _BLAS not in sys.modules:
-        sys.modules[_BLAS] = None  # type: ignore[assignment]
-        with suppress(ImportError):
-            import_module("numba.np.arraymath")
-        del sys.modules[_BLAS]
-    if not quiet:
-        announce_compilation()
 
 
 def _is_terminal(target: Path | None) -> bool:

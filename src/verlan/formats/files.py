@@ -1,6 +1,7 @@
 """Reading text: files and standard input, decompressed as their suffix says."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -9,7 +10,7 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -186,6 +187,9 @@ def _opened(path: Source, member: str | None) -> Iterator[tuple[Any, Any, bytes]
 
 
 def _encoding_of(sample: bytes) -> str:
+    with suppress(UnicodeDecodeError):  # Most files are UTF-8, and chardet is slow to load.
+        if "\0" not in sample.decode():
+            return "utf-8-sig" if sample.startswith(codecs.BOM_UTF8) else "utf-8"
     import chardet
 
     found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_EXPORT_ENCODINGS)["encoding"]

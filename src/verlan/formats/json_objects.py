@@ -23,9 +23,9 @@ _parsed = lru_cache(maxsize=1)(parse_tree)
 
 _JSON_TYPES: dict[Any, Any] = {range: list[int], Tree: str}
 _TO_JSON = {
-    range: "list(value)",
+    range: "[*value]",
     Tree: "brackets_of(value)",
-    float: f"round(float(value), {DIGITS})",
+    float: f"(float(value) * 1e{DIGITS} + 0.5) // 1 / 1e{DIGITS}",  # `round` takes five times as long.
 }
 
 
@@ -44,14 +44,18 @@ def writer_of(described: type) -> Callable[[Any], Json]:
     `dataclasses` does for ``__init__``, its source is put together once, with a statement for each field.
     """
     names: dict[str, Any] = {"brackets_of": brackets_of}
-    lines = ["def write(owner):", "result = {}"]
+    literal: list[str] = []
+    lines: list[str] = []
     for field in fields_of(described):
         value = _TO_JSON.get(field.type, "value")
         if field.member:
             value = value.replace("value", f"value.{field.member}")
         if field.item_class:
             names[f"write_{field.name}"] = writer_of(field.item_class)
-            value = f"list(map(write_{field.name}, value))"
+            value = f"[write_{field.name}(item) for item in value]"
+        if field.always_written and not lines:
+            literal.append(f"{field.name!r}: {value.replace('value', f'owner.{field.attribute}')}")
+            continue
         lines.append(f"value = owner.{field.attribute}")
         condition = (
             "" if field.always_written else "if value is not None: " if field.nullable else "if value: "
@@ -59,6 +63,7 @@ def writer_of(described: type) -> Callable[[Any], Json]:
         lines.append(f"{condition}result[{field.name!r}] = {value}")
         if field.key.null_beside:
             lines.append(f"elif owner.{field.key.null_beside} is not None: result[{field.name!r}] = None")
+    lines[:0] = "def write(owner):", f"result = {{{', '.join(literal)}}}"
     exec("\n    ".join([*lines, "return result"]), names)
     return names["write"]
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+import msgspec
+
 from verlan.document import Document, Entity, Sentence, Token, UdWord
 from verlan.document.heads import tree_fault
 from verlan.errors import InputError
@@ -13,9 +15,10 @@ from verlan.formats.files import Source, read_lines, source_name
 from verlan.formats.json_objects import Json, from_object, writer_of
 from verlan.tree import Tree
 
-_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
+_ENCODER = msgspec.json.Encoder()
 # Legal inside a JSON string, but some readers end a line at them, and UTF-8 has no lone surrogates.
 _UNSAFE = re.compile("[\x80-\x9f\u2028\u2029\ud800-\udfff]")
+_HAS_CONTROL = re.compile(rb"\xc2[\x80-\x9f]").search
 
 
 def to_json(document: Document) -> Json:
@@ -25,9 +28,14 @@ def to_json(document: Document) -> Json:
 
 def json_line(post: Json) -> str:
     """An object on one line, without its line end."""
-    line = _ENCODER.encode(post)
-    if line.isascii() or line.isprintable():
-        return line
+    try:
+        encoded = msgspec.json.format(_ENCODER.encode(post), indent=0)
+    except (UnicodeEncodeError, TypeError):  # msgspec refuses lone surrogates and NumPy's scalars.
+        line = json.dumps(post, ensure_ascii=False)
+    else:
+        line = encoded.decode()
+        if not (_HAS_CONTROL(encoded) or "\u2028" in line or "\u2029" in line):
+            return line
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
 
 

@@ -27,8 +27,9 @@ _CODE = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_MAY_HOLD_CODE = re.compile(rf"[`/$(=~]|\ -|\.\.|{_PROGRAMS}").search
-"""Much quicker than `_CODE`, and finds something wherever that does."""
+_HAS_SIGN_OF_CODE = re.compile(r"[`/$~.(=-](?:(?<!\S.)|(?<=\w[(=])|(?<=`))").search
+_HAS_PROGRAM = re.compile(_PROGRAMS).search
+"""These two are much quicker than `_CODE`, and one of them finds something wherever that does."""
 _IDENTIFIER = re.compile(r"(?<=[^\W_])_++(?=[^\W_])")
 """Where a user cut the tokens, an underscore joins the words of a compound instead."""
 
@@ -38,7 +39,7 @@ def protected_positions(
 ) -> Iterator[int]:
     """The positions of a post's lattice whose tokens overlap protected text."""
     patterns = [orthography.protected]
-    if _MAY_HOLD_CODE(text):
+    if _HAS_SIGN_OF_CODE(text) or _HAS_PROGRAM(text):
         patterns.append(_CODE)
     if not pretokenized and "_" in text:
         patterns.append(_IDENTIFIER)

@@ -222,7 +222,7 @@ class Pipeline:
             layers=named_layers(layers),
             change_options=change_options,
         )
-        return (document for batch in ordered_map(analyse, _batches(texts), workers) for document in batch)
+        return _one_by_one(ordered_map(analyse, _batches(texts), workers))
 
     def batch(
         self,
@@ -313,6 +313,13 @@ class Pipeline:
     def attach(self, sentence: Sentence, analysis: Analysis) -> None:
         """Give a sentence a tree over its words, and with it its tags, lemmas and tree over its tokens."""
         self._annotator.attach(sentence, analysis)
+
+
+def _one_by_one(batches: Iterable[list[Document]]) -> Iterator[Document]:
+    # Between two batches too, or the collector would go through each one just before it is dropped.
+    with collecting_seldom():
+        for batch in batches:
+            yield from batch
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 import numba
-from numba.core.caching import IndexDataCacheFile
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.serialize import dumps
 from numba.extending import register_jitable
 
@@ -38,6 +38,16 @@ class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
         return {}
 
 
+class _LeanCache(FunctionCache):  # type: ignore[misc]
+    """Before it loads a kernel, Numba imports its whole compiler: a fifth of a short run.
+
+    The machine code of a kernel that does without Numba's runtime needs none of it.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        return self._load_overload(signature, context)
+
+
 def njit(*, cache: bool = False, **options: Any) -> Callable[[Callable[..., Any]], Any]:
     """A decorator that takes the options of ``numba.njit``."""
 
@@ -45,6 +55,8 @@ def njit(*, cache: bool = False, **options: Any) -> Callable[[Callable[..., Any]
         kernel = numba.njit(cache=cache, no_cfunc_wrapper=True, **options)(function)  # noqa: TID251
         if cache and not numba.config.DISABLE_JIT:
             kernel._cache._cache_file.__class__ = _CheckedFiles
+            if options.get("_nrt") is False:
+                kernel._cache.__class__ = _LeanCache
         return kernel
 
     return decorate

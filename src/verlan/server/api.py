@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 from fastapi import FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
@@ -38,6 +39,10 @@ from verlan.store import shipped_languages
 
 PUBLIC = ("/health",)
 """What needs no token, since a supervisor's probe has none."""
+
+_SMALL = 1000
+"""In characters: the answer to a smaller batch is written in a millisecond or two."""
+_Result = TypeVar("_Result")
 
 _DESCRIPTION = (
     "Standard words, tags, trees, dependencies and named entities for posts as people really type them. "
@@ -87,11 +92,11 @@ def create_app(pipelines: Mapping[str, Pipeline]) -> FastAPI:
         """
         _check_size(batch)
         if automatic := chooser.is_automatic(batch.lang):
-            choices = await asyncio.to_thread(chooser, batch.texts)
+            choices = await _aside(batch, partial(chooser, batch.texts))
         else:
             choices = [Choice(None, _named(batch.lang, pipelines))] * len(batch.texts)
         documents = await _documents(batch, stage, choices, batcher)
-        answer = await asyncio.to_thread(_answer, batch, documents, choices, with_language=automatic)
+        answer = await _aside(batch, partial(_answer, batch, documents, choices, with_language=automatic))
         return Response(answer, media_type="application/json")
 
     @app.get("/api/models", operation_id="models")
@@ -151,6 +156,12 @@ def _check_size(batch: Batch) -> None:
         raise HTTPException(413, f"The text has {size:,} characters; the limit{drawn} is {limit:,}.")
 
 
+async def _aside(batch: Batch, work: Callable[[], _Result]) -> _Result:
+    """Work on a batch in a thread, so that other clients are answered meanwhile, unless that costs more."""
+    is_small = not (batch.svg or batch.noisiness) and len(batch.texts) + sum(map(len, batch.texts)) < _SMALL
+    return work() if is_small else await asyncio.to_thread(work)
+
+
 async def _documents(
     batch: Batch, stage: Stage, choices: Sequence[Choice], batcher: Batcher
 ) -> list[Document]:
@@ -173,7 +184,7 @@ async def _documents(
         )
         for one, own in texts.items()
     ]
-    results = await asyncio.gather(*map(asyncio.wrap_future, jobs))
+    results = [await asyncio.wrap_future(job) for job in jobs]
     analysed = {pipeline: iter(documents) for pipeline, documents in zip(texts, results, strict=True)}
     return [
         next(analysed[pipeline]) if pipeline else Document(text)

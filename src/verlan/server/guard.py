@@ -12,11 +12,11 @@ import socket
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit, urlunsplit
 
 import uvicorn
-from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -36,6 +36,7 @@ HEADERS = {
     "Cache-Control": "no-store",
 }
 """On every response. Pages can hold no inline script, ``<style>`` or ``style`` attribute."""
+_RAW_HEADERS = {name.lower().encode(): value.encode() for name, value in HEADERS.items()}
 
 _TOKEN = re.compile(r"[A-Za-z0-9._~-]{16,}")
 """Too long to guess, and the same in a header, a link and a cookie."""
@@ -141,10 +142,15 @@ class _Protected:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers.update(HEADERS)
-                if "location" in headers:
-                    headers["location"] = _on_this_server(headers["location"])
+                own = [
+                    (name, _on_this_server(value.decode("latin-1")).encode("latin-1"))
+                    if name == b"location"
+                    else (name, value)
+                    for name, value in message.get("headers", ())
+                ]
+                message["headers"] = [pair for pair in own if pair[0] not in _RAW_HEADERS] + [
+                    *_RAW_HEADERS.items()
+                ]
             await send(message)
 
         request = Request(scope, receive)
@@ -235,6 +241,7 @@ def _on_this_server(url: str) -> str:
     return urlunsplit(("", "", "/" + parts.path.lstrip("/"), parts.query, ""))
 
 
+@lru_cache(maxsize=16)
 def _address(name: str) -> IPv4Address | IPv6Address | None:
     try:
         return ip_address(name)
