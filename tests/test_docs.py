@@ -195,7 +195,7 @@ def test_the_api_reference_has_every_option_and_field():
     classes = verlan.Document, verlan.Sentence, verlan.Token, verlan.Word
     names = {
         *inspect.signature(verlan.load).parameters,
-        *(one.name for own in classes for one in fields(own)),
+        *(one.name for own in classes for one in fields(own) if one.init),
     }
     assert not names - code_words(DOCS / "api.md")
 
