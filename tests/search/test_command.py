@@ -182,8 +182,8 @@ def test_a_damaged_table(search, folder, tmp_path, column, cell, message):
 
 
 def test_a_table_of_trees_in_any_layout(search, tmp_path):
-    (tmp_path / "a.csv").write_text("id,tree\n1,( (S  (NP(N tea))))\n2,\n")
-    assert search("NP", file=tmp_path / "a.csv") == ["(NP (N tea))"]
+    (tmp_path / "a.csv").write_bytes(b'id,tree\n1,"( (S  (NP(N tea))))\r\n(NP (N milk)) \r\n"\n2,\n')
+    assert search("NP", file=tmp_path / "a.csv") == ["(NP (N tea))", "(NP (N milk))"]
 
 
 def test_the_text_of_columns_stays_text(search, write, analysed_posts, tmp_path):

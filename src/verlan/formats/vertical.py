@@ -62,8 +62,8 @@ def _cells(sentence: Sentence) -> Iterator[list[str]]:
     words = sentence.ud_words
     analyses: list[list[tuple[str, ...]]] = [[] for _ in sentence.tokens]
     for word in words:
-        head = words[word.head - 1].tokens[0] + 1 if word.head else 0
-        analyses[word.tokens[0]].append((word.lemma, word.upos, word.feats, str(head), word.deprel))
+        governor = words[word.head - 1].tokens[0] + 1 if word.head else 0
+        analyses[word.tokens[0]].append((word.lemma, word.upos, word.feats, str(governor), word.deprel))
     for plain in () if words else sentence.words:
         analyses[plain.tokens[0]].append((plain.lemma or "", "", "", "", ""))
     for number, (token, own) in enumerate(zip(sentence.tokens, analyses, strict=True), 1):

@@ -109,7 +109,12 @@ def _rows(file: Path, needs: Needs, encoding: str, *, is_guarded: bool) -> Itera
         cells = {name: as_text(row.fields.get(name)) for name in analysis + carried}
         if is_guarded:
             cells = {name: cell and unguarded(cell) for name, cell in cells.items()}
-        yield {name: cells[name] for name in analysis}, {name: cells[name] for name in carried}
+        yield {name: _lines(cells[name]) for name in analysis}, {name: cells[name] for name in carried}
+
+
+def _lines(cell: str | None) -> str | None:
+    """A spreadsheet may have changed the line ends of a cell, or added spaces round it."""
+    return cell and "\n".join(filter(None, (line.strip(" \r") for line in cell.split("\n"))))
 
 
 def _annotated(file: Path, needs: Needs, encoding: str) -> Iterator[_Post]:
