@@ -25,10 +25,11 @@ export function editorCommands(editor) {
         if (choice?.isNew) Object.assign(api.session, await api.post("/labels", { kind, name: text }));
         await edit(action, { text });
       });
-    const { start, phrase } = editor.selection;
+    const { start, end, phrase } = editor.selection;
+    const subject = post.view.words.slice(start, end).map((word) => word.text).join(" ");
     const { label } = phrase === null ? post.view.words[start] : post.view.phrases[phrase];
     const current = kind === "function" ? label.slice(bare(label).length + 1) : bare(label);
-    ask(action, { title, current, choices: (text) => labelChoices(kind, text), accept });
+    ask(action, { title, subject, current, choices: (text) => labelChoices(kind, text), accept });
   };
   const relabel = () => (editor.selection.phrase === null ? askLabel("relabel", "Tag", "tag") : askLabel("relabel", "Label", "phrase"));
   const respell = () =>
