@@ -237,7 +237,8 @@ def test_a_reparse_fills_in_what_is_not_pinned(drafted, edit, nlp):
     )
 
 
-def test_validating_trees_adds_functions_and_no_phrase(drafted, edit):
+def test_validating_trees_adds_functions_and_no_phrase(drafted, edit, dictate):
+    dictate("(SENT (VN (CLS-SUJ il) (V voit)) (NP-OBJ (DET le) (NC chat)))")
     draft = drafted("il voit le chat", "(SENT (CLS il) (V voit) (NP (DET le) (NC chat)))")
     validated = edit(draft, "validate", layer=2)
     assert (shape(validated), validated.validated) == ("(SENT il voit (NP-OBJ le chat))", 2)

@@ -172,7 +172,8 @@ def test_agreement_and_statistics(project, team, do):
 
 
 @pytest.mark.parametrize("joiner", [0, 1])
-def test_agreement_does_not_depend_on_who_comes_first(project, team, do, drafted, joiner):
+def test_agreement_does_not_depend_on_who_comes_first(project, team, do, drafted, monkeypatch, joiner):
+    monkeypatch.setattr("verlan.annotate.actions.rebracket", lambda draft, *_: draft)
     tree = (
         "(SENT (VN (CLS-SUJ Nous) (V aimons)) "
         "(NP-OBJ (DET les) (NC pommes) (PP (P de) (NP (NC terre)))) (PONCT .))"

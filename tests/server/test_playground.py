@@ -19,7 +19,7 @@ TOKEN = "0123456789abcdef"
 
 
 class WithLearnedLayers:
-    """A pipeline that finds the entity `Marseille` and is 75% sure of each dependency, whatever its model."""
+    """Whatever its model, it finds the entity `Marseille`, and is 75% sure that each word modifies the next."""
 
     def __init__(self, pipeline):
         self.pipeline = pipeline
@@ -35,7 +35,9 @@ class WithLearnedLayers:
                     for at, token in enumerate(sentence.tokens)
                     if token.text == "marseille"
                 ]
-                for word in sentence.ud_words:
+                for number, word in enumerate(sentence.ud_words, 1):
+                    is_last = number == len(sentence.ud_words)
+                    word.head, word.deprel = (0, "root") if is_last else (number + 1, "det")
                     word.confidence = 0.75
             yield document
 
@@ -95,7 +97,8 @@ def saved(page, name):
     return download.value.path()
 
 
-def test_corrections_and_trees_are_shown_explained_and_downloaded(page, pipelines, axe):
+def test_corrections_and_trees_are_shown_explained_and_downloaded(page, pipelines, axe, dictate):
+    dictate("(SENT (VN (CLS-SUJ j') (V adore)) (NP-OBJ (DET ce) (NC film)))")
     document = pipelines["fr"]("jadore ce film")
     (sentence,) = document.sentences
     visit(page, document.text)
@@ -156,7 +159,8 @@ def test_dependencies_and_entities_are_shown_when_the_model_has_them(page, pipel
     assert lit(page) == ["chat"]
 
 
-def test_markup_stays_text_and_hovering_lights_the_right_characters_after_emoji(page, pipelines):
+def test_markup_stays_text_and_hovering_lights_the_right_characters_after_emoji(page, pipelines, dictate):
+    dictate("(SENT (NP-SUJ (DET le) (NC chat)) (VN (V dort)))")
     document = pipelines["fr"]("😂👨‍👩‍👧 <i>ok</i> <img src=x onerror=alert(1)>\n🇫🇷 le chat dort")
     visit(page, document.text, lang="fr")
     assert leaves(page) == [token.text for sentence in document.sentences for token in sentence.tokens]
@@ -214,8 +218,9 @@ def test_a_reload_back_and_another_example_keep_the_text(page, pipelines):
     shows(page, pipelines["fr"](FRENCH))
 
 
-def test_the_keyboard_reaches_words_and_phrases_and_a_click_pins_without_moving_the_page(page):
-    visit(page, "il aime ce film.\n" * 8 + "elle mange une pomme.\n" * 8, lang="fr")
+def test_the_keyboard_reaches_words_and_phrases_and_a_click_pins_without_moving_the_page(page, dictate):
+    dictate("(SENT (VN (CLS-SUJ il) (V aime)) (NP-OBJ (DET ce) (NC film)) (PONCT .))")
+    visit(page, "il aime ce film.\n" * 8 + "elle mange une pomme.\n" * 8, lang="mine")
     button(page, "↓ JSON").focus()
     steps = {
         "Tab": "il",

@@ -8,8 +8,10 @@ from typer.testing import CliRunner
 
 from verlan.annotate.project import Project
 from verlan.cli import app
+from verlan.neural.engine import NeuralEngine
 from verlan.pipeline import load
 from verlan.server.workbench import create_app
+from verlan.tree import Bracket, Tree
 
 loaded_once = cache(load)
 
@@ -29,8 +31,8 @@ class Tab:
     Its clock stands still until a test moves it, so a busy machine is never taken for a server that hangs.
     """
 
-    def __init__(self, browser, link):
-        self.context = browser.new_context(viewport={"width": 1366, "height": 650})
+    def __init__(self, browser, link, **options):
+        self.context = browser.new_context(viewport={"width": 1366, "height": 650}, **options)
         self.page, self.errors = self.context.new_page(), []
         self.page.on("pageerror", lambda error: self.errors.append(error))
         self.page.clock.install(time=0)
@@ -70,6 +72,37 @@ class Tab:
         return self.page.locator(selector).text_content()
 
 
+@pytest.fixture(autouse=True)
+def plain_engine(monkeypatch):
+    """Its tree has what was pinned and no more, so that nothing here rests on what a model decides."""
+    analyse = NeuralEngine.analyse
+
+    def tree_of(request):
+        words = tuple(request.words)
+        tags = tuple((request.tags or {}).get(at, "NC") for at in range(len(words)))
+        return Tree(words, tags, tuple(dict.fromkeys([Bracket("SENT", 0, len(words)), *request.brackets])))
+
+    def plainly(engine, requests, layers):
+        pairs = zip(requests, analyse(engine, requests, layers), strict=True)
+        return [one._replace(tree=tree_of(request)) if one.tree else one for request, one in pairs]
+
+    monkeypatch.setattr(NeuralEngine, "analyse", plainly)
+
+
+@pytest.fixture
+def new_tab(browser):
+    """Opens a link in a window of its own."""
+    tabs = []
+
+    def open_link(link, **options):
+        tabs.append(Tab(browser, link, **options))
+        return tabs[-1]
+
+    yield open_link
+    for tab in tabs:
+        tab.context.close()
+
+
 @pytest.fixture
 def verlan(tmp_path, monkeypatch):
     """Runs a command on a new project, with the files given as keywords: ``a_mrg`` is ``a.mrg``."""
@@ -88,17 +121,14 @@ def verlan(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def visit(verlan, browser, serving):
+def visit(verlan, new_tab, serving):
     """Opens a tab by the link of an annotator, who is invited the first time."""
-    tabs, links = [], {}
+    links = {}
     with Project("p.db") as project, serving(create_app(project)) as url:
 
         def open_tab(name, *options):
             if name not in links:
                 links[name] = verlan("invite", name, "--url", f"{url}/", *options)
-            tabs.append(Tab(browser, links[name]))
-            return tabs[-1]
+            return new_tab(links[name])
 
         yield open_tab
-        for tab in tabs:
-            tab.context.close()

@@ -1,4 +1,4 @@
-"""From import to export in a real browser. The posts come with trees, so that nothing rests on the model."""
+"""From import to export in a real browser."""
 
 import json
 from pathlib import Path

@@ -12,11 +12,12 @@ Nous aimons les pommes de terre.
 {jte=je te} vois
 (SENT (VN (CLS-SUJ je) (CLO-OBJ te) (V vois)))
 """
+REPARSED = "(SENT (VN (NC Nous)) (NP (VN (V aimons)) (AP (DET les)) (NC pommes) (P de) (NC terre)) (PONCT .))"
 TRACED = "(TOP (SENT (NP-SUJ-1 (NPP Zoé)) (VN (V dort) (NP (-NONE- *-1))) (NP (DET la) (NC nuit))))"
 CLAUSES = "(SENT (VN (CLS il) (V dort)) (VN (CLS on) (V mange)) (VN (CLS tu) (V pars)))"
 
 
-def test_the_export_says_what_the_editor_shows(verlan, visit):
+def test_the_export_says_what_the_editor_shows(verlan, visit, dictate):
     verlan("import", "a.posts", "b.mrg", a_posts=POSTS, b_mrg=TRACED)
     judge = visit("judge", "--adjudicator")
     judge.click("[data-value=final]")
@@ -24,11 +25,13 @@ def test_the_export_says_what_the_editor_shows(verlan, visit):
     judge.press("1 End s Home ArrowRight ArrowRight Space Enter End m 'muse' Enter")
     assert judge.texts(".lemma")[-1] == "muse"
 
-    judge.press("n End ArrowLeft Shift+ArrowLeft Shift+ArrowLeft j")
+    # The verb goes to the phrase on its right. Of the model's new phrases, only the VN over it is refused.
+    dictate(REPARSED)
+    judge.press("n t 'nc' Enter ArrowUp v v ArrowDown ArrowRight l r")
+    assert judge.texts("g.phrase") == ["SENT", "VN", "NP-OBJ", "AP", "PP", "NP"]
+    judge.press("End ArrowLeft Shift+ArrowLeft Shift+ArrowLeft j")
     assert "took out PP, NP" in judge.text("#message")
-    judge.press("t 'nc' Enter Home t 'nc' Enter")
-    # The verb goes to the phrase on its right, and stays there.
-    judge.press("ArrowUp v v ArrowDown ArrowRight l r")
+    judge.press("t 'nc' Enter")
 
     judge.press("n w")
     assert judge.texts("g.phrase, g.leaf") == ["SENT", "VN-SUJ-OBJ", "jte", "vois"]
@@ -45,7 +48,7 @@ def test_the_export_says_what_the_editor_shows(verlan, visit):
         "muse",
     )
     _, joined, contracted, traced = verlan("export").splitlines()
-    assert "(NC Nous)" in joined and "(NP-OBJ (V aimons) (DET les) " in joined and "(PP" not in joined
+    assert "(VN (NC Nous)) (NP-OBJ (V aimons) (AP (DET les)) (NC pommes_de_terre))" in joined
     assert contracted == "(ROOT (SENT (VN-SUJ-OBJ (CLS+CLO jte) (V vois))))"
     assert traced == TRACED.replace("(NC nuit)", "(NPP nuit)")
 
@@ -64,6 +67,17 @@ def test_sentence_breaks_are_decided_one_by_one(verlan, visit):
     ]
     # They share 4 of 6 and 5 tokens.
     assert ana.texts("section:has(h2:text-is('Agreement')) td")[2:5] == ["72.73"] * 3
+
+
+def test_agreement_over_different_tokens_and_on_a_clitic(verlan, visit):
+    verlan("import", "a.posts", "--review", a_posts=POSTS.split("\n\n")[1])
+    ana, ben = visit("ana", "--adjudicator"), visit("ben")
+    ben.press("n End ArrowLeft Shift+ArrowLeft Shift+ArrowLeft j 2 Home f 'obj' Enter Shift+Enter")
+    ana.press("n Shift+Enter p")
+    columns, row = (ana.texts(f"section:has(h2:text-is('Agreement')) {cell}") for cell in ("th", "td"))
+    figures = dict(zip(columns, row, strict=False))
+    # They share 4 of 7 and 5 tokens, and one function of two.
+    assert (figures["Tags"], figures["Functions"]) == ("66.67", "50.00")
 
 
 def test_nothing_is_validated_or_edited_unseen(verlan, visit):
