@@ -19,7 +19,7 @@ TOKEN = "0123456789abcdef"
 
 
 class WithLearnedLayers:
-    """Whatever its model, it finds the entity `Marseille`, and is 75% sure that each word modifies the next."""
+    """Whatever its model, it finds `Marseille`, and is 75% sure that each word depends on the next."""
 
     def __init__(self, pipeline):
         self.pipeline = pipeline
