@@ -25,8 +25,8 @@ class Options(Table, kw_only=True):
     """How many times an epoch reads each group of examples. A fraction is a new sample each time."""
     raw_passes: float = 1.0
     """And the raw text."""
-    earlier_vectors: float = 0.3
-    """The weight of the earlier model's word vectors as a target. More leaves no room for the new layers."""
+    imitation: float = 0.5
+    """The weight of each teacher's word vectors as a target. More leaves no room for the other's layers."""
     settings: NeuralSettings
 
 
@@ -47,7 +47,8 @@ def build(job: Job, options: Options) -> None:
     text, lessons = Sentences.of(material.text), teacher.lessons(job)
     student = trainer.student(text)
     if trainer.base:
-        lessons.insert(0, trainer.recalled(student, text)._replace(imitation=options.earlier_vectors))
+        lessons.insert(0, trainer.recalled(student, text))
+    lessons = [lesson._replace(imitation=options.imitation) for lesson in lessons]
     objectives = [
         supervision(student, trainer.examples),
         replace(imitation(student, text, lessons), passes=options.raw_passes),

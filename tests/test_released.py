@@ -1,6 +1,7 @@
-"""What version 0.1.0 stored opens whole.
+"""What earlier versions stored opens whole.
 
-The files in ``released/`` were written by commit a283102, from toy data. Never write them again.
+The files in ``released/`` are of format 1, from toy data. Version 0.2.0 wrote ``neural``, and 0.1.0 the
+others. Never write them again.
 """
 
 import json
@@ -39,6 +40,16 @@ def test_a_model_parses_as_it_did():
     fish = "(NP-OBJ (NP (D the) (N fish)) (PP (P of) (NP (D a) (N hat))))"
     assert str(sentence.tree) == f"(ROOT (S (NP-SBJ (D the) (N cat)) (VP (V sees) {fish})))"
     assert sentence.confidence == pytest.approx(0.99569, abs=1e-4)
+
+
+def test_a_neural_model_parses_as_it_did_with_the_layers_that_it_has():
+    nlp = verlan.load(RELEASED / "neural")
+    (sentence,) = nlp("the big dog likes the bird").sentences
+    verb_phrase = "(VP (V likes) (NP-OBJ (D the) (N bird)))"
+    assert str(sentence.tree) == f"(ROOT (S (NP-SBJ (D the) (A big) (N dog)) {verb_phrase}))"
+    confidences = sentence.confidence, sentence.words[3].tag_confidence
+    assert confidences == pytest.approx((0.99886, 0.99624), abs=3e-4)
+    assert (nlp.engine.layers, sentence.entities) == ({"tags", "trees"}, None)
 
 
 def test_a_project_exports_as_it_did(project, tmp_path):

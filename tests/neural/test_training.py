@@ -4,6 +4,7 @@ import shutil
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -41,6 +42,7 @@ QUICK = NeuralSettings(
     tuning=Schedule(epochs=25, rate=1e-2, batch=60),
     shape=SHAPE,
 )
+RELEASED = Path(__file__).parents[1] / "released" / "neural"
 EXPECTED = "(ROOT (S (NP-SBJ (D the) (A big) (N dog)) (VP (V likes) (NP-OBJ (D the) (N bird)))))"
 
 
@@ -104,9 +106,9 @@ def test_a_model_names_none_of_its_trainers_folders(distilled, encoder):
     assert not re.search(rb"site-packages|\.py\b|" + re.escape(encoder.encode()), stored)
 
 
-def test_fine_tuning_learns_new_labels_and_keeps_the_old(distilled, toy_trees, toy_language, tmp_path):
+def test_fine_tuning_learns_new_labels_in_a_released_model(toy_trees, toy_language, tmp_path):
     order = parse_tree("(ROOT (ORDER (V run) (EXCL !)))")
-    options = {"language": toy_language, "encoder": str(distilled.folder), "settings": QUICK}
+    options = {"language": toy_language, "encoder": str(RELEASED), "settings": QUICK}
     tuned = train_neural([order] * 10 + toy_trees[:20], tmp_path / "tuned", **options)
     assert parsed(tuned, "run !").tree == order
     assert str(parsed(tuned).tree) == EXPECTED
