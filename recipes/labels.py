@@ -12,6 +12,8 @@ from verlan.formats.files import read_lines
 LABELS = Path(__file__).parents[1] / "labels"
 SKIP = "SKIP"
 """In place of the labels of a post that is in another language, or cannot be understood."""
+_DEV_POSTS = 12
+"""One labelled post in so many is for dev."""
 
 
 class Span(NamedTuple):
@@ -56,11 +58,16 @@ def labelled_posts(raw: Iterable[Path], folder: Path, split: str) -> list[Labell
     }
     return [
         LabelledPost(
-            *found[key], list(_edits(found[key][0], marks)), list(map(_entity, entities.get(key, ())))
+            *found[key], list(located_edits(found[key][0], marks)), list(map(_entity, entities.get(key, ())))
         )
         for key, marks in edits.items()
         if key in found and marks != [SKIP]
     ]
+
+
+def learned_and_dev(posts: Sequence[LabelledPost]) -> tuple[list[LabelledPost], list[LabelledPost]]:
+    """The posts of the training split that models learn from, and those that settings are chosen on."""
+    return [post for at, post in enumerate(posts) if at % _DEV_POSTS], list(posts[::_DEV_POSTS])
 
 
 def keys_in(folder: Path, split: str) -> set[str]:
@@ -72,7 +79,7 @@ def _rows(path: Path) -> dict[str, list[str]]:
     return {key: marks for key, *marks in (line.split("\t") for line in read_lines(path))}
 
 
-def _edits(post: str, marks: Iterable[str]) -> Iterator[Span]:
+def located_edits(post: str, marks: Iterable[str]) -> Iterator[Span]:
     return located_marks(post, (mark.partition("=>")[::2] for mark in marks))
 
 

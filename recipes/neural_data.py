@@ -9,7 +9,7 @@ import verlan
 from recipes import earlier_model, neural_trees
 from recipes.corpus import Corpus
 from recipes.job import Job
-from recipes.labels import LabelledPost, Span, labelled_posts, rewritten
+from recipes.labels import LabelledPost, Span, labelled_posts, learned_and_dev, rewritten
 from recipes.ud_features import FeatureConventions
 from recipes.writing_errors import WritingErrors, moved
 from verlan.engine import Request
@@ -24,8 +24,6 @@ from verlan.training.spelling import spelling_examples
 NEEDS = ("tokenizer", "lexicon", "normalizer")
 TAUGHT_BY = ("earlier_model",)
 
-_DEV_POSTS = 12
-"""One labelled post in so many is for dev."""
 _FILE = "material.pickle"
 
 
@@ -99,8 +97,7 @@ class _Reading:
         self._reader = verlan.load((earlier_model.of(job) or job.model).folder, engine="grammar")
         files = [path for corpus in options.raw for path in corpus.files]
         posts = labelled_posts(files, options.labels.files[0].parent, "train")
-        self._posts = [post for at, post in enumerate(posts) if at % _DEV_POSTS]
-        self._dev_posts = posts[::_DEV_POSTS]
+        self._posts, self._dev_posts = learned_and_dev(posts)
         self._errors = WritingErrors(self._posts, self._reader.lexicon)
 
     def groups(self) -> Iterator[tuple[str, Iterable[Example]]]:

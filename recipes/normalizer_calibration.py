@@ -30,8 +30,10 @@ class Outcome(NamedTuple):
     is_right: bool
 
 
-def outcomes(normalizer: Normalizer, posts: Sequence[LabelledPost]) -> Iterator[Outcome]:
-    """Every change of the posts that is not negligible, whether or not the search chose it."""
+def outcomes(
+    normalizer: Normalizer, posts: Sequence[LabelledPost], *, capitals: bool = True
+) -> Iterator[Outcome]:
+    """Every change that is not negligible, chosen or not. Those of case need labels that have `capitals`."""
     for start in range(0, len(posts), _POSTS_AT_ONCE):
         batch = posts[start : start + _POSTS_AT_ONCE]
         documents = [normalizer.tokenizer(post.text) for post in batch]
@@ -42,7 +44,7 @@ def outcomes(normalizer: Normalizer, posts: Sequence[LabelledPost]) -> Iterator[
         for site in doubtful_sites(decision):
             post, tokens = post_of[id(site.placed.sentence)], site.placed.sentence.tokens
             changes = normalizer.judge.spellings(site, decision, recase=True)
-            if decision.choices[site.number] == 0 and (recased := normalizer.judge.case(site)):
+            if capitals and decision.choices[site.number] == 0 and (recased := normalizer.judge.case(site)):
                 changes.append(recased)
             for change in changes:
                 start, end = tokens[change.tokens[0]].start, tokens[change.tokens[-1]].end
@@ -70,10 +72,10 @@ def is_right(post: LabelledPost, start: int, end: int, norm: str) -> bool:
     return gain > 0 or before == after or canonical(typed).lower() == f"{norm.lower()}'"
 
 
-def fit(examples: Sequence[Outcome], names: Sequence[str] | None = None) -> Calibration:
-    """A logistic regression on the clues with these `names`; by default, on all but the rarest."""
+def fit(examples: Sequence[Outcome]) -> Calibration:
+    """A logistic regression on all but the rarest clues."""
     uses = Counter(name for clues, _ in examples for name, value in clues.items() if value)
-    names = names or sorted(name for name, count in uses.items() if count >= _FEWEST_USES)
+    names = sorted(name for name, count in uses.items() if count >= _FEWEST_USES)
     if not names:
         return Calibration({})
     columns = {name: column for column, name in enumerate(names)}

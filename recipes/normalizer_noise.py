@@ -8,17 +8,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from recipes.normalizer_posts import Labelled
 from verlan.document import Token
 from verlan.normalize.orthography import bare, lookup_key
 from verlan.normalize.speller import Speller
-
-
-class Labelled(NamedTuple):
-    """A token and its standard spelling: empty if it is read with the token before, `None` if not known."""
-
-    typed: str
-    kind: str
-    standard: str | None
 
 
 class Writer(NamedTuple):

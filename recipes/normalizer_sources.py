@@ -3,21 +3,19 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from recipes import normalizer_dictionaries
 from recipes.corpus import Corpus
+from recipes.labels import LabelledPost, labelled_posts, learned_and_dev
 from recipes.normalizer_dictionaries import Dictionary
-from recipes.normalizer_noise import Labelled
+from recipes.normalizer_posts import Labelled, Post
 from recipes.normalizer_ranker import RankerSettings
 from recipes.normalizer_words import WordSettings
 from verlan.formats import multilexnorm
 from verlan.languages.tables import Table
 from verlan.normalize.orthography import lookup_key
 from verlan.tokenize import Tokenizer
-
-Post = list[Labelled]
 
 
 class RawText(Table, frozen=True):
@@ -45,6 +43,15 @@ class RawText(Table, frozen=True):
         return lines
 
 
+class Trust(NamedTuple):
+    """How the ranker weighs some real posts."""
+
+    weight: float
+    """Against 1 for a made-up post."""
+    doubt: float = 0
+    """The share of their errors that the labels miss."""
+
+
 class Options(Table, kw_only=True):
     reader: Literal["lefff", "agid"]
     dictionaries: list[Corpus]
@@ -54,9 +61,12 @@ class Options(Table, kw_only=True):
     corpora: dict[str, RawText]
     annotated: list[Corpus]
     """Noisy posts in which every error is marked. Their pairs are shipped, as counts."""
-    annotated_weight: float
-    annotated_doubt: float = 0
-    """The share of their errors that the labels miss."""
+    annotated_trust: Trust
+    labels: Corpus
+    """The project's labels. Their pairs are shipped in the same way."""
+    labelled: list[Corpus]
+    """The raw corpora that hold their posts."""
+    labels_trust: Trust
     edited: list[Corpus]
     """CoNLL-U treebanks, with the few errors that they mark."""
     whole_contractions: bool = False
@@ -69,10 +79,12 @@ class Options(Table, kw_only=True):
     """How many times the held-out lines are misspelt."""
     noise_apart: float = 0
     """How freely made-up errors get rates of their own. At 0 they teach how common each error is, too."""
+    kept_share: float = 0.4
+    """Most choices in made-up posts are to keep a common word. This share of them is used, weighted up."""
     caution: float = 0
     """Log odds held against every change, chosen on the development sets."""
-    networks: int = 1
-    """Rankers trained apart and averaged: on few real errors, one alone is at the mercy of its seed."""
+    networks: int = 2
+    """Rankers trained apart and averaged. Each leaves out one fold, to which confidences are then fitted."""
     stored_spellings: int = 36_000
     """Spellings whose edges are worked out in advance: as many as the size allowed to a model holds."""
     words: WordSettings = WordSettings()
@@ -81,6 +93,11 @@ class Options(Table, kw_only=True):
     def dictionary(self) -> Dictionary:
         files = (file for corpus in self.dictionaries for file in corpus.files)
         return getattr(normalizer_dictionaries, self.reader)(*files)
+
+    def labelled_posts(self) -> tuple[list[LabelledPost], list[LabelledPost]]:
+        """Those to learn from, and those for dev."""
+        files = [path for corpus in self.labelled for path in corpus.files]
+        return learned_and_dev(labelled_posts(files, self.labels.files[0].parent, "train"))
 
     def annotated_posts(self, tokenizer: Tokenizer) -> list[Post]:
         return [_labelled(*pair, tokenizer) for corpus in self.annotated for pair in _spellings(corpus)]
@@ -114,14 +131,3 @@ def _labelled(typed: Sequence[str], standard: Sequence[str | None], tokenizer: T
         Labelled(token.text, token.kind, text and lookup_key(text).replace("_", " "))
         for token, text in zip(tokens, standard, strict=True)
     ]
-
-
-def runs(post: Post) -> Iterator[tuple[str, str]]:
-    """Each labelled run of a post: its typed key and its standard spelling."""
-    numbers = [0]
-    for token in post:
-        numbers.append(numbers[-1] + (token.standard != ""))
-    for _, group in groupby(zip(numbers[1:], post, strict=True), key=lambda pair: pair[0]):
-        tokens = [token for _, token in group]
-        if tokens[0].standard and tokens[0].kind in ("word", "number"):
-            yield " ".join(lookup_key(token.typed) for token in tokens), tokens[0].standard

@@ -68,7 +68,8 @@ class Proposer:
         self.shortlists = shortlists
         self._vocabulary, self._orthography = shortlists.speller.vocabulary, shortlists.speller.orthography
         built_in, user = shortlists.speller.rules, shortlists.user_rules
-        self._phrases = {phrase for phrase in (*built_in.readings, *user.readings, *user.keep) if phrase[1:]}
+        seen = (tuple(typed.split()) for typed in shortlists.speller.seen if " " in typed)
+        self._phrases = {one for one in (*built_in.readings, *seen, *user.readings, *user.keep) if one[1:]}
         self._openings = {phrase[:end] for phrase in self._phrases for end in range(2, len(phrase) + 1)}
         self._followers: dict[str, set[str]] = {}
         for phrase in self._phrases:

@@ -22,6 +22,8 @@ BUCKETS = 1 << 13
 """Rows shared by the hashed features. Only a few thousand edits and pairs recur, so collisions are rare."""
 MEASURES = 73
 """The length of `Features.measures`."""
+HASHED = 5
+"""That of `Features.hashed`."""
 
 
 def _bits(width: int) -> list[tuple[float, ...]]:

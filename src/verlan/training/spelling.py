@@ -73,14 +73,14 @@ def _edits(reading: Document, standard: Document, tokenizer: Tokenizer) -> Itera
     ]
     lower = [word.lower() for word in words], [_plain(token.text).lower() for token in tokens]
     for _, start, end, first, last in SequenceMatcher(None, *lower, autojunk=False).get_opcodes():
-        spellings = _spellings(words[start:end], tokens[first:last], standard.text)
+        spellings = spellings_for(words[start:end], tokens[first:last], standard.text)
         for word, wanted in zip(words[start:end], spellings, strict=True):
             # Labels leave shouting as it was typed, so there they say nothing of case.
             is_shouted = wanted.isupper() and (bare(wanted) in shouted or len(shouted) >= _SHOUTING)
             yield edit_between(word.lower(), wanted.lower()) if is_shouted else edit_between(word, wanted)
 
 
-def _spellings(words: Sequence[str], tokens: Sequence[Token], text: str) -> list[str]:
+def spellings_for(words: Sequence[str], tokens: Sequence[Token], text: str) -> list[str]:
     """The standard spelling of each word of a run, from as many tokens or from one more; else empty ones."""
     spellings = [_plain(token.text) for token in tokens]
     if len(tokens) == len(words):
