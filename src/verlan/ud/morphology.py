@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from verlan.ud.nodes import Node, folded, without_subtype
-from verlan.ud.rules import apply
 from verlan.ud.tables import RuleBook, word_table
 
 if TYPE_CHECKING:
@@ -41,6 +40,7 @@ class Dictionary:
         self.lemma = lru_cache(_CACHED_WORDS)(self._lemma)
         self.inflection = lru_cache(_CACHED_WORDS)(self._inflection)
         self.listed = lru_cache(_CACHED_WORDS)(self._listed)
+        self.stands_for = lru_cache(_CACHED_WORDS)(self._stands_for)
         self.tag_for = lru_cache(_CACHED_WORDS)(self._tag_for)
 
     def tags(self, word: str) -> Sequence[str]:
@@ -57,52 +57,44 @@ class Dictionary:
         """The main tag of a word as an ordinary word, in lower case: ``JJ`` for ``National``."""
         return next(iter(self.tags(word.lower())), "")
 
+    def _stands_for(self, tag: str, upos: str) -> bool:
+        return upos == self._table.tag(tag) or any(upos == one.upos for one in self._table.rules.get(tag, ()))
+
     def _tag_for(self, word: str, tag: str, upos: str) -> str:
         """The word's tag if it can stand for `upos`, else one that can: the lexicon's first, or any."""
-
-        def fits(candidate: str) -> bool:
-            rules = self._table.rules.get(candidate, ())
-            return upos == self._table.tag(candidate) or any(upos == rule.upos for rule in rules)
-
         usual = [candidate for candidate, universal in self._table.tags.items() if universal == upos]
-        return next(filter(fits, (tag, *self.tags(word), *usual)), tag or upos)
+        fitting = (one for one in (tag, *self.tags(word), *usual) if self.stands_for(one, upos))
+        return next(fitting, tag or upos)
 
 
 class Inflector:
-    """Gives the words of a finished tree their lemmas in context and their features."""
+    """Gives the words of a finished tree their features."""
 
     def __init__(self, rules: RuleBook, dictionary: Dictionary) -> None:
         self._rules, self._dictionary = rules, dictionary
         self._written = lru_cache(4096)(self._write)
 
-    def set_lemmas(self, nodes: Sequence[Node]) -> None:
-        for node in nodes:
-            if rule := self._rules.lemmas.first(node):
-                apply(rule, node)
-
     def set_features(self, nodes: Sequence[Node]) -> None:
         """Those that an engine gave are kept, if UD accepts them with the word's tag."""
+        unknown = [node for node in nodes if node.feats is None]
+        for node in unknown:
+            node.inflection = self._dictionary.inflection(node.text, node.tag)
+        for node in unknown:
+            fitting = self._rules.features.every(node) if node.upos != "PUNCT" else ()
+            node.feats = "|".join([feature for rule in fitting for feature in rule.features])
+        written = self._written
         for node in nodes:
-            if node.feats is None:
-                node.inflection = self._dictionary.inflection(node.text, node.tag)
-        for node in nodes:
-            if node.feats is not None:
-                features = tuple(node.feats.split("|")) if node.feats else ()
-            elif node.upos == "PUNCT":
-                features = ()
-            else:
-                features = tuple([one for rule in self._rules.features.every(node) for one in rule.features])
-            node.feats = self._written(node.upos, features)
+            if node.feats:
+                node.feats = written(node.upos, node.feats)
         for node in nodes:
             if node.rel == "fixed" and (head := node.head):
                 tag = _TAG_OF_RELATION.get(without_subtype(head.rel))
-                given = tuple(head.feats.split("|")) if head.feats else ()
-                ordered = (f"ExtPos={tag}", *given) if tag else (*given, "ExtPos=ADV")
-                head.feats = self._written(head.upos, ordered)
+                ordered = f"ExtPos={tag}|{head.feats}" if tag else f"{head.feats}|ExtPos=ADV"
+                head.feats = written(head.upos, ordered)
 
-    def _write(self, upos: str, features: tuple[str, ...]) -> str:
+    def _write(self, upos: str, features: str) -> str:
         """The first value of each feature counts, and ``_`` is the value of a feature that must be absent."""
-        chosen = {feature.partition("=")[0]: feature for feature in reversed(features)}
+        chosen = {feature.partition("=")[0]: feature for feature in features.split("|")[::-1] if feature}
         kept = [
             feature
             for feature in chosen.values()

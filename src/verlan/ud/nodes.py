@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
 
 from verlan.languages.spelling import canonical
 
@@ -29,27 +28,11 @@ class Node:
     While a phrase-structure tree is read, a node also stands for the largest phrase that it heads so far.
     """
 
-    # Most nodes keep most of these defaults, which therefore stay on the class.
-    head: Node | None = None
-    rel = ""
-    side = ""
-    within = ""
-    functions = NO_FUNCTION
-    inflection = ""
-    listed = ""
-    feats: str | None = None
-    """``None`` until an engine or the rules give them."""
-    confidence: float | None = None
-    prev: Node | None = None
-    next: Node | None = None
-    left: Node | None = None
-    right: Node | None = None
-    sisters: Sequence[Node] = ()
-    """The children of the phrase in which it was attached, itself included."""
-    fused = False
-    """It was typed as one with the word before it, like the ``le`` of ``du``."""
-    contraction: str | None = None
-    """On the first of such words: their ordinary spelling."""
+    __slots__ = (
+        *("source", "at", "text", "word", "tag", "phrase", "upos", "lemma", "kind", "feats", "confidence"),
+        *("head", "rel", "side", "children", "prev", "next", "left", "right", "sisters"),
+        *("within", "functions", "inflection", "listed", "fused", "contraction"),
+    )
 
     def __init__(self, source: int, text: str, tag: str, upos: str, lemma: str, kind: str) -> None:
         self.source = source
@@ -59,7 +42,23 @@ class Node:
         self.text, self.word = text, folded(text)
         self.tag = self.phrase = tag
         self.upos, self.lemma, self.kind = upos, lemma, kind
+        self.rel = self.side = self.within = self.inflection = self.listed = ""
+        self.functions = NO_FUNCTION
+        self.feats: str | None = None
+        """``None`` until an engine or the rules give them."""
+        self.confidence: float | None = None
+        self.head: Node | None = None
         self.children: list[Node] = []
+        self.prev: Node | None = None
+        self.next: Node | None = None
+        self.left: Node | None = None
+        self.right: Node | None = None
+        self.sisters: Sequence[Node] = ()
+        """The children of the phrase in which it was attached, itself included."""
+        self.fused = False
+        """It was typed as one with the word before it, like the ``le`` of ``du``."""
+        self.contraction: str | None = None
+        """On the first of such words: their ordinary spelling."""
 
     def attach(self, head: Node | None, rel: str) -> None:
         """Hang it from another word, or make it the root."""
@@ -84,6 +83,15 @@ class Node:
 
 def line_up(nodes: Sequence[Node]) -> None:
     """Give each node its rank and its neighbours."""
-    nodes[0].at = 0
-    for at, (before, after) in enumerate(pairwise(nodes), 1):
-        before.next, after.prev, after.at = after, before, at
+    before = nodes[0]
+    before.at = 0
+    for after in nodes[1:]:
+        before.next, after.prev, after.at = after, before, before.at + 1
+        before = after
+
+
+def release(nodes: Sequence[Node]) -> None:
+    """Break the cycles between nodes, which the garbage collector would take longer to free than to build."""
+    for node in nodes:
+        node.head = node.prev = node.next = node.left = node.right = None
+        node.sisters = ()

@@ -17,6 +17,8 @@ def places_of(words: Sequence[str], tokens: Sequence[Token]) -> list[Place]:
 
     Words that cannot be told apart, like those of ``jsp``, share one place.
     """
+    if len(words) == len(tokens) == 1 and tokens[0].text.isalnum():
+        return [(tokens[0].start, tokens[0].end)]
     runs = [
         (token.start + match.start(), match[0]) for token in tokens for match in _RUN.finditer(token.text)
     ]

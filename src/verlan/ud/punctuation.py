@@ -66,29 +66,30 @@ def _pairs(nodes: Sequence[Node]) -> Iterator[tuple[Node, Node]]:
 
 def uncross_marks(nodes: Sequence[Node]) -> None:
     """UD forbids the arc of a mark to cross another. Such a mark goes to the word beside it."""
-    heads = [node.head.at if node.head else -1 for node in nodes]
-    if not _any_crossing(heads):
+    if len(nodes) > _LONGEST_CHECKED and not _any_crossing(
+        [one.head.at if one.head else -1 for one in nodes]
+    ):
         return
     words = [node for node in nodes if node.rel != "punct"]
-    seen = 0
-    for at, node in enumerate(nodes):
-        if node.rel != "punct":
-            seen += 1
-            continue
-        first, last = sorted((at, heads[at]))
-        if last - first > _LONGEST_CHECKED or _is_crossed(heads, nodes, first, last):
+    marks = [node for node in nodes if node.rel == "punct"] if len(words) < len(nodes) else ()
+    for number, node in enumerate(marks):
+        if node.head and _is_crossed(nodes, min(node.at, node.head.at), max(node.at, node.head.at)):
             # Of marks in a row, those that attach leftwards must come first.
-            rightwards = not seen or (nodes[at - 1].rel == "punct" and heads[at - 1] > at)
-            head = words[seen if rightwards and seen < len(words) else seen - 1]
-            node.attach(head, "punct")
-            heads[at] = head.at
+            seen, before = node.at - number, nodes[node.at - 1]
+            rightwards = not seen or (before.rel == "punct" and before.head and before.head.at > node.at)
+            node.attach(words[seen if rightwards and seen < len(words) else seen - 1], "punct")
 
 
-def _is_crossed(heads: Sequence[int], nodes: Sequence[Node], first: int, last: int) -> bool:
-    return any(
-        not first <= heads[at] <= last or any(not first <= child.at <= last for child in nodes[at].children)
-        for at in range(first + 1, last)
-    )
+def _is_crossed(nodes: Sequence[Node], first: int, last: int) -> bool:
+    if last - first > _LONGEST_CHECKED:
+        return True
+    for node in nodes[first + 1 : last]:
+        if not (node.head and first <= node.head.at <= last):
+            return True
+        for child in node.children:
+            if not first <= child.at <= last:
+                return True
+    return False
 
 
 def _any_crossing(heads: Sequence[int]) -> bool:

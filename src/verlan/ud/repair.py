@@ -45,6 +45,26 @@ _IF_BEFORE_ITS_HEAD = {"conj": "parataxis", "flat": "compound", "appos": "nmod",
 _NOMINAL_RELATIONS = {"nsubj", "obj", "iobj", "obl", "vocative", "dislocated", "expl", "nmod"}
 
 
+class _Relation:
+    """What the tables above say of one relation, whatever its subtype."""
+
+    __slots__ = ("dependents", "if_before", "is_argument", "name", "tags")
+
+    def __init__(self, relation: str) -> None:
+        self.name = name = without_subtype(relation)
+        self.tags, self.dependents = _TAGS_OF_RELATION.get(name, _WORDS), _DEPENDENTS_OF_RELATION.get(name)
+        self.if_before = _IF_BEFORE_ITS_HEAD.get(name)
+        self.is_argument = name[1:5] == "subj" or name.startswith(("obj", "obl"))
+
+
+class _Relations(dict[str, _Relation]):
+    def __missing__(self, relation: str) -> _Relation:
+        return self.setdefault(relation, _Relation(relation))
+
+
+_RELATIONS = _Relations()
+
+
 def repair_auxiliaries(nodes: Sequence[Node], rules: RuleBook) -> None:
     """A verb is ``AUX`` where it serves as one, if the language's table lists its lemma."""
     auxiliaries, copulas = rules.words.auxiliaries, rules.words.copulas
@@ -65,24 +85,27 @@ def repair_tree(nodes: Sequence[Node], rules: RuleBook) -> None:
         if node.head is None:
             continue
         upos = _external_tag(node) if node.feats and "ExtPos" in node.feats else node.upos
-        relation = without_subtype(node.rel)
-        if relation == "fixed" and "PROPN" in (upos, _external_tag(node.head)):
+        relation = _RELATIONS[node.rel]
+        if relation.name == "fixed" and "PROPN" in (upos, _external_tag(node.head)):
             node.rel = "flat"
-        elif upos not in _TAGS_OF_RELATION.get(relation, _WORDS):
+        elif upos not in relation.tags:
             _relabel(node, rules)
     for node in nodes:
         while head := node.head:
-            relation = without_subtype(node.rel)
-            if relation in _IF_BEFORE_ITS_HEAD and node.at < head.at:
-                relation = node.rel = _IF_BEFORE_ITS_HEAD[relation]
-            accepted = _DEPENDENTS_OF_RELATION.get(without_subtype(head.rel))
-            if accepted is None or relation in accepted:
+            relation = _RELATIONS[node.rel]
+            if relation.if_before and node.at < head.at:
+                node.rel = relation.if_before
+                relation = _RELATIONS[node.rel]
+            accepted = _RELATIONS[head.rel].dependents
+            if accepted is None or relation.name in accepted:
                 break
-            node.attach(head.head, "dep" if relation == "fixed" else node.rel)
-    for node in nodes:
-        if len(node.children) > 1:
-            _one_subject_and_object(node)
-    for node in nodes:
+            node.attach(head.head, "dep" if relation.name == "fixed" else node.rel)
+    core = [node for node in nodes if _RELATIONS[node.rel].is_argument]
+    roles = [(node.head, node.rel[0] == "o") for node in core if node.rel[:3] != "obl"]
+    if len(set(roles)) < len(roles):
+        for shared in {head for head, _ in roles if head}:
+            _one_subject_and_object(shared)
+    for node in core:
         if node.rel.startswith("obl") and node.head and _is_nominal(node.head):
             node.rel = "nmod"
 

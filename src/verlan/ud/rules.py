@@ -70,6 +70,14 @@ class Rules:
     def every(self, node: Node) -> list[Rule]:
         return [rule for test, rule in self._candidates(node) if test is None or test(node)]
 
+    def apply_first(self, nodes: Iterable[Node]) -> None:
+        """Change each word in turn as the first rule that fits it says."""
+        for node in nodes if self._rules else ():
+            for test, rule in self._candidates(node):
+                if test is None or test(node):
+                    apply(rule, node)
+                    break
+
     def _candidates(self, node: Node) -> list[tuple[Test | None, Rule]]:
         word, lemma = node.word, node.lemma
         kind = self._attributes(node), word in self._words and word, lemma in self._lemmas and lemma

@@ -52,7 +52,8 @@ class Splitter:
         """The UD words of a sentence, in order."""
         result: list[Node] = []
         for node in nodes:
-            parts = self._parts_of(node.text) if node.kind == "word" else ()
+            is_plain = node.text.isalpha() and node.word not in self._contractions
+            parts = () if is_plain or node.kind != "word" else self._parts_of(node.text)
             if not parts:
                 result.append(node)
             elif node.word in self._contractions:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from verlan.document import Sentence
-from verlan.tree import Tree, split_label
+from verlan.tree import Tree, shared_bracket, split_label
 from verlan.ud.nodes import folded
 from verlan.ud.tables import TagRule, word_table
 
@@ -13,30 +14,39 @@ _FURTHEST_NEXT = 6
 """How many words a rule looks ahead. It covers a negation, an inverted subject and a few adverbs."""
 
 
-def universal_tags(sentence: Sentence, language: str | None, tree: Tree | None = None) -> list[str | None]:
-    """The universal tag of each word; ``None`` for a word with no tag. `tree` replaces the sentence's own."""
-    table = word_table(language)
-    context = _Context(sentence, tree or sentence.normalized_tree)
-    result = [word.tag and table.tag(word.tag) for word in sentence.words]
-    for position, word in enumerate(sentence.words):
-        if word.tag in table.rules:
-            spelling = folded(word.text)
-            for rule in table.rules[word.tag]:
-                if (
-                    (not rule.words or spelling in rule.words)
-                    and (not rule.lemmas or (word.lemma or spelling) in rule.lemmas)
-                    and context.fits(rule, position)
-                ):
-                    result[position] = rule.upos
-                    break
-    return result
+def universal_tags(
+    sentence: Sentence,
+    language: str | None,
+    tree: Tree | None = None,
+    start: int = 0,
+    positions: Iterable[int] | None = None,
+) -> list[str | None]:
+    """The universal tag of each word, or of those at `positions`; ``None`` for a word with no tag.
+
+    `tree` replaces the sentence's own, and covers the words from `start` on.
+    """
+    table, tags = word_table(language), list[str | None]()
+    context = _Context(sentence, tree, start)
+    for position in range(len(sentence.words)) if positions is None else positions:
+        word = sentence.words[position]
+        for rule in table.rules.get(word.tag or "", ()):
+            if (
+                (not rule.words or folded(word.text) in rule.words)
+                and (not rule.lemmas or (word.lemma or folded(word.text)) in rule.lemmas)
+                and context.fits(rule, position)
+            ):
+                tags.append(rule.upos)
+                break
+        else:
+            tags.append(word.tag and table.tag(word.tag))
+    return tags
 
 
 class _Context:
     """What the rules may ask about the words of one sentence."""
 
-    def __init__(self, sentence: Sentence, tree: Tree | None) -> None:
-        self.sentence, self._given_tree = sentence, tree
+    def __init__(self, sentence: Sentence, tree: Tree | None, start: int) -> None:
+        self.sentence, self._given_tree, self._start = sentence, tree, start
         self.words = sentence.words
 
     def fits(self, rule: TagRule, position: int) -> bool:
@@ -66,7 +76,11 @@ class _Context:
 
     @cached_property
     def _tree(self) -> Tree:
-        tree, blanks = self._given_tree, ("",) * len(self.words)
+        tree, blanks, shift = self._given_tree, ("",) * len(self.words), self._start
+        if tree and len(tree) < len(blanks):
+            moved = (shared_bracket(label, start + shift, end + shift) for label, start, end in tree.brackets)
+            return Tree(blanks, blanks, tuple(moved))
+        tree = tree or self.sentence.normalized_tree
         return tree if tree and len(tree) == len(blanks) else Tree(blanks, blanks)
 
     @cached_property

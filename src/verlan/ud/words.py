@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import zip_longest
 
-from verlan.document import Sentence, UdWord, Word
+from verlan.document import Sentence, Token, UdWord, Word
 from verlan.engine.protocol import Analysis, Dependencies
 from verlan.store import Model, shipped_languages
-from verlan.tree import Bracket, Tree
 from verlan.ud.derivation import derive
 from verlan.ud.morphology import Dictionary, Inflector
-from verlan.ud.nodes import Node, line_up
-from verlan.ud.places import Place, places_of
+from verlan.ud.nodes import Node, line_up, release
+from verlan.ud.places import places_of
 from verlan.ud.punctuation import attach_marks, uncross_marks
 from verlan.ud.repair import repair_auxiliaries, repair_tree
-from verlan.ud.rules import Rules, apply
 from verlan.ud.splitting import Splitter
 from verlan.ud.tables import rule_book
 from verlan.ud.upos import universal_tags
@@ -37,19 +35,20 @@ class UdBuilder:
         rules, learned = self._rules, analysis.dependencies
         nodes = self._nodes(sentence, analysis, start)
         inner = nodes[start : start + len(learned.heads if learned else analysis.tagged)]
-        line_up(inner)
+        line_up(nodes if learned else inner)
         if learned:
-            self._take(inner, learned)
+            _take(inner, learned)
         else:
             for node in inner:
                 if node.upos == "PROPN":
                     node.listed = self.dictionary.listed(node.text)
             derive(inner, analysis.tagged, rules)
+            line_up(nodes)
         if len(inner) < len(nodes):
             self._attach_meta(nodes, inner)
         nodes = self._split(nodes)
-        self._inflector.set_lemmas(nodes)
-        _apply_first(rules.always, nodes)
+        rules.lemmas.apply_first(nodes)
+        rules.always.apply_first(nodes)
         repair_auxiliaries(nodes, rules)
         self._inflector.set_features(nodes)
         repair_tree(nodes, rules)
@@ -66,37 +65,32 @@ class UdBuilder:
         return _ud_words(nodes, sentence)
 
     def _nodes(self, sentence: Sentence, analysis: Analysis, start: int) -> list[Node]:
-        words, tokens, tree = sentence.words, sentence.tokens, analysis.tree
-        if tree and len(tree) < len(words):
-            brackets = [Bracket(label, first + start, end + start) for label, first, end in tree.brackets]
-            tree = Tree(("",) * len(words), ("",) * len(words), tuple(brackets))
-        tags = universal_tags(sentence, self._language, tree)
+        tokens, dictionary = sentence.tokens, self.dictionary
         nodes = [
-            Node(at, word.text, word.tag or "", upos or "X", word.lemma or "", tokens[word.tokens.start].kind)
-            for at, (word, upos) in enumerate(zip(words, tags, strict=True))
+            Node(at, word.text, word.tag or "", "", word.lemma or "", tokens[word.tokens.start].kind)
+            for at, word in enumerate(sentence.words)
         ]
         if morphology := analysis.morphology:
+            stands_for = dictionary.stands_for
             for node, upos, features in zip(nodes[start:], *morphology, strict=False):
-                if upos != node.upos or not node.lemma:
-                    node.tag = self.dictionary.tag_for(node.text, node.tag, upos)
-                    node.lemma = self.dictionary.lemma(node.text, node.tag)
+                if not (node.lemma and stands_for(node.tag, upos)):
+                    node.tag = dictionary.tag_for(node.text, node.tag, upos)
+                    node.lemma = dictionary.lemma(node.text, node.tag)
                 node.upos, node.feats = upos, features
+        if not morphology or len(morphology.upos) < len(nodes):
+            others = [node.source for node in nodes if not node.upos]
+            tags = universal_tags(sentence, self._language, analysis.tree, start, others)
+            for at, upos in zip(others, tags, strict=True):
+                nodes[at].upos = upos or "X"
         return nodes
-
-    def _take(self, nodes: Sequence[Node], learned: Dependencies) -> None:
-        for node, head, relation in zip(nodes, learned.heads, learned.relations, strict=True):
-            node.attach(nodes[head - 1] if head else None, relation)
-        for node, confidence in zip(nodes, learned.confidences, strict=False):
-            node.confidence = confidence
 
     def _attach_meta(self, nodes: Sequence[Node], inner: Sequence[Node]) -> None:
         root = next(node for node in inner if node.head is None)
-        line_up(nodes)
         meta = [*nodes[: inner[0].at], *nodes[inner[-1].at + 1 :]]
         for node in meta:
             node.lemma = node.lemma or node.text
             node.attach(root, "parataxis")
-        _apply_first(self._rules.meta, meta)
+        self._rules.meta.apply_first(meta)
 
 
 def ud_words_of(sentence: Sentence, language: str | None) -> list[UdWord]:
@@ -128,37 +122,50 @@ def _builder_of(language: str | None) -> UdBuilder:
     return UdBuilder(language, Dictionary(language, lexicon))
 
 
-def _apply_first(rules: Rules, nodes: Sequence[Node]) -> None:
-    for node in nodes:
-        if rule := rules.first(node):
-            apply(rule, node)
+def _take(nodes: Sequence[Node], learned: Dependencies) -> None:
+    for node, head, relation, confidence in zip_longest(nodes, *learned):
+        node.attach(nodes[head - 1] if head else None, relation)
+        node.confidence = confidence
 
 
 def _ud_words(nodes: Sequence[Node], sentence: Sentence) -> list[UdWord]:
+    """The nodes are of no use afterwards."""
     words, tokens = sentence.words, sentence.tokens
-    places: list[Place] = []
-    for run, group in groupby(nodes, key=lambda node: words[node.source].tokens):
-        linked = list(group)
-        if len(linked) == 1:
-            places.append((tokens[run.start].start, tokens[run.stop - 1].end))
-            continue
-        spelled = [node.contraction or node.text for node in linked if not node.fused]
-        found = iter(places_of(spelled, tokens[run.start : run.stop]))
-        for node in linked:
-            places.append(places[-1] if node.fused else next(found))
-    return [
-        UdWord(
-            node.text,
-            node.lemma,
-            node.upos,
-            node.feats or "",
-            node.head.at + 1 if node.head else 0,
-            node.rel,
-            words[node.source].tokens,
-            node.source,
-            start,
-            end,
-            node.confidence,
+    result: list[UdWord] = []
+    ends_by_start: dict[int, int] = {}  # The runs of several nodes that are read from the same tokens.
+    first = last_token = -1
+    for node in nodes:
+        run, head = words[node.source].tokens, node.head
+        if run.start == last_token:
+            ends_by_start[first] = len(result) + 1
+        else:
+            first, last_token = len(result), run.start
+        result.append(
+            UdWord(
+                node.text,
+                node.lemma,
+                node.upos,
+                node.feats or "",
+                head.at + 1 if head else 0,
+                node.rel,
+                run,
+                node.source,
+                tokens[last_token].start,
+                tokens[run.stop - 1].end,
+                node.confidence,
+            )
         )
-        for node, (start, end) in zip(nodes, places, strict=True)
-    ]
+    for start, end in ends_by_start.items():
+        _share_out(nodes[start:end], result[start:end], tokens)
+    release(nodes)
+    return result
+
+
+def _share_out(nodes: Sequence[Node], words: Sequence[UdWord], tokens: Sequence[Token]) -> None:
+    """Give each of the words that are read from the same tokens its own characters."""
+    run, spelled = words[0].tokens, [node.contraction or node.text for node in nodes if not node.fused]
+    places = iter(places_of(spelled, tokens[run.start : run.stop]))
+    for node, word in zip(nodes, words, strict=True):
+        if not node.fused:
+            place = next(places)
+        word.start, word.end = place
