@@ -16,6 +16,7 @@ import verlan
 from verlan.engine import Request
 from verlan.grammar.settings import ParserSettings
 from verlan.pipeline import LONGEST_POST
+from verlan.store import Model
 from verlan.tree import unescape_leaf
 from verlan.treebank.clean import strip_functions
 
@@ -257,3 +258,17 @@ def test_a_bad_model_is_refused_when_loaded(fr, tmp_path, fault):
 def test_importing_loads_nothing_heavy():
     code = "import sys, verlan, verlan.cli; print({'numba', 'numpy', 'pyarrow'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_confidences_are_lowered_on_posts_and_not_on_edited_prose(fr, tmp_path):
+    def confidences(odds):
+        model = Model.open(shutil.copytree(fr.model.folder, tmp_path / str(odds)))
+        model.settings("neural")["post_odds"] = {"tags": odds, "trees": odds}
+        model.write_manifest()
+        texts = ["mdr tu viens ce soir", "La Commission a adopté le rapport du Conseil en 1998."]
+        sentences = map(only, verlan.load(model.folder).pipe(texts))
+        return [(sentence.confidence, sentence.words[0].tag_confidence) for sentence in sentences]
+
+    (post, prose), (doubted_post, doubted_prose) = confidences(1), confidences(0.5)
+    assert doubted_prose == prose
+    assert doubted_post == pytest.approx([sure / (2 - sure) for sure in post])

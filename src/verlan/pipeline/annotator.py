@@ -17,7 +17,7 @@ from verlan.pipeline.options import Options
 from verlan.projection.meta import Framed, frames, with_arguments_restored, with_meta
 from verlan.projection.onto_tokens import token_tags, token_tree
 from verlan.projection.register import PART as REGISTER
-from verlan.projection.register import Register
+from verlan.projection.register import POST_ODDS, Register, doubted
 from verlan.projection.rules import ProjectionRules
 from verlan.store import Model
 from verlan.tree import Bracket, Tree, split_label
@@ -48,6 +48,7 @@ class Annotator:
         self._language, self._styles = language.name, Styles(language)
         self._projection = ProjectionRules.of(language)
         self._dictionary = Dictionary(self._language, lexicon)
+        self._post_odds: dict[str, float] = model.settings(options.engine).get(POST_ODDS, {})
 
     def frame(self, sentences: Sequence[Sentence]) -> list[Framed]:
         tag = partial(self._engine.analyse, layers=self._of_engine(frozenset(["tags"])))
@@ -88,9 +89,12 @@ class Annotator:
         self, sentence: Sentence, framed: Framed, inner: Analysis, *, trees: bool
     ) -> None:
         whole = with_meta(framed, inner, [word.text for word in sentence.words], self._projection.meta)
+        is_edited = bool(self._register and self._register.is_edited([one.text for one in sentence.tokens]))
+        if self._post_odds and not is_edited:
+            whole = self._doubted(whole)
         if not trees:
             return self._set_tags(sentence, whole)
-        tree = self._styled(whole.tagged, sentence)
+        tree = self._styled(whole.tagged, is_edited)
         self.attach(sentence, whole._replace(tree=tree if self._options.functions else strip_functions(tree)))
 
     def attach(self, sentence: Sentence, analysis: Analysis) -> None:
@@ -133,13 +137,14 @@ class Annotator:
     def _register(self) -> Register | None:
         return self._model.build(REGISTER, Register) if REGISTER in self._model else None
 
-    def _styled(self, tree: Tree, sentence: Sentence) -> Tree:
+    def _doubted(self, analysis: Analysis) -> Analysis:
+        of_tags, of_trees = self._post_odds.get("tags", 1), self._post_odds.get("trees", 1)
+        return analysis._replace(
+            confidence=doubted(analysis.confidence, of_trees),
+            tag_confidences=[doubted(one, of_tags) for one in analysis.tag_confidences],
+        )
+
+    def _styled(self, tree: Tree, is_edited: bool) -> Tree:
         """A model with no register learned from one style, which it keeps unless asked for the other."""
-        style = self._options.style
-        if (
-            style == "auto"
-            and self._register
-            and self._register.is_edited([one.text for one in sentence.tokens])
-        ):
-            style = "flat"
+        style = "flat" if self._options.style == "auto" and is_edited else self._options.style
         return tree if style in ("auto", "learned") else getattr(self._styles, style)(tree)

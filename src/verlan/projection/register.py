@@ -1,7 +1,7 @@
 """Tells edited prose from posts.
 
 The French treebanks of the two bracket clauses differently, and ``style="auto"`` gives each sentence the
-brackets of the treebank that it resembles.
+brackets of the treebank that it resembles. Confidences are calibrated on edited prose, and lowered on posts.
 """
 
 from collections.abc import Sequence
@@ -12,6 +12,8 @@ from verlan.languages.spelling import canonical
 from verlan.store import Arrays, unpack_strings
 
 PART = "register"
+POST_ODDS = "post_odds"
+"""The setting of an engine's part that holds, for tags and for trees, what `doubted` takes on a post."""
 
 
 @lru_cache(maxsize=1 << 14)
@@ -36,3 +38,8 @@ class Register:
 
     def is_edited(self, tokens: Sequence[str]) -> bool:
         return sum(map(self._weights.get, features(tokens), repeat(0.0))) > 0
+
+
+def doubted(confidence: float, odds: float) -> float:
+    """A probability whose odds are multiplied by `odds`. Certainty stays certain."""
+    return confidence * odds / (confidence * odds + (1 - confidence))

@@ -8,6 +8,7 @@ from verlan.neural.calibration import Curve
 from verlan.neural.heads import Example
 from verlan.neural.settings import PART
 from verlan.pipeline import Pipeline, load
+from verlan.projection.register import POST_ODDS
 from verlan.store import Model
 from verlan.training.scores import Pairs, arc_outcomes, paired
 from verlan.training.treebanks import token_line
@@ -26,6 +27,8 @@ def calibrate(
     A head with nothing to be fitted to keeps the curve that it had.
     """
     curves = model.settings(PART).pop("calibration", {})
+    if parsed or tagged:
+        model.settings(PART).pop(POST_ODDS, None)
     model.write_manifest()
     pipeline = load(model.folder, engine="neural")
     pairs = paired(examples, pipeline.engine)

@@ -118,5 +118,5 @@ def _fine_tune(
         [*card.get("data", ()), *data],
         typical=rehearsed,
         vocabulary=unpack_strings(base.read(PART)["words"]),
-        calibration=card["settings"].get("calibration", {}),
+        inherited=card["settings"],
     )

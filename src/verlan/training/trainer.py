@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -134,11 +135,12 @@ class Trainer:
         *,
         typical: Sequence[Request] = (),
         vocabulary: Iterable[str] = (),
-        calibration: Mapping[str, Sequence[float]] | None = None,
+        inherited: Mapping[str, Any] | None = None,
     ) -> None:
         """Export a network as the model's neural part.
 
         The ranges of its integer products are measured on the treebank and on the `typical` sentences.
+        It keeps the `inherited` settings that do not describe the network, such as its calibration.
         """
         self.report("Exporting to ONNX")
         requests = [example.request for example in self.examples]
@@ -148,9 +150,10 @@ class Trainer:
             "words": pack_strings(sorted(words)),
         }
         settings = {
+            "calibration": {},
+            **(inherited or {}),
             "shape": asdict(trainee.shape),
             "layers": trainee.heads.layers,
-            "calibration": calibration or {},
         }
         self.model.write(PART, arrays, settings=settings, data=data)
 
