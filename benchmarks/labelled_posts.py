@@ -1,11 +1,14 @@
 """What each further labelled French post brings to the lattice, on the dev sets.
 
-The ranker, its pairs and its confidences are learned again at each size. The n-gram models are the same for
-all, and hold no labelled post; so are the made-up errors, whose rates come from the first 2,000 posts.
+A ranker of one network, its pairs and its confidences are learned again at each size. The n-gram models,
+which hold no labelled post, are the same for all. So are the made-up errors, at the rates of the first
+2,000 posts.
 """
 
 from collections.abc import Sequence
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from benchmarks import spelling_sets
 from benchmarks.arguments import parser_for
@@ -40,7 +43,8 @@ def main() -> None:
     )
     options = parser.parse_args()
     build = Build("fr", options.data_dir, options.build)
-    stages = Stages(Model.open(build.model_folder), build.recipe.step("normalizer").options)
+    one_network = replace(build.recipe.step("normalizer").options, networks=1)
+    stages = Stages(Model.open(build.model_folder), one_network)
     measures = ("errors removed", "correct ones left alone")
     header = [f"{name}: {measure}" for name in ("Labelled posts", "FSMB") for measure in measures]
     table(["Posts learned from", *header], rows(stages, options.data_dir))
