@@ -1,20 +1,22 @@
 """Trees on spaCy's spans and tokens, under the names that benepar gives them.
 
-A document carries its analysis in ``user_data`` as strings and integers, which is all that ``DocBin`` and
+A document carries its analysis in ``user_data``. It leaves the process as a JSON string, which ``DocBin`` and
 ``n_process`` can move. A constituent is a run of tokens, with every phrase over exactly that run.
 """
 
 import json
-from bisect import bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import srsly
 from spacy.tokens import Doc, Span, Token
 
 import verlan
-from verlan.document import Document, Sentence
+from verlan.clauses import Clause, clauses_of
+from verlan.document import Document, Sentence, UdWord
 from verlan.errors import InputError
 from verlan.formats.jsonl import from_json, json_line, to_json
 from verlan.tree import Tree
@@ -33,11 +35,32 @@ class _Index(NamedTuple):
     """The nodes over each constituent's characters, from the top down."""
     tokens: dict[int, verlan.Token]
     """By their first character."""
+    ends: set[int]
+
+
+class _Stored:
+    """An analysis that becomes JSON when it is first read or sent. Most programs do neither."""
+
+    def __init__(self, document: Document) -> None:
+        self._content: Document | str = document
+
+    def __str__(self) -> str:
+        if isinstance(content := self._content, Document):
+            self._content = content = json_line({**to_json(content), "language": content.language})
+        return content
+
+    def __reduce__(self) -> tuple[type[str], tuple[str]]:
+        return str, (str(self),)
+
+
+@srsly.msgpack_encoders("verlan")
+def _encode(value: Any, chain: Callable[[Any], Any] | None = None) -> Any:
+    return str(value) if isinstance(value, _Stored) else chain(value) if chain else value
 
 
 def store(doc: Doc, document: Document) -> None:
-    """Keep the analysis of a document whose tokens are those of `doc`, white space aside."""
-    doc.user_data[_KEY] = json_line({**to_json(document), "language": document.language})
+    """Keep the analysis of a document whose tokens are those of `doc`, white space and HTML tags aside."""
+    doc.user_data[_KEY] = _Stored(document)
 
 
 def register_extensions() -> None:
@@ -49,6 +72,8 @@ def register_extensions() -> None:
     Span.set_extension("tree", getter=tree, force=True)
     Token.set_extension("normalized", getter=_normalized_token, force=True)
     Token.set_extension("verlan", getter=_own_token, force=True)
+    Token.set_extension("ud_words", getter=_ud_words, force=True)
+    Doc.set_extension("clauses", getter=_clauses, force=True)
     Doc.set_extension("normalized", getter=_normalized_doc, force=True)
     Doc.set_extension("verlan", getter=_document, force=True)
 
@@ -111,6 +136,18 @@ def _own_token(token: Token) -> verlan.Token | None:
     return deepcopy(_index_of(token.doc).tokens.get(token.idx))  # The caller may change it.
 
 
+def _ud_words(token: Token) -> list[UdWord]:
+    if not (characters := _characters(token.doc[token.i : token.i + 1])):
+        return []
+    words = _sentence_at(token.doc, token.idx).ud_words
+    start, end = (bisect_left(words, edge, key=lambda word: word.start) for edge in characters)
+    return deepcopy(words[start:end])
+
+
+def _clauses(doc: Doc) -> list[Clause]:
+    return clauses_of(_index_of(doc).document)
+
+
 def _normalized_doc(doc: Doc) -> str | None:
     return _index_of(doc).document.normalized
 
@@ -121,15 +158,17 @@ def _document(doc: Doc) -> Document:
 
 def _chain(span: Span) -> list[Phrase]:
     characters, chains = _characters(span), _index_of(span.doc).chains
+    if characters and not chains:
+        raise InputError("this Doc has no trees: the component's layers leave them out")
     if characters and characters not in chains:
         raise InputError(f"{span.text[:60]!r} is not a constituent")
     return chains[characters] if characters else []
 
 
 def _characters(span: Span) -> tuple[int, int] | None:
-    """Trees leave white-space tokens out, so a span counts without those at its ends."""
-    # Not `is_space`, which is false for every token of a DocBin read into a bare vocabulary.
-    kept = [token for token in span if not token.text.isspace()]
+    """Trees leave out white space and HTML tags, so a span counts without those at its ends."""
+    index = _index_of(span.doc)
+    kept = [token for token in span if token.idx in index.tokens or token.idx + len(token) in index.ends]
     return (kept[0].idx, kept[-1].idx + len(kept[-1])) if kept else None
 
 
@@ -152,7 +191,7 @@ def _stored(doc: Doc) -> str:
         raise InputError(
             'this Doc has no analysis: add the "verlan" component, and give any DocBin store_user_data=True'
         )
-    return doc.user_data[_KEY]
+    return str(doc.user_data[_KEY])
 
 
 def _index_of(doc: Doc) -> _Index:
@@ -163,10 +202,12 @@ def _index_of(doc: Doc) -> _Index:
 def _unpack(stored: str) -> _Index:
     post = json.loads(stored)
     document = from_json(post, language=post["language"])
-    index = _Index(document, [sentence.tokens[0].start for sentence in document.sentences], {}, {})
+    index = _Index(document, [sentence.tokens[0].start for sentence in document.sentences], {}, {}, set())
     for sentence in document.sentences:
         index.tokens.update((token.start, token) for token in sentence.tokens)
-        assert sentence.tree is not None
+        index.ends.update(token.end for token in sentence.tokens)
+        if sentence.tree is None:
+            continue
         nodes = Nodes(sentence.tree)
         for number, (_, start, end) in enumerate(nodes.brackets):
             characters = sentence.tokens[start].start, sentence.tokens[end - 1].end
