@@ -44,11 +44,25 @@ def by_api(
     return [seconds(partial(sum, (1 for _ in run(texts)))) for texts in samples]
 
 
-def by_component(lang: str, engine: str | None, texts: Sequence[str]) -> float:
+def with_every_layer(lang: str, engine: str | None, texts: Sequence[str]) -> float:
+    """`pipe` makes `ud_words` only when they are read, and a spaCy document always needs them."""
+    nlp = verlan.load(lang, engine=engine)
+
+    def count(texts: Sequence[str]) -> int:
+        return sum(len(sentence.ud_words) for document in nlp.pipe(texts) for sentence in document.sentences)
+
+    count([SENTENCE[lang]])
+    return seconds(partial(count, texts))
+
+
+def by_spacy(lang: str, engine: str | None, texts: Sequence[str], *, own_tokenizer: bool) -> float:
     import spacy
 
-    nlp = spacy.blank(lang)
-    nlp.add_pipe("verlan", config={"engine": engine})
+    from verlan.integrations.spacy import load
+
+    nlp = load(lang, engine=engine) if own_tokenizer else spacy.blank(lang)
+    if not own_tokenizer:
+        nlp.add_pipe("verlan", config={"engine": engine})
     nlp(SENTENCE[lang])
     return seconds(lambda: sum(1 for _ in nlp.pipe(texts)))
 
@@ -101,9 +115,10 @@ def interfaces(options: Namespace, lang: str, texts: Sequence[str]) -> Rows:
     yield row("One call a post", elapsed, megabytes)
     yield row(f"`verlan {options.stage}`", *by_command(*job))
     if options.stage == "parse":
-        yield row(
-            "spaCy component, with spaCy's tokenizer", *afresh(by_component, lang, options.engine, texts)
-        )
+        whole = lang, options.engine, texts
+        yield row("`pipe`, reading `ud_words`", *afresh(with_every_layer, *whole))
+        yield row("spaCy pipeline", *afresh(by_spacy, *whole, own_tokenizer=True))
+        yield row("spaCy component, with spaCy's tokenizer", *afresh(by_spacy, *whole, own_tokenizer=False))
     for size in (100, 1):
         yield row(f"HTTP, {CLIENTS} clients, {size} to a request", *by_http(*job, size))
 
