@@ -27,8 +27,12 @@ class Request(NamedTuple):
     def check(self) -> None:
         """Refuse constraints that point outside the sentence."""
         length = len(self.words)
-        spans = [(at, at + 1) for at in self.tags or ()] + [bracket[1:] for bracket in self.brackets]
-        if not all(0 <= start < end <= length for start, end in spans) or len(self.typed) not in (0, length):
+        fits = len(self.typed) in (0, length)
+        for at in self.tags or ():
+            fits &= 0 <= at < length
+        for _, start, end in self.brackets:
+            fits &= 0 <= start < end <= length
+        if not fits:
             raise InputError(f"a request's tags, phrases and typed forms must fit its {length} words")
 
 

@@ -6,7 +6,7 @@ import unicodedata
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ _SHORTEST_STEM = 2  # A guess never strips a word down to less.
 _FEWEST_WORDS_FOR_GUESS = 4  # An ending shared by fewer words is an irregularity, not a rule.
 _RAREST_ENDING = 50_000  # A guessed lemma ends as at least one listed word in this many does.
 _CACHED_LEMMAS = 50_000  # About 12 MB. Words follow Zipf's law, so emptying a full cache costs little.
+_CACHED_LINES = 4096  # Several stages look up each new word of a batch.
 _LONGEST_CACHED = 32  # Longer words, links above all, seldom come twice.
 _OWN_FEMININE = {"fs": "0:", "fp": "1:"}
 _NOTHING: Mapping[str, str] = {}
@@ -64,6 +65,7 @@ class Lexicon:
         self._name_tags = frozenset(unpack_strings(self._arrays["name_tags"]))
         self._exceptions = _unpack_by_tag(self._arrays["exceptions"])
         self._guesses = _unpack_by_tag(self._arrays["guesses"])
+        self._recent_lines = lru_cache(_CACHED_LINES)(self._line)
         self._recent_lemmas: dict[tuple[str, str], str] = {}
         self._arrays = {**self._arrays, "text": np.frombuffer(self._text, np.uint8)}
 
@@ -104,6 +106,9 @@ class Lexicon:
         }
         return cls({**plain.to_arrays(), "exceptions": _pack_table(exceptions)})
 
+    def __reduce__(self) -> tuple[type[Lexicon], tuple[Arrays]]:
+        return Lexicon, (self._arrays,)
+
     def to_arrays(self) -> Arrays:
         """What `Model.write` stores."""
         return self._arrays
@@ -124,6 +129,9 @@ class Lexicon:
         Each comes with its readings, separated by tabs: a tag, an inflection and a lemma edit, with spaces.
         """
         key = without_accents(word.lower())
+        return self._recent_lines(key).copy() if len(key) <= _LONGEST_CACHED else self._line(key)
+
+    def _line(self, key: str) -> dict[str, str]:
         encoded = key.encode(errors="replace")
         block = bisect_right(self._first_keys, encoded)
         if not block:

@@ -32,7 +32,7 @@ def canonical(word: str) -> str:
     Styled letters are made plain, accents composed, apostrophes and quotes made straight, and inner white
     space written ``_``. Letter case is kept.
     """
-    if _UNTOUCHED(word):
+    if (word.isascii() and word.isalnum()) or _UNTOUCHED(word):
         return word
     if word in ("``", "''"):
         return '"'

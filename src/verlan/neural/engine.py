@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import islice
+from itertools import chain, islice, starmap
 from struct import pack
 
 import numpy as np
@@ -17,7 +17,7 @@ from verlan.neural.calibration import Curve
 from verlan.neural.graph import Graph
 from verlan.neural.heads import Decoder, Heads
 from verlan.neural.readers import load_reader
-from verlan.neural.sentences import Spelling, inputs_of, row_of, spellings_of
+from verlan.neural.sentences import inputs_of, row_of, spellings_of
 from verlan.neural.settings import PART, WINDOW, Shape
 from verlan.store import Arrays, Model
 from verlan.tree import Tree
@@ -96,10 +96,10 @@ class NeuralEngine(Engine):
             yield from (positions[start : start + size] for start in range(0, len(positions), size))
 
     def _inputs(self, run: Sequence[Request]) -> Arrays:
-        packed = b"".join([row for request in run for row in map(self._row, spellings_of(request))])
+        packed = b"".join(starmap(self._row, chain.from_iterable(map(spellings_of, run))))
         rows = np.frombuffer(packed, np.int32).reshape(len(run), len(run[0].words), -1)
         return inputs_of(rows, np.ones(rows.shape[:2], np.bool_), self._reader)
 
-    def _pack_row(self, spelling: Spelling) -> bytes:
-        row = row_of(spelling, self._reader, self._heads.tags)
+    def _pack_row(self, word: str, typed: str, tag: str) -> bytes:
+        row = row_of((word, typed, tag), self._reader, self._heads.tags)
         return pack(f"{len(row)}i", *row)

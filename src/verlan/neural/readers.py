@@ -10,6 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, Protocol
 
 import numpy as np
@@ -72,8 +73,7 @@ class Features:
         return cls(sorted(feature for feature, count in totals.most_common(most) if count > 1), lexicon)
 
     def row(self, word: str, typed: str) -> list[int]:
-        number = self.numbers.get
-        return [number(feature, 0) for feature in _features(word, typed, self._lexicon)]
+        return list(map(self.numbers.get, _features(word, typed, self._lexicon), repeat(0)))
 
     def sizes(self, rows: Rows) -> NDArray[Any]:
         return np.ones(len(rows), np.int64)
@@ -151,27 +151,29 @@ def _features(word: str, typed: str, lexicon: Lexicon) -> list[str]:
     same = typed == word
     word = _plain(word)
     typed = word if same else _plain(typed)
-    lower = word.lower().translate(_DIGITS)
-    last_part = lower.replace("_", "-").rpartition("-")[2] or lower
+    lower = last_part = word.lower()
+    if not lower.isalpha():
+        lower = lower.translate(_DIGITS)
+        last_part = lower.replace("_", "-").rpartition("-")[2] or lower
     listed = lexicon.spellings(word) or (lexicon.spellings(last_part) if last_part != lower else {})
     readings = listed.pop(word.lower(), "")
     others = "\t".join(listed.values())
-    tags = _tags(readings)
+    tags, shape = _tags(readings), _shape(word)
     other = "" if same or typed.lower() == word.lower() else _STRETCHED.sub(r"\1\1", typed.lower())
     return [
         f"w{lower}",
         f"w{last_part}" if last_part != lower else "",
         f"l{lexicon.lemma(lower, tags[0])}" if tags else "",
         f"r{readings or others}",
-        f"c{' '.join(sorted(tags))}",
-        f"o{' '.join(sorted(_tags(others)))}",
+        f"c{_tag_set(readings)}",
+        f"o{_tag_set(others)}",
         f"1{lower[-1:]}",
         f"2{lower[-2:]}",
         f"3{without_accents(lower[-3:])}",
         f"4{lower[-4:]}" if len(lower) > 4 else "",
         f"p{without_accents(lower[:3])}",
-        f"s{_shape(word)}",
-        f"S{_shape(typed)}{'*' if other else ''}",
+        f"s{shape}",
+        f"S{shape if same else _shape(typed)}{'*' if other else ''}",
         other and f"t{other}",
         other and f"e{other[-2:]}",
     ]
@@ -182,9 +184,16 @@ def _tags(readings: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(reading.partition(" ")[0] for reading in readings.split("\t") if reading))
 
 
+@lru_cache(1 << 13)
+def _tag_set(readings: str) -> str:
+    return " ".join(sorted(_tags(readings)))
+
+
 def _shape(word: str) -> str:
     if word.isalpha() and word.islower():
         return "xx"[: len(word)]
+    if word.isalpha() and word[0].isupper() and word[1:].islower():
+        return "Xxx"[: len(word)]
     classes = "".join(
         "X" if sign.isupper() else "x" if sign.isalpha() else "0" if sign.isdigit() else min(sign, "\u2600")
         for sign in word

@@ -17,11 +17,12 @@ Spelling = tuple[str, str, str]
 """A standard word, what was typed for it, and the tag that it must have, or ``""``."""
 
 
-def spellings_of(request: Request) -> list[Spelling]:
+def spellings_of(request: Request) -> Iterable[Spelling]:
     tags = [""] * len(request.words)
-    for position, tag in (request.tags or {}).items():
-        tags[position] = tag
-    return list(zip(request.words, request.typed or request.words, tags, strict=True))
+    if request.tags:
+        for position, tag in request.tags.items():
+            tags[position] = tag
+    return zip(request.words, request.typed or request.words, tags, strict=True)
 
 
 def row_of(spelling: Spelling, reader: Reader, tags: Mapping[str, int]) -> list[int]:

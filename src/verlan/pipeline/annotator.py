@@ -102,11 +102,16 @@ class Annotator:
         tree, sentence.confidence, sentence.fallback = analysis.tagged, analysis.confidence, analysis.fallback
         tokens = sentence.tokens
         self._set_tags(sentence, analysis)
-        offsets = tuple(
-            [(tokens[word.tokens[0]].start, tokens[word.tokens[-1]].end) for word in sentence.words]
-        )
-        sentence.normalized_tree = Tree(tree.leaves, tree.tags, tree.brackets, offsets, self._language)
         offsets = tuple([(token.start, token.end) for token in tokens])
+        of_words = [
+            offsets[run.start]
+            if len(run := word.tokens) == 1
+            else (tokens[run[0]].start, tokens[run[-1]].end)
+            for word in sentence.words
+        ]
+        sentence.normalized_tree = Tree(
+            tree.leaves, tree.tags, tree.brackets, tuple(of_words), self._language
+        )
         tree = token_tree(sentence, tree, self._projection)
         sentence.tree = Tree(tree.leaves, tree.tags, tree.brackets, offsets, self._language)
 

@@ -5,7 +5,8 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
+"""More than a batch holds, so that it is gone before the collector looks at it."""
 
 
 def collect_seldom() -> None:

@@ -163,7 +163,9 @@ def _tree_with_meta(framed: Framed, inner: Tree, words: Sequence[str], meta: Met
     if meta is None or len(inner) == len(words):
         return Tree(tuple(words), inner.tags, inner.brackets)
     shift = framed.start
-    brackets = [shared_bracket(label, start + shift, end + shift) for label, start, end in inner.brackets]
+    brackets = list(inner.brackets)
+    if shift:
+        brackets = [shared_bracket(label, start + shift, end + shift) for label, start, end in brackets]
     top = meta.wrapper
     if brackets and brackets[0][1:] == (shift, framed.end) and split_label(brackets[0].label)[0] in meta.tops:
         top = brackets.pop(0).label
@@ -173,11 +175,8 @@ def _tree_with_meta(framed: Framed, inner: Tree, words: Sequence[str], meta: Met
 
 
 def _phrases(framed: Framed, start: int, end: int, meta: MetaRules) -> list[Bracket]:
-    def phrase_of(kind: str) -> int | None:
-        return next((index for index, phrase in enumerate(meta.phrases) if kind in phrase.kinds), None)
-
     brackets = []
-    for index, run in groupby(framed.kinds[start:end], key=phrase_of):
+    for index, run in groupby(map(meta.phrase_of_kind.get, framed.kinds[start:end])):
         length = len(list(run))
         if index is not None:
             brackets.append(Bracket(meta.phrases[index].label, start, start + length))

@@ -14,16 +14,22 @@ def token_tags(sentence: Sentence, tags: Sequence[str], rules: ProjectionRules) 
     A contraction gets the tags of its words, joined by ``+``. Of a word typed as several tokens, the last
     token gets the word's tag and the others the language's `piece_tag`.
     """
-    if _one_to_one(sentence):
-        return list(tags)
+    return _token_tags(sentence, _uneven_links(sentence), tags, rules)
+
+
+def _token_tags(
+    sentence: Sentence, links: Sequence[Link], tags: Sequence[str], rules: ProjectionRules
+) -> list[str]:
     projected: list[str] = []
-    for tokens, words in sentence.alignment:
+    done = 0
+    for tokens, words in links:
+        projected += tags[done : words.start]
         for token in sentence.tokens[tokens.start : tokens.stop - 1]:
             affix = token.text.lower() in rules.affixes
             projected.append((affix and rules.affix_tag) or rules.piece_tag)
-        own = tags[words.start : words.stop]
+        own, done = tags[words.start : words.stop], words.stop
         projected.append(own[0] if len(own) == 1 else "+".join(split_label(tag)[0] for tag in own))
-    return projected
+    return [*projected, *tags[done:]]
 
 
 def token_tree(sentence: Sentence, tree: Tree, rules: ProjectionRules) -> Tree:
@@ -33,12 +39,13 @@ def token_tree(sentence: Sentence, tree: Tree, rules: ProjectionRules) -> Tree:
     words are removed, with any phrase left empty. So the result is a tree even when the words were in
     different phrases.
     """
-    leaves = tuple([token.text for token in sentence.tokens])
-    if _one_to_one(sentence):
+    leaves, links = tuple([token.text for token in sentence.tokens]), _uneven_links(sentence)
+    if not links:
         return Tree(leaves, tree.tags, tree.brackets)
-    widths, brackets = [0] * len(tree), list(tree.brackets)
-    tags, (_, of_words) = token_tags(sentence, tree.tags, rules), tree.parents()
-    for link in sentence.alignment:
+    widths, brackets = [1] * len(tree), list(tree.brackets)
+    tags, (_, of_words) = _token_tags(sentence, links, tree.tags, rules), tree.parents()
+    for link in links:
+        widths[link.words.start : link.words.stop] = [0] * len(link.words)
         anchor = _anchor(link, tree.tags, rules)
         widths[anchor] = len(link.tokens)
         if len(link.words) == 1:
@@ -57,11 +64,18 @@ def token_tree(sentence: Sentence, tree: Tree, rules: ProjectionRules) -> Tree:
     return Tree(leaves, tuple(tags), kept)
 
 
-def _one_to_one(sentence: Sentence) -> bool:
-    words = sentence.words
-    return len(words) == len(sentence.tokens) and all(
-        word.tokens.start == index for index, word in enumerate(words)
-    )
+def _uneven_links(sentence: Sentence) -> list[Link]:
+    """The links that are not of one token to one word. Most sentences have none."""
+    starts = [word.tokens.start for word in sentence.words]
+    if starts == list(range(len(sentence.tokens))):
+        return []
+    links, first = [], 0
+    for end, following in enumerate([*starts[1:], len(sentence.tokens)], 1):
+        if following > starts[first]:
+            if end - first > 1 or following - starts[first] > 1:
+                links.append(Link(range(starts[first], following), range(first, end)))
+            first = end
+    return links
 
 
 def _anchor(link: Link, tags: Sequence[str], rules: ProjectionRules) -> int:

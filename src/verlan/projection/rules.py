@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from verlan.languages import Language
 from verlan.languages.shapes import Label, Labels, Words
 from verlan.languages.tables import Table
@@ -22,7 +24,7 @@ class MetaPhrase(Table):
     kinds: Words
 
 
-class MetaRules(Table):
+class MetaRules(Table, dict=True):
     """What is meta-text, and how it hangs from the tree."""
 
     colon_tag: Label
@@ -34,6 +36,11 @@ class MetaRules(Table):
     tops: Labels = ()
     wrapper: Label | None = None
     phrases: tuple[MetaPhrase, ...] = ()
+
+    @cached_property
+    def phrase_of_kind(self) -> dict[str, int]:
+        """The index of the first of `phrases` that holds each kind."""
+        return {kind: index for index, one in reversed(list(enumerate(self.phrases))) for kind in one.kinds}
 
 
 class ProjectionRules(Table):
