@@ -10,7 +10,7 @@ from verlan.formats.conllu import EMPTY
 from verlan.formats.iob import tags_of
 from verlan.languages.spelling import canonical, composed
 from verlan.ud.nodes import folded
-from verlan.ud.tables import rule_book
+from verlan.ud.tables import UPOS, rule_book
 from verlan.ud.words import ud_words_of
 
 _CHOSEN_SPELLINGS = {"abbreviation": "Abbr=Yes", "stretching": "Style=Expr"}
@@ -81,7 +81,7 @@ class _Layout:
 
     def _xpos(self, word: UdWord) -> str | None:
         tag = (self._sentence.words or self._sentence.tokens)[word.word].tag
-        return None if tag == word.upos and not self._table.tags else tag
+        return None if tag in UPOS and not self._table.tags else tag
 
     def _add_word(self, word: UdWord, typed: str) -> None:
         row = _Row(typed, word, self._xpos(word))

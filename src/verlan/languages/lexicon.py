@@ -81,7 +81,8 @@ class Lexicon:
         """Compile entries; of two lemmas for a word and tag, the earlier wins.
 
         `examples` are the lemmatised words of a treebank. They correct lemmas but add no word and no tag,
-        since a tagger trained on the same treebank would learn to trust the lexicon blindly.
+        since a tagger trained on the same treebank would learn to trust the lexicon blindly. With no
+        entries, they also teach how to guess a lemma from an ending.
         Words with one of the `name_tags` keep their capitals in their lemma.
         """
         readings: dict[str, dict[str, None]] = defaultdict(dict)
@@ -91,7 +92,9 @@ class Lexicon:
             edit = _edit(word, canonical(lemma))
             readings[word][f"{tag} {inflection} {edit}"] = None
             edits.setdefault((word, tag), edit)
-        guesses = _learn_guesses(edits)
+        examples = list(examples)
+        seen = ((canonical(word), tag, canonical(lemma)) for word, tag, lemma, _ in examples)
+        guesses = _learn_guesses(edits or {(word, tag): _edit(word, lemma) for word, tag, lemma in seen})
         plain = cls(_encode(readings, guesses, {}, name_tags))
         lemmas: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for word, tag, lemma, _ in examples:

@@ -68,7 +68,7 @@ def train(
     reader = load(lender.folder) if lender else None
     trees = over_words(trees, spoken, reader)
     if not any(tree.brackets for tree in trees):
-        raise InputError("a grammar needs bracketed trees, and these sentences have tags at most")
+        raise InputError("a grammar needs bracketed trees; dependencies and entities need --engine neural")
     workspace = Workspace(Path(output), overwrite=overwrite)
     job = Job(
         checkpoints=workspace.checkpoints,

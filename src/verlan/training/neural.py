@@ -7,6 +7,7 @@ from pathlib import Path
 
 from verlan.engine import Request
 from verlan.errors import InputError
+from verlan.formats.conllu import ConlluSentence
 from verlan.languages import load_language
 from verlan.neural.heads import Example, Heads
 from verlan.neural.settings import PART, WINDOW, NeuralSettings
@@ -18,6 +19,7 @@ from verlan.training.calibration import calibrate
 from verlan.training.examples import in_learned_style, raw_requests
 from verlan.training.gold import Gold, gold_examples, has_own_tags, held_out
 from verlan.training.model import RESOURCES, base_of
+from verlan.training.new_language import learn_words
 from verlan.training.retention import Reference, check_retention, compare
 from verlan.training.trainer import Trainer
 from verlan.training.workspace import Report, Workspace, silent
@@ -64,6 +66,9 @@ def train_neural(
     workspace, tuned = Workspace(Path(output), overwrite=overwrite), None if encoder else lender
     kept = tuned.manifest["parts"].keys() - {PART} if tuned and not forget else RESOURCES
     model = workspace.new_model(spoken, lender, sorted(kept))
+    if not lender:
+        universal = [one for one in trees if isinstance(one, ConlluSentence)]
+        learn_words(model, universal, upos_as_tags=not has_own_tags(trees))
     reader = load(lender.folder if lender else model.folder)
     examples, scored = _examples([trees, dev], reader, model, tuned, report)
     if tuned and not dev:

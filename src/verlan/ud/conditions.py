@@ -28,6 +28,7 @@ _ATTRIBUTES = {
         "inflection",
         "rel",
         "side",
+        "feats",
         "phrase",
     )
 } | {"in": "within", "function": "functions"}
@@ -148,7 +149,9 @@ class Reader:
                 raise ValueError(f"/{pattern}/ is not a regular expression: {error}") from None
             wanted = matches == "~"
             is_open = name in ("word", "text", "lemma")
-            return Comparison(lambda node: bool(search(get(node))) is wanted, None if is_open else attribute)
+            return Comparison(
+                lambda node: bool(search(get(node) or "")) is wanted, None if is_open else attribute
+            )
         values = frozenset(value for item in listed.split("|") for value in self._values(item))
         test: Test
         if name == "function":

@@ -73,24 +73,36 @@ class Inflector:
     def __init__(self, rules: RuleBook, dictionary: Dictionary) -> None:
         self._rules, self._dictionary = rules, dictionary
         self._written = lru_cache(4096)(self._write)
+        self._corrected = lru_cache(_CACHED_WORDS)(self._correct)
 
     def set_features(self, nodes: Sequence[Node]) -> None:
-        """Those that an engine gave are kept, if UD accepts them with the word's tag."""
-        unknown = [node for node in nodes if node.feats is None]
-        for node in unknown:
-            node.inflection = self._dictionary.inflection(node.text, node.tag)
-        for node in unknown:
-            fitting = self._rules.features.every(node) if node.upos != "PUNCT" else ()
-            node.feats = "|".join([feature for rule in fitting for feature in rule.features])
-        written = self._written
+        """Those that an engine gave are kept, but for what the word's form settles or UD does not accept."""
+        corrected, written, unknown = self._corrected, self._written, []
         for node in nodes:
-            if node.feats:
-                node.feats = written(node.upos, node.feats)
+            if node.feats is None:
+                node.inflection = self._dictionary.inflection(node.text, node.tag)
+                unknown.append(node)
+            else:
+                node.feats = corrected(node.text, node.tag, node.upos, node.lemma, node.feats)
+        for node in unknown:
+            node.feats = "" if node.upos == "PUNCT" else written(node.upos, "|".join(self._by_rule(node)))
         for node in nodes:
             if node.rel == "fixed" and (head := node.head):
                 tag = _TAG_OF_RELATION.get(without_subtype(head.rel))
                 ordered = f"ExtPos={tag}|{head.feats}" if tag else f"{head.feats}|ExtPos=ADV"
                 head.feats = written(head.upos, ordered)
+
+    def _by_rule(self, node: Node) -> list[str]:
+        return [feature for rule in self._rules.features.every(node) for feature in rule.features]
+
+    def _correct(self, text: str, tag: str, upos: str, lemma: str, given: str) -> str:
+        """A small network forgets the gender of a rare noun, or the tense of an ending. Tables do not."""
+        alone = Node(0, text, tag, upos, lemma, "word")
+        alone.inflection, alone.feats = self._dictionary.inflection(text, tag), given
+        names = {name for rule in self._rules.settled.every(alone) for name in (rule.value or "").split("|")}
+        ruled = [one for one in self._by_rule(alone) if one.partition("=")[0] in names] if names else []
+        kept = [one for one in given.split("|") if one.partition("=")[0] not in names]
+        return self._written(upos, "|".join(ruled + kept))
 
     def _write(self, upos: str, features: str) -> str:
         """The first value of each feature counts, and ``_`` is the value of a feature that must be absent."""

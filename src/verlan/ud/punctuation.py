@@ -74,10 +74,10 @@ def uncross_marks(nodes: Sequence[Node]) -> None:
     marks = [node for node in nodes if node.rel == "punct"] if len(words) < len(nodes) else ()
     for number, node in enumerate(marks):
         if node.head and _is_crossed(nodes, min(node.at, node.head.at), max(node.at, node.head.at)):
-            # Of marks in a row, those that attach leftwards must come first.
-            seen, before = node.at - number, nodes[node.at - 1]
-            rightwards = not seen or (before.rel == "punct" and before.head and before.head.at > node.at)
-            node.attach(words[seen if rightwards and seen < len(words) else seen - 1], "punct")
+            # After another mark it takes that one's head, or their two arcs might cross.
+            before = nodes[node.at - 1]
+            beside = before.head if node.at and before.rel == "punct" else None
+            node.attach(beside or words[max(node.at - number - 1, 0)], "punct")
 
 
 def _is_crossed(nodes: Sequence[Node], first: int, last: int) -> bool:

@@ -200,8 +200,12 @@ def _linked(node: Node, core: list[Node], link: Sequence[_Part]) -> list[Node]:
         for child in node.children
         if child.source > node.source and without_subtype(child.rel) in _COMPLEMENTS
     ]
-    if not later:
+    if later:
+        complement = min(later, key=lambda child: child.source)
+    elif node.head and node.head.source > node.source:  # It is an adverb, as in "près de 500 euros".
+        complement = node.head
+    else:
         return core + [_new(node, part, node, "dep") for part in link]
-    complement = min(later, key=lambda child: child.source)
-    marker = "case" if without_subtype(complement.rel) in ("nmod", "obl") else "mark"
+    is_nominal = without_subtype(complement.rel) in ("nmod", "obl") if later else complement.upos != "VERB"
+    marker = "case" if is_nominal else "mark"
     return core + [_new(node, part, complement, "det" if part.fused else marker) for part in link]

@@ -129,6 +129,7 @@ class MorphologyTable(Table):
     lists: dict[str, str] = {}
     lemmas: Lines = ()
     features: Lines = ()
+    settled: Lines = ()
     allowed: dict[str, str] = {}
 
 
@@ -158,6 +159,7 @@ class RuleBook:
         morphology = _read(language, "morphology", MorphologyTable)
         compiled = self._compiler("morphology", morphology.lists)
         self.lemmas, self.features = compiled(morphology.lemmas), compiled(morphology.features)
+        self.settled = compiled(morphology.settled)
         self._allowed = {upos: frozenset(listed.split()) for upos, listed in morphology.allowed.items()}
 
     def allows(self, upos: str, feature: str) -> bool:
