@@ -59,7 +59,7 @@ class FeatureConventions:
             return kept if seen and kept in seen else UNKNOWN_FEATURES
         if upos in _OPEN_CLASSES and kind[1] != "Fin" and kind not in trusted:
             return UNKNOWN_FEATURES
-        if upos in _OPEN_CLASSES or kind[1] == "Fin" or not seen or kept in seen:
+        if kind[1] == "Fin" or not seen or kept in seen:
             return kept
         usual, count = seen.most_common(1)[0]
         is_settled = count >= _ENOUGH_AGREEMENT * seen.total() and _EXTERNAL_TAG not in usual
