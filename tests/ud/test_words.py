@@ -2,6 +2,7 @@
 
 import pytest
 
+from verlan.document import Word
 from verlan.engine import Analysis, Dependencies, Morphology
 from verlan.formats.brackets import parse_tree
 from verlan.tree import Bracket
@@ -18,9 +19,10 @@ def build(fr, en):
     }
 
     def build(language, text, tags, analysis, start=0):
-        (sentence,) = {"fr": fr, "en": en}[language](text, until="normalize", tokenized=True).sentences
-        for word, tag in zip(sentence.words, tags, strict=True):
-            word.tag, word.lemma = tag, builders[language].dictionary.lemma(word.text, tag)
+        (sentence,) = fr.tokenizer.pretokenized(text).sentences
+        lemma = builders[language].dictionary.lemma
+        for at, (token, tag) in enumerate(zip(sentence.tokens, tags, strict=True)):
+            sentence.words.append(Word(token.text, range(at, at + 1), tag, lemma(token.text, tag)))
         return builders[language](sentence, analysis, start)
 
     return build
