@@ -1,6 +1,6 @@
-"""The text commands from one sentence to a big file, on two cores and on Dask, and ``--lang auto``.
+"""The text commands from a small file to a big one, on two cores and on Dask, and ``--lang auto``.
 
-python -m benchmarks.corpus DATA_DIR [--only start sizes workers language] [--spacy-fr FOLDER]
+python -m benchmarks.corpus DATA_DIR [--only sizes workers language] [--spacy-fr FOLDER]
 
 Times are wall time of whole commands, start-up included, so the machine must be idle and have two cores.
 """
@@ -15,10 +15,9 @@ from tempfile import TemporaryDirectory
 from benchmarks.arguments import LANGUAGES, engine_option, parser_for, spacy_model
 from benchmarks.dask_cluster import loopback_cluster
 from benchmarks.peers import SPACY_PARSE
-from benchmarks.sets import SENTENCE, Rows, posts, table, tweets, write_lines
+from benchmarks.sets import Rows, posts, table, tweets, write_lines
 from benchmarks.timing import PYTHON, VERLAN, Cost, cost_of
 from verlan.corpus.identify import Identifier
-from verlan.pipeline.options import ENGINES
 
 _PARTITIONS = 80
 _BARE = """
@@ -41,19 +40,6 @@ def to_parquet(options: Namespace, lang: str, source: Path, name: str, *more: ob
     target = source.with_name(f"{source.stem}-{name}.parquet")
     command = [*VERLAN, options.stage, source, "--lang", lang, *engine_option(options.engine)]
     return [*command, "--quiet", "-o", target, *more]
-
-
-def start(options: Namespace, lang: str, folder: Path) -> Rows:
-    """By ``--lang auto``, the default and the slower."""
-    file = write_lines(folder / "sentence.txt", [SENTENCE[lang]])
-    commands = {f"`{stage}`": [*VERLAN, stage, file] for stage in ("tokenize", "normalize")}
-    for engine in [options.engine] if options.engine else ENGINES:
-        for stage in ("tag", "parse"):
-            commands[f"`{stage} --engine {engine}`"] = [*VERLAN, stage, file, "--engine", engine]
-    if model := spacy_model(options, lang):
-        commands["spaCy md, tagger and parser"] = [*SPACY_PARSE, model, file]
-    for name, command in commands.items():
-        yield lang, name, sorted(cost_of(command) for _ in range(3))[1]
 
 
 def sizes(options: Namespace, lang: str, folder: Path) -> Rows:
@@ -104,7 +90,6 @@ def language(options: Namespace, lang: str, folder: Path) -> Rows:
 
 
 TABLES = {
-    "start": (start, ["One sentence, warm", "Median of 3"]),
     "sizes": (sizes, ["CSV to Parquet, one process", "Posts", "Words", "Cost", "Posts a second"]),
     "workers": (workers, ["Run", "Posts a second", "Share", "Target"]),
     "language": (language, ["Tweets of five words or more", "Found by `--lang auto`", "Target"]),

@@ -40,16 +40,10 @@ print(sum(1 for tree in trees for _ in tree.subtrees(accepts)))
 """Takes a pattern and a file of trees, and counts the matches."""
 
 
-def spacy_rates(model: Path, *samples: Iterable[str]) -> list[float]:
-    """Tokens a second of a spaCy pipeline's tagger and parser on each sample, after a warm-up."""
+def spacy_seconds(model: Path, texts: Iterable[str], *, whole: bool = False) -> float:
+    """The time of a spaCy pipeline, after a warm-up: of its tagger and parser, unless it runs `whole`."""
     import spacy
 
-    nlp = spacy.load(model, exclude=_UNUSED)
+    nlp = spacy.load(model, exclude=[] if whole else _UNUSED)
     nlp("Warm up.")
-
-    def rate(texts: Iterable[str]) -> float:
-        lengths: list[int] = []
-        elapsed = seconds(lambda: lengths.extend(map(len, nlp.pipe(texts))))
-        return sum(lengths) / elapsed
-
-    return list(map(rate, samples))
+    return seconds(lambda: sum(1 for _ in nlp.pipe(texts)))

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.arguments import parser_for
-from benchmarks.peers import spacy_rates
+from benchmarks.peers import spacy_seconds
 from benchmarks.sets import UNIVERSAL, table
 from benchmarks.timing import one_core, seconds
 from verlan.engine import Request
@@ -80,7 +80,7 @@ def measure(data_dir: Path, language: str, split: str, spacy_model: Path | None)
         "Loading the tagger with its lexicon and clusters, s": f"{seconds(lambda: Tagger.load(model)):.3f}",
     }
     if spacy_model:
-        (peer,) = spacy_rates(spacy_model, [sentence.text for sentence in sentences])
+        peer = words / spacy_seconds(spacy_model, [sentence.text for sentence in sentences])
         column["Speed against spaCy's md pipeline"] = f"{batched / peer:.1f}×"
     return column
 

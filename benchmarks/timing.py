@@ -70,8 +70,12 @@ def afresh(function: Callable[..., Any], *arguments: object, **options: object) 
         return result, process.submit(peak_megabytes).result()
 
 
+def megabytes(measure: str, process: int | str = "self") -> float:
+    return int(Path(f"/proc/{process}/status").read_text().partition(f"{measure}:")[2].split()[0]) / 1024
+
+
 def peak_megabytes(process: int | str = "self") -> float:
-    return int(Path(f"/proc/{process}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+    return megabytes("VmHWM", process)
 
 
 def processor_seconds(process: int) -> float:

@@ -44,7 +44,7 @@ def from_json(post: Json, *, language: str | None = None) -> Document:
     document: Document = from_object(post, Document)
     document.language = language
     for sentence in document.sentences:
-        _check(sentence, document.text)
+        check_sentence(sentence, document.text)
         _tie_trees(sentence, language)
     return document
 
@@ -71,7 +71,7 @@ def read_objects(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[tuple
         yield document, post
 
 
-def _check(sentence: Sentence, text: str) -> None:
+def check_sentence(sentence: Sentence, text: str) -> None:
     """Refuse a sentence whose parts, each well formed, do not fit each other or the post."""
     for token in sentence.tokens:
         _check_slice(token, "token", text)

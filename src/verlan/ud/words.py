@@ -80,8 +80,8 @@ class UdBuilder:
         if not morphology or len(morphology.upos) < len(nodes):
             others = [node.source for node in nodes if not node.upos]
             tags = universal_tags(sentence, self._language, analysis.tree, start, others)
-            for at, upos in zip(others, tags, strict=True):
-                nodes[at].upos = upos or "X"
+            for at, tag in zip(others, tags, strict=True):
+                nodes[at].upos = tag or "X"
         return nodes
 
     def _attach_meta(self, nodes: Sequence[Node], inner: Sequence[Node]) -> None:
