@@ -1,6 +1,6 @@
 """Sentences of a dependency treebank, dressed up as posts.
 
-No French treebank of dependencies has a mention, a hashtag, a link or a smiley, so a model would only guess at
+No French treebank of dependencies has a mention, a hashtag, a link or a smiley, so a model would guess at
 their relations. The copies have them where people write them, attached as docs/dependencies.md says.
 """
 
