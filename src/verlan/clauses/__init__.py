@@ -52,7 +52,7 @@ def _clauses(sentence: Sentence, number: int, first_rank: int, tables: ClauseTab
                 ranks[frame.parent] = ranks[places[frame]] = ranks[frame]
 
     def argument(node: Node | None) -> Constituent | None:
-        return node and argument_of(node, sentence, frames)
+        return argument_of(node, sentence, frames) if node else None
 
     for frame in shown:
         yield Clause(

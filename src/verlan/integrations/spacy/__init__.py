@@ -35,7 +35,7 @@ from verlan.integrations.spacy.tokenizer import Tokenizer
 __all__ = ["Component", "load", "make_component", "make_tokenizer", "register_extensions"]
 
 _TOKENIZER = "verlan.Tokenizer.v1"
-_DEFAULTS = {
+_DEFAULTS: dict[str, Any] = {
     name: [] if parameter.default == () else parameter.default
     for name, parameter in inspect.signature(verlan.load).parameters.items()
 } | {"model": None, "overwrite": False}
@@ -56,7 +56,7 @@ def load(model: str | Path, **options: Any) -> Language:
     return nlp
 
 
-@spacy.registry.tokenizers(_TOKENIZER)
+@spacy.util.registry.tokenizers(_TOKENIZER)
 def make_tokenizer() -> Callable[[Language], Tokenizer]:
     return Tokenizer
 
@@ -100,6 +100,6 @@ def make_component(
     # The vocabulary's rule serves the documents that come back from another process or from a DocBin.
     has_parser = any("token.dep" in nlp.get_pipe_meta(other).assigns for other in nlp.component_names)
     if "dependencies" in pipeline.layers_for() and (overwrite or not has_parser):
-        nlp.vocab.get_noun_chunks = noun_chunks  # type: ignore[attr-defined]
+        nlp.vocab.get_noun_chunks = noun_chunks  # type: ignore[assignment]
     files = [tokenizer_data] if isinstance(tokenizer_data, str) else tokenizer_data
     return Component(pipeline, overwrite, tuple(Path(file).resolve() for file in files))

@@ -58,7 +58,7 @@ def write_attributes(
         if not cutting.tokens:
             continue
         rows = writers.get(doc.vocab) or writers.setdefault(doc.vocab, _Rows(doc.vocab))
-        array = np.array(rows(document, cutting), np.int64).view(np.uint64)
+        array: Any = np.array(rows(document, cutting), np.int64).view(np.uint64)
         columns = [_NORM, _TAG]
         for name, own in groups.items():
             if overwrite or not doc.has_annotation(name):
@@ -69,7 +69,7 @@ def write_attributes(
             tags: Any = doc.to_array("TAG")
             array[:, _TAG] = np.where(tags, tags, array[:, _TAG])
         if len(columns) == len(_COLUMNS):
-            doc.from_array(_COLUMNS, array)  # type: ignore[arg-type]
+            doc.from_array(list(_COLUMNS), array)
         else:
             doc.from_array([_COLUMNS[column] for column in columns], array.take(columns, axis=1))
         if _DEP in columns:
