@@ -19,7 +19,7 @@ from benchmarks.sets import Rows, table
 from benchmarks.timing import megabytes
 from verlan.formats.files import read_lines
 from verlan.formats.jsonl import check_sentence
-from verlan.pipeline.garbage import collect_seldom
+from verlan.runtime.garbage import collect_seldom
 
 _BATCH, _REPORTS = 400, 10
 

@@ -23,7 +23,7 @@ def serve(
 ) -> None:
     """Serve the playground and the JSON API."""
     from verlan.cli.progress import announce_compilation
-    from verlan.pipeline.garbage import collect_seldom
+    from verlan.runtime.garbage import collect_seldom
     from verlan.server.api import PUBLIC, create_app, load_models
     from verlan.server.guard import Guard, run
 

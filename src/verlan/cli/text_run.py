@@ -29,7 +29,7 @@ from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
 from verlan.normalize.settings import ChangeOptions
 from verlan.pipeline import LONGEST_POST, Stage
-from verlan.pipeline.garbage import collect_seldom
+from verlan.runtime.garbage import collect_seldom
 from verlan.runtime.terminal import with_colours
 from verlan.store import MANIFEST, Model
 

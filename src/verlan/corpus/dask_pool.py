@@ -11,8 +11,8 @@ from typing import Any
 
 from verlan.errors import InputError, MissingExtraError, VerlanError
 from verlan.formats.files import one_line
-from verlan.pipeline.garbage import collecting_seldom
 from verlan.pipeline.workers import WorkerDiedError
+from verlan.runtime.garbage import collecting_seldom
 
 try:
     import distributed

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -11,7 +11,7 @@ from verlan.errors import InputError
 from verlan.formats.files import Source, read_lines, source_name
 from verlan.languages import Language
 from verlan.languages.shapes import Scoring
-from verlan.tree import split_label
+from verlan.tree import Tree, split_label
 from verlan.treebank.clean import TRACE, category
 
 _LABEL_END = {"evalb": re.compile("[-=]"), "evalb_spmrl": re.compile("[-=#]")}
@@ -99,13 +99,13 @@ class Conventions:
         name = tag if self.program == "evalb" else _LABEL_END[self.program].split(tag)[0]
         return self.same_labels.get(name, name)
 
-    def takes_room(self, leaf: str, gold_tag: str, predicted_tag: str | None) -> bool:
-        """Whether a gold token counts towards the spans of brackets."""
-        return gold_tag not in self.ignored_tags or (
-            leaf in _QUOTES
-            and {gold_tag, predicted_tag} <= self.quote_tags
-            and predicted_tag not in self.ignored_tags
-        )
+    def take_room(self, gold: Tree, predicted_tags: Sequence[str | None]) -> list[bool]:
+        """Whether each gold token counts towards the spans of brackets."""
+        ignored, quotes = self.ignored_tags, self.quote_tags
+        return [
+            tag not in ignored or (leaf in _QUOTES and {tag, found} <= quotes and found not in ignored)
+            for leaf, tag, found in zip(gold.leaves, gold.tags, predicted_tags, strict=False)
+        ]
 
 
 def _read_parameters(path: Source) -> dict[str, list[list[str]]]:

@@ -1,6 +1,6 @@
 """PARSEVAL bracket scores (Black et al. 1991), with tag accuracy."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from itertools import accumulate, compress, pairwise, repeat, zip_longest
@@ -17,8 +17,9 @@ __all__ = ["Conventions", "Scores", "score_trees"]
 
 _NO_TREE = Tree((), ())
 
-_Phrase = tuple[tuple[str, str], int, int]
-"""The category and function that a bracket is scored as, and its span."""
+_Label = tuple[str, str]
+"""The category and function that a bracket is scored as."""
+_Phrase = tuple[_Label, int, int]
 
 
 def score_trees(
@@ -53,7 +54,7 @@ class _Scorer:
         self.scores = Scores()
         self.tags: Counter[tuple[str, str | None, bool]] = Counter()
         """By gold tag, predicted tag, and whether the word is unknown."""
-        self.labels: Counter[tuple[tuple[str, str] | None, tuple[str, str] | None]] = Counter()
+        self.labels: Counter[tuple[_Label | None, _Label | None]] = Counter()
         """By the label of a gold bracket and that of its partner; ``None`` where one is missing."""
         self.vocabulary = vocabulary
 
@@ -106,7 +107,7 @@ class _Scorer:
         if cuts.gold is not cuts.predicted or not found:
             tag_at = dict(zip(pairwise(cuts.predicted), predicted.tags, strict=False))
             found = [tag_at.get(span) for span in pairwise(cuts.gold)]
-        counts = list(map(self.conventions.takes_room, gold.leaves, gold.tags, found))
+        counts = self.conventions.take_room(gold, found)
         known = self.vocabulary
         unknown = repeat(False) if known is None else (canonical(leaf) not in known for leaf in gold.leaves)
         rows = zip(gold.tags, found, unknown, strict=False)
@@ -114,38 +115,43 @@ class _Scorer:
         return counts
 
     def _phrases(self, tree: Tree, places: Sequence[int]) -> list[_Phrase]:
+        scored_as = self.scored_as
         return [
             (name, places[start], places[end])
             for label, start, end in tree.brackets
-            if places[start] < places[end] and (name := self.scored_as(label))
+            if places[start] < places[end] and (name := scored_as(label))
         ]
 
     def _add_brackets(self, gold: list[_Phrase], found: list[_Phrase]) -> tuple[bool, list[_Phrase]]:
         """Returns whether some gold bracket is missed, and the predicted ones that are wrong."""
-        missed = Counter(gold)
-        right, extra = [], []
+        missed: dict[_Phrase, int] = {}
+        for phrase in gold:
+            missed[phrase] = missed.get(phrase, 0) + 1
+        pairs: list[tuple[_Label | None, _Label | None]] = []
+        extra = []
         for phrase in found:
-            if missed.get(phrase):
-                missed[phrase] -= 1
-                right.append(phrase[0])
+            if left := missed.get(phrase):
+                missed[phrase] = left - 1
+                pairs.append((phrase[0], phrase[0]))
             else:
                 extra.append(phrase)
-        self.labels.update(zip(right, right, strict=True))
-        if extra or len(right) < len(gold):
-            # What is left is paired by category and span, for the scores of functions.
-            sides: dict[tuple[str, int, int], tuple[list[tuple[str, str]], ...]] = defaultdict(
-                lambda: ([], [])
-            )
-            for side, phrases in enumerate((missed.elements(), extra)):
-                for label, start, end in phrases:
-                    sides[label[0], start, end][side].append(label)
-            self.labels.update(pair for one, other in sides.values() for pair in zip_longest(one, other))
-        return len(right) < len(gold), extra
+        misses = len(pairs) < len(gold)
+        # What is left is paired by category and span, for the scores of functions.
+        unpaired: dict[tuple[str, int, int], list[_Label]] = {}
+        for (label, start, end), left in missed.items() if misses else ():
+            if left:
+                unpaired.setdefault((label[0], start, end), []).extend([label] * left)
+        for label, start, end in extra:
+            partners = unpaired.get((label[0], start, end))
+            pairs.append((partners.pop(0) if partners else None, label))
+        pairs += [(label, None) for labels in unpaired.values() for label in labels]
+        self.labels.update(pairs)
+        return misses, extra
 
 
-def _crossings(gold: Iterable[_Phrase], predicted: Iterable[_Phrase], length: int) -> int:
+def _crossings(gold: Sequence[_Phrase], predicted: Iterable[_Phrase], length: int) -> int:
     """A bracket crosses gold if it reaches out of the smallest gold bracket round one of its two ends."""
-    spans = sorted({(start, end) for _, start, end in gold}, key=lambda span: (-span[0], span[1]))
+    spans = [(start, end) for _, start, end in reversed(gold) if end - start > 1]  # They come in pre-order.
     around = []
     ancestors = [(0, length + 1)]
     for place in range(length + 1):

@@ -1,6 +1,6 @@
 """The figures that ``verlan eval`` shows, by name, for each gold file and for all of them."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -65,8 +65,13 @@ def tree_report(
             result["unknown_tag_accuracy"] = bare.unknown_tag_accuracy
         return result
 
-    scores = {name: score(pairs) for name, pairs in files.items()}
-    bare, with_functions = (sum(parts, Scores()) for parts in zip(*scores.values(), strict=True))
+    def total(parts: Iterable[tuple[Scores, Scores]]) -> tuple[Scores, Scores]:
+        bare, with_functions = (sum(own, Scores()) for own in zip(*parts, strict=True))
+        return bare, with_functions
+
+    halves = {name: list(map(score, _by_length(pairs, conventions))) for name, pairs in files.items()}
+    scores = {name: total(both) for name, both in halves.items()}
+    bare, with_functions = total(scores.values())
     rows = {name: figures(*both) for name, both in scores.items()}
     report = Report(figures(bare, with_functions), rows, notes=_notes(bare))
     if by_label:
@@ -74,8 +79,8 @@ def tree_report(
         counts["tags"] = bare.tags
         report.by_label = {name: _by_label(labels) for name, labels in counts.items() if labels.by_label}
     if conventions.cutoff is not None:
-        short = [pair for pair in everything if _length(pair, conventions) <= conventions.cutoff]
-        report.cutoff = {"length": conventions.cutoff, **figures(*score(short))}
+        short = total(both[0] for both in halves.values())
+        report.cutoff = {"length": conventions.cutoff, **figures(*short)}
     return report
 
 
@@ -136,8 +141,14 @@ _BRACKET_MEASURES = (
 )
 
 
-def _length(pair: Pair, conventions: Conventions) -> int:
-    return sum(tag not in conventions.lengthless_tags for tag in pair.gold.tags)
+def _by_length(pairs: Sequence[Pair], conventions: Conventions) -> tuple[list[Pair], list[Pair]]:
+    """Those up to EVALB's cut-off, and the others."""
+    halves: tuple[list[Pair], list[Pair]] = [], []
+    cutoff, lengthless = conventions.cutoff, conventions.lengthless_tags
+    for pair in pairs:
+        tags = pair.gold.tags
+        halves[cutoff is not None and len(tags) - sum(map(tags.count, lengthless)) > cutoff].append(pair)
+    return halves
 
 
 def _by_label(counts: LabelCounts) -> dict[str, Figures]:

@@ -1,7 +1,8 @@
 """Penn and French bracketed trees: any root, one a line or indented, with traces and functions."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from sys import intern
 from typing import NamedTuple
 
@@ -18,8 +19,17 @@ MAX_NODES = 1_000_000
 # A whole `(TAG leaf)` on one line is the common case, taken in one step. Any white space may indent, but
 # only a space or a tab ends a leaf: real leaves hold no-break spaces and control characters.
 _PIECE = re.compile(r"\(\s*+([^\s()]++)[ \t]++([^ \t()]++)\s*+\)|\(\s*+([^\s()]*)|(\))|([^\s()]+)")
+_TAGGED, _OPEN, _CLOSE, _BARE, _WRAPPER = range(2, 7)
+"""The kinds of piece. The first four are the numbers of their last groups in `_PIECE`."""
 _COMMENT = re.compile(r"(#|%%|\*x\*)[^\t]*$")
 _IDENTIFIER = re.compile(r"[^\s(][^\t(]*\t(?=\()")
+_LONGEST_CUT, _LONGEST_CACHED = 100_000, 60
+_UNCLOSED = Bracket("", 0, 0)
+
+_Piece = tuple[int, str, str, int]
+"""Its kind, its label or word, its leaf if it is tagged, and its offset."""
+_OpenNode = tuple[str, int, int, tuple[int, int]]
+"""A label, its first leaf, its place among the brackets (-1 for a wrapper), and its line and offset."""
 
 
 class Entry(NamedTuple):
@@ -54,117 +64,107 @@ def parse_entries(
 
     With `wrappers`, the outer ``ROOT`` or unlabelled bracket is kept as a phrase, which is how EVALB sees it.
     """
-    builder = _Builder(source, wrappers)
+    # Every node of a treebank goes through this loop, so its state is kept in local variables.
+    opened: list[_OpenNode] = []
+    leaves, tags, brackets = list[str](), list[str](), list[Bracket]()
+    word = None  # The leaf of the innermost open node, when a line ends before its closing bracket.
+    nodes = start_line = 0
+
     for number, line in enumerate(lines, first_line):
-        position = 0
-        if not builder.open and not line.startswith("("):
+        base = 0
+        if not opened and not line.startswith("("):
             if _COMMENT.match(line):
                 continue
             if prefix := _IDENTIFIER.match(line):
-                position = prefix.end()
-        for piece in _PIECE.finditer(line, position):
-            kind = piece.lastindex
-            if not builder.open:
-                builder.first_line = number
-            if kind == 2:
-                builder.add_tagged_leaf(piece[1], piece[2], number, piece.start())
-            elif kind == 3:
-                builder.open_node(piece[3], number, piece.start())
-            elif kind == 4:
-                builder.close_node(number, piece.start())
-            else:
-                builder.add_bare_word(piece[5], number, piece.start())
-            if not builder.open:
-                yield Entry(builder.finish(), builder.first_line)
-    if builder.open:
-        *_, number, offset = builder.open[0]
-        cause = f"the tree lacks {len(builder.open)} closing bracket(s) at the end of the input"
-        raise InputError.at(source, cause, number, offset + 1)
+                base = prefix.end()
+        for stretch in _stretches(line[base:]):
+            for kind, text, leaf, offset in (_pieces if len(stretch) > _LONGEST_CACHED else _recent)(stretch):
+                if not opened:
+                    start_line = number
+                if kind == _CLOSE:
+                    if not opened:
+                        raise _fault(
+                            source, "a closing bracket matches no opening one", number, base + offset
+                        )
+                    label, start, slot, place = opened.pop()
+                    if word is None and start < len(leaves):
+                        if slot >= 0:
+                            brackets[slot] = shared_bracket(label, start, len(leaves))
+                    elif word is None and label not in WRAPPERS:
+                        raise _fault(source, f"({label} has no word or phrase under it", *place)
+                    elif slot >= 0:
+                        brackets.pop()
+                    if word is not None:
+                        tags.append(label)
+                        leaves.append(unescape_leaf(word))
+                        word = None
+                elif kind == _BARE:
+                    if word == TRACE:  # MASC has `(NP-SBJ -NONE- *-1)`: a trace that lost its own brackets
+                        tags.append(TRACE)
+                        leaves.append(unescape_leaf(text))
+                        word, nodes = None, nodes + 1
+                    elif cause := _why_not_a_leaf(text, opened, word, len(leaves)):
+                        raise _fault(source, cause, number, base + offset)
+                    else:
+                        word = text
+                elif word is not None:
+                    cause = f"the word {word[:40]!r} has no tag, or lacks its closing bracket"
+                    raise _fault(source, cause, number, base + offset)
+                elif kind == _TAGGED:
+                    tags.append(text)
+                    leaves.append(leaf)
+                    nodes += 1
+                elif kind == _WRAPPER and base + offset == 0 and leaves:
+                    cause = f"a new tree starts, but the one from line {start_line} lacks a closing bracket"
+                    raise _fault(source, cause, number, 0)
+                else:
+                    slot = len(brackets) if kind == _OPEN or wrappers else -1
+                    opened.append((text, len(leaves), slot, (number, base + offset)))
+                    if slot >= 0:
+                        brackets.append(_UNCLOSED)
+                    nodes += 1
+                if nodes > MAX_NODES:
+                    cause = f"the tree from line {start_line} is over the limit of {MAX_NODES:,} nodes"
+                    raise _fault(source, cause, number, base + offset)
+                if not opened:
+                    yield Entry(
+                        Tree(tuple(leaves), tuple(tags), tuple(brackets)) if leaves else None, start_line
+                    )
+                    leaves, tags, brackets, nodes = [], [], [], 0
+            base += len(stretch)
+    if opened:
+        cause = f"the tree lacks {len(opened)} closing bracket(s) at the end of the input"
+        raise _fault(source, cause, *opened[0][3])
 
 
-_OpenNode = tuple[str, int, int, int, int]
-"""A label, its first leaf, its place among the brackets (-1 for a wrapper), its line and its offset."""
+def _stretches(line: str) -> Iterable[str]:
+    """A line cut before each opening bracket. Treebanks have the same stretches over and over."""
+    return (line,) if len(line) > _LONGEST_CUT or "\n" in line else line.replace("(", "\n(").split("\n")
 
 
-class _Builder:
-    """The tree being read. Open nodes are a stack, so depth costs no recursion."""
-
-    def __init__(self, source: str, keep_wrappers: bool) -> None:
-        self.source = source
-        self.keep_wrappers = keep_wrappers
-        self.first_line = self.nodes = 0
-        self.open: list[_OpenNode] = []
-        self.leaves: list[str] = []
-        self.tags: list[str] = []
-        self.brackets: list[Bracket] = []
-        self.word: str | None = None
-        """The leaf of the innermost open node, when a line ends between a tag and its closing bracket."""
-
-    def open_node(self, label: str, line: int, offset: int) -> None:
-        self._check_room(line, offset)
-        slot = len(self.brackets)
-        if label in WRAPPERS:
-            if offset == 0 and self.leaves:
-                cause = f"a new tree starts, but the one from line {self.first_line} lacks a closing bracket"
-                raise self._error(cause, line, offset)
-            if not self.keep_wrappers:
-                slot = -1
-        if slot >= 0:
-            self.brackets.append(_UNCLOSED)
-        self.open.append((label, len(self.leaves), slot, line, offset))
-
-    def close_node(self, line: int, offset: int) -> None:
-        if not self.open:
-            raise self._error("a closing bracket matches no opening one", line, offset)
-        label, start, slot, line, offset = self.open.pop()
-        if self.word is not None:
-            word, self.word = self.word, None
-            if slot >= 0:
-                self.brackets.pop()
-            self.add_tagged_leaf(label, word, line, offset)
-        elif slot >= 0:
-            if start < len(self.leaves):
-                self.brackets[slot] = shared_bracket(label, start, len(self.leaves))
-            elif label in WRAPPERS:
-                self.brackets.pop()
-            else:
-                raise self._error(f"({label} has no word or phrase under it", line, offset)
-
-    def add_tagged_leaf(self, tag: str, leaf: str, line: int, offset: int) -> None:
-        self._check_room(line, offset)
-        self.tags.append(intern(tag))
-        self.leaves.append(unescape_leaf(leaf))
-
-    def add_bare_word(self, word: str, line: int, offset: int) -> None:
-        if not self.open:
-            raise self._error(f"expected a bracketed tree, found {word[:40]!r}", line, offset)
-        label, start, *_ = self.open[-1]
-        if self.word == TRACE:  # MASC has `(NP-SBJ -NONE- *-1)`: a trace that lost its own brackets
-            self.word = None
-            self.add_tagged_leaf(TRACE, word, line, offset)
-            return
-        if self.word is not None:
-            raise self._error(f"({label} has more than one word; join them with _", line, offset)
-        if start < len(self.leaves) or not label:
-            raise self._error(f"the word {word[:40]!r} has no tag", line, offset)
-        self.word = word
-
-    def finish(self) -> Tree | None:
-        tree = Tree(tuple(self.leaves), tuple(self.tags), tuple(self.brackets)) if self.leaves else None
-        self.leaves, self.tags, self.brackets, self.nodes = [], [], [], 0
-        return tree
-
-    def _check_room(self, line: int, offset: int) -> None:
-        if self.word is not None:
-            cause = f"the word {self.word[:40]!r} has no tag, or lacks its closing bracket"
-            raise self._error(cause, line, offset)
-        self.nodes += 1
-        if self.nodes > MAX_NODES:
-            cause = f"the tree from line {self.first_line} is over the limit of {MAX_NODES:,} nodes"
-            raise self._error(cause, line, offset)
-
-    def _error(self, cause: str, line: int, offset: int) -> InputError:
-        return InputError.at(self.source, cause, line, offset + 1)
+def _pieces(stretch: str) -> Iterator[_Piece]:
+    for piece in _PIECE.finditer(stretch):
+        kind = piece.lastindex or _BARE
+        if kind == _TAGGED:
+            yield kind, intern(piece[1]), unescape_leaf(piece[2]), piece.start()
+        else:
+            is_wrapper = kind == _OPEN and piece[kind] in WRAPPERS
+            yield _WRAPPER if is_wrapper else kind, piece[kind], "", piece.start()
 
 
-_UNCLOSED = Bracket("", 0, 0)
+@lru_cache(maxsize=1 << 16)
+def _recent(stretch: str) -> tuple[_Piece, ...]:
+    return tuple(_pieces(stretch))
+
+
+def _why_not_a_leaf(text: str, opened: Sequence[_OpenNode], word: str | None, leaves: int) -> str | None:
+    if not opened:
+        return f"expected a bracketed tree, found {text[:40]!r}"
+    label, start, *_ = opened[-1]
+    if word is not None:
+        return f"({label} has more than one word; join them with _"
+    return f"the word {text[:40]!r} has no tag" if start < leaves or not label else None
+
+
+def _fault(source: str, cause: str, line: int, offset: int) -> InputError:
+    return InputError.at(source, cause, line, offset + 1)

@@ -17,7 +17,6 @@ from verlan.languages import load_language
 from verlan.normalize.settings import MIN_CONFIDENCE, ChangeOptions
 from verlan.pipeline.annotator import Annotator
 from verlan.pipeline.first_pass import BATCH_SENTENCES, FirstPass
-from verlan.pipeline.garbage import collecting_seldom
 from verlan.pipeline.layers import (
     chosen_layers,
     corrects_spelling,
@@ -30,6 +29,7 @@ from verlan.pipeline.options import STAGES, STYLES, Options, Stage, Style, check
 from verlan.pipeline.workers import ordered_map
 from verlan.projection.meta import Framed
 from verlan.projection.rules import ProjectionRules
+from verlan.runtime.garbage import collecting_seldom
 from verlan.store import Model, unpack_strings
 from verlan.tokenize import Tokenizer
 from verlan.treebank.styles import Styles

@@ -15,7 +15,7 @@ from threading import Lock
 from typing import Any, Protocol, TypeVar
 
 from verlan.errors import InputError, VerlanError
-from verlan.pipeline.garbage import collect_seldom
+from verlan.runtime.garbage import collect_seldom
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

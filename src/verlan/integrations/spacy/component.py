@@ -19,8 +19,8 @@ from verlan.integrations.foreign_tokens import Cutting, parse_onto
 from verlan.integrations.spacy.attributes import write_attributes
 from verlan.integrations.spacy.extensions import register_extensions, store
 from verlan.pipeline import Pipeline
-from verlan.pipeline.garbage import collecting_seldom
 from verlan.runtime.atomic import atomic_file
+from verlan.runtime.garbage import collecting_seldom
 
 _FILES = "files.msgpack"
 _OPTIONS_WITH_FILES = ("rules", "tokenizer_data")

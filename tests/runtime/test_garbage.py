@@ -2,7 +2,7 @@ import gc
 
 import pytest
 
-from verlan.pipeline.garbage import collecting_seldom
+from verlan.runtime.garbage import collecting_seldom
 
 
 @pytest.fixture(autouse=True)
