@@ -57,7 +57,7 @@ class Examples:
         self._choices = partial(choices_of, ngrams=ngrams, rng=np.random.default_rng(0))
 
     def real_posts(self, labelled: Sequence[LabelledPost]) -> RealPosts:
-        own = (as_post(post, self.tokenizer) for post in labelled)
+        own = (self._with_sure_elisions(as_post(post, self.tokenizer)) for post in labelled)
         annotated = self._options.annotated_posts(self.tokenizer)
         return RealPosts(list(map(self._vetted, annotated)), list(map(self._vetted, own)))
 
@@ -119,6 +119,16 @@ class Examples:
         letters = squeezed(bare(key))
         close = (squeezed(bare(text)) for text in speller((key,)) if len(text) < len(key) + 3)
         return any(text == letters or (text.startswith(letters) and len(key) > 3) for text in close)
+
+    def _with_sure_elisions(self, post: Post) -> Post:
+        """The labels leave an apostrophe that a rule always drops (``y'a``); the ranker follows the rule."""
+        keys = [(lookup_key(token.typed),) for token in post]
+        return [
+            token._replace(standard=self._rules.readings[key][0])
+            if key[0].endswith("'") and token.standard == key[0] and self._rules.is_sure(key)
+            else token
+            for key, token in zip(keys, post, strict=True)
+        ]
 
     def _vetted(self, post: Post) -> Post:
         """Without the labels that rewrite a correct word (``colour``), or that write a slur."""

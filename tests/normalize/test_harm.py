@@ -21,6 +21,8 @@ PROTECTED = [
     ("fr", "mettez 250 g de sucre et 2 l d'eau"),
     ("fr", "30 s de pause, 100 m environ, 10 j de délai, 3 t de blé"),
     ("fr", "tape ls -l"),
+    ("fr", "une trilogie complèt… https://example.org/a"),
+    ("en", "we were walkin… https://example.org/a"),
     ("fr", "bonjour aux lecteur.rice.s"),
     ("fr", "les abonné‧e‧s"),
     ("fr", "les ami-e-s"),

@@ -2,13 +2,14 @@
 
 DIGESTS_OF_0_2_0 = {
     "c88f7e854a1f25cc9490a1ac31c2b78a6f38bc5e7bd6896a466e19efc8eb3b5a": (
-        "0d29eccfbc66e3cd6775449263c9651710942189120bf59879d4683ba6e8bbeb"
+        "b3913f2963aac5369d4267c6457072caf045266427cf6bc56c4cbf28a15dc248"
     ),
     "92aebb7d207fb6979ebd88f051d1c92ba53e0b6295a907724c1d7c2713e5c3bf": (
         "9199bb50206f9a0b3a3e8d6167440c876c5e9d20f5f836c8dad5878f003c6824"
     ),
 }
-"""For the French and English tables of 0.2.0, the digest that it stored, and `tables_digest` of them."""
+"""The digests that 0.2.0 stored for French and English, each with the `tables_digest` of today's tables, with
+which its stored shortlists still serve."""
 
 CALIBRATION_OF_0_2_0 = {
     "name": -1.48,

@@ -52,6 +52,8 @@ class SpellerSettings:
     most_after_prefix: int = 5
     split_rank: int = 6000
     """Words run together are frequent ones; rarer halves mostly cut names in two."""
+    long_run_on: int = 12
+    """From this many letters, two words of the commoner half of the vocabulary seldom meet by chance."""
 
 
 class Speller:
@@ -195,6 +197,8 @@ class Speller:
 
     def _splits(self, typed: str) -> list[str]:
         numbers, limit = self.vocabulary.numbers, self.settings.split_rank
+        if len(typed) >= self.settings.long_run_on:
+            limit = len(numbers) // 2
         ranked = [
             (numbers[typed[:cut]] + numbers[typed[cut:]], f"{typed[:cut]} {typed[cut:]}")
             for cut in range(1, len(typed) - 1)
