@@ -91,13 +91,13 @@ def from_text(options: Namespace, lang: str, scorer: Scorer) -> Rows:
         texts, own = texts_of(options.data_dir, lang, options.split, gold)
         f1, tags = scorer.from_text(gold, texts, "parse")
         tagger = None if name in MCTB else scorer.from_text(gold, texts, "tag")[1]
-        yield name, f"{own:,} of {len(gold):,} sentences", f1, tagger and tags, tagger
+        yield name, f"{own / len(gold):.0%}", f1, tagger and tags, tagger
     if lang == "en":
         gold, texts = zip(
             *paragraphs(options.data_dir / UNIVERSAL[lang].format(split=options.split)), strict=True
         )
         tags = (scorer.from_text(gold, texts, until)[1] for until in ("parse", "tag"))
-        yield "EWT", f"All {len(gold):,} paragraphs", None, *tags
+        yield "EWT", "100%", None, *tags
 
 
 def confidence(options: Namespace, lang: str, scorer: Scorer) -> Rows:
@@ -105,7 +105,7 @@ def confidence(options: Namespace, lang: str, scorer: Scorer) -> Rows:
     for name, pattern in TREEBANKS[lang].items() if scorer.nlp.options.engine == "neural" else ():
         gold = trees(options.data_dir, pattern, options.split)
         means = (100 * np.mean(list(of(scorer.nlp, gold)), axis=0) for of in (tree_outcomes, tag_outcomes))
-        yield name, *(f"{claimed:.1f}; {found:.1f}" for claimed, found in means)
+        yield name, *(f"{mean:.1f}" for claimed_and_found in means for mean in claimed_and_found)
 
 
 TABLES = {
@@ -115,9 +115,9 @@ TABLES = {
     ),
     "raw": (
         from_text,
-        ["From raw text", "Not detokenised", "Bracket F1", "Tag F1, `parse`", "Tag F1, `tag`"],
+        ["From raw text", "Original text", "Bracket F1", "Tag F1, `parse`", "Tag F1, `tag`"],
     ),
-    "confidence": (confidence, ["Confidence", "Trees: claimed; found F1", "Tags: claimed; right"]),
+    "confidence": (confidence, ["Confidence", "F1 claimed", "F1 found", "Tags claimed", "Tags right"]),
 }
 
 

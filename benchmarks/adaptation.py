@@ -43,8 +43,8 @@ def time_french(variants: Variants, *, words: int, source: bool) -> None:
         ("Shipped grammars", None, *variants.scores("fr")),
         ("Adapted grammars", minutes, *variants.scores(model.folder)),
     ]
-    title = f"{words:,} words, {'with' if source else 'no'} source treebank, {THREADS} cores, F1 / tags"
-    table(["Model", "Minutes", *(f"{name} dev" for name in variants.dev)], rows, title)
+    title = f"{words:,} words, {'with' if source else 'no'} source treebank, {THREADS} cores"
+    table(["Model", "Minutes", *variants.columns], rows, title)
 
 
 def bootstrap_english(variants: Variants) -> None:

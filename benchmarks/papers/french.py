@@ -17,28 +17,31 @@ from verlan.tree import Tree, split_label
 
 
 class Paper(NamedTuple):
-    """A subcorpus's files, and the paper's figures for it."""
+    """A subcorpus's files, and the paper's figures for it.
+
+    The size is in sentences and tokens. Tags are without the normaliser, then with it.
+    """
 
     files: str
-    size: str
+    size: tuple[int, int]
     noisiness: float | None
-    dev_tags: str | None
-    test_tags: str | None
+    dev_tags: tuple[float, float] | None
+    test_tags: tuple[float, float] | None
     dev_f1: float | None
     test_f1: float | None
 
 
 SUBCORPORA = {
-    "Doctissimo, noisy": Paper("Docti.supercrap*", "36; 640", 1.29, "56.41 / 80.78", None, 39.11, None),
-    "Doctissimo": Paper("Docti.normal*", "735; 10,194", 0.31, "86.57 / 88.42", "87.78 / 89.18", 69.94, 70.88),
-    "JeuxVideo.com": Paper("Jeux*", "199; 3,058", 0.81, "81.20 / 82.41", "82.64 / 83.63", 66.51, 71.02),
+    "Doctissimo, noisy": Paper("Docti.supercrap*", (36, 640), 1.29, (56.41, 80.78), None, 39.11, None),
+    "Doctissimo": Paper("Docti.normal*", (735, 10194), 0.31, (86.57, 88.42), (87.78, 89.18), 69.94, 70.88),
+    "JeuxVideo.com": Paper("Jeux*", (199, 3058), 0.81, (81.20, 82.41), (82.64, 83.63), 66.51, 71.02),
     "Twitter, noisy": Paper(
-        "*Twitter.supercrap*", "93; 1,126", 1.46, "80.21 / 84.51", "74.50 / 81.65", 63.09, 56.36
+        "*Twitter.supercrap*", (93, 1126), 1.46, (80.21, 84.51), (74.50, 81.65), 63.09, 56.36
     ),
-    "Twitter": Paper("*Twitter.normal*", "123; 1,339", 1.08, "84.09 / 89.00", "86.23 / 88.24", 68.63, 72.35),
-    "Facebook, noisy": Paper("Facebook.supercrap*", "120; 1,012", 2.44, None, "67.00 / 70.75", None, 57.18),
-    "Facebook": Paper("Facebook.normal*", "332; 3,188", 1.30, "71.75 / 76.87", "78.66 / 82.00", 57.27, 61.38),
-    "All": Paper("*.mrg", "1,638; 20,557", None, "80.64 / 84.72", "83.10 / 85.28", 64.80, 67.58),
+    "Twitter": Paper("*Twitter.normal*", (123, 1339), 1.08, (84.09, 89.00), (86.23, 88.24), 68.63, 72.35),
+    "Facebook, noisy": Paper("Facebook.supercrap*", (120, 1012), 2.44, None, (67.00, 70.75), None, 57.18),
+    "Facebook": Paper("Facebook.normal*", (332, 3188), 1.30, (71.75, 76.87), (78.66, 82.00), 57.27, 61.38),
+    "All": Paper("*.mrg", (1638, 20557), None, (80.64, 84.72), (83.10, 85.28), 64.80, 67.58),
 }
 COMPOUND_TAGS = {"CLS+V": 54, "ADV+CLO": 12, "CS+CLS": 12, "CLS+CLO": 11, "CLO+V": 9, "DET+NC": 9, "ADV+V": 7}
 
@@ -55,8 +58,16 @@ def properties(nlp: verlan.Pipeline, gold: dict[str, list[Tree]]) -> Rows:
     for name, own in gold.items():
         lengths, paper = list(map(len, own)), SUBCORPORA[name]
         noisiness = nlp.noisiness.score_corpus([" ".join(tree.leaves) for tree in own])
-        size = f"{len(own):,}; {sum(lengths):,}"
-        yield name, size, paper.size, mean(lengths), pstdev(lengths), noisiness, paper.noisiness
+        yield (
+            name,
+            len(own),
+            sum(lengths),
+            *paper.size,
+            mean(lengths),
+            pstdev(lengths),
+            noisiness,
+            paper.noisiness,
+        )
 
 
 def compound_tags(nlp: verlan.Pipeline, gold: Sequence[Tree]) -> Rows:
@@ -109,19 +120,20 @@ def print_tables(data_dir: Path, plot: Path | None) -> None:
         for name, paper in SUBCORPORA.items()
     }
     whole = {name: gold[name, "dev"] + gold[name, "test"] for name in SUBCORPORA}
-    header = ["Subcorpus", "Sentences; tokens", "Paper", "Mean length", "Deviation", "Noisiness", "Paper"]
+    header = ["Subcorpus", "Sentences", "Tokens", "Paper's sentences", "Paper's tokens"]
+    header += ["Mean length", "Deviation", "Noisiness", "Paper's noisiness"]
     table(header, properties(nlp, whole), "French Tables 1 and 2: the corpus and its noisiness")
     header = ["Tag", "Paper", "Released treebank", "Predicted", "Right"]
     table(header, compound_tags(nlp, whole["All"]), "French Table 3: compound tags")
     found = {key: measure(*scorers, own) for key, own in gold.items() if own}
     rows = (
-        (name, split, f"{one.plain_tags:.2f} / {one.tags:.2f}", getattr(SUBCORPORA[name], f"{split}_tags"))
+        (name, split, one.plain_tags, one.tags, *(getattr(SUBCORPORA[name], f"{split}_tags") or (None, None)))
         for (name, split), one in found.items()
     )
     table(
-        ["Subcorpus", "Split", "Ours", "Paper"],
+        ["Subcorpus", "Split", "Without normaliser", "With", "Paper, without", "Paper, with"],
         rows,
-        "French Table 6: tag accuracy, without / with the normaliser",
+        "French Table 6: tag accuracy",
     )
     rows = (
         (
@@ -160,8 +172,4 @@ def print_growth(variants: Variants) -> None:
         (f"{len(one):,}", *variants.scores(variants.trained(trees=edited + one, grammars=2)))
         for one in samples
     )
-    table(
-        ["Informal trees", *(f"{name} dev" for name in variants.dev)],
-        rows,
-        "The informal treebank, F1 / tags",
-    )
+    table(["Informal trees", *variants.columns], rows, "The informal treebank")

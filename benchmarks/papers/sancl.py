@@ -25,19 +25,17 @@ COMPARED = 2
 def tagging(data_dir: Path) -> Rows:
     sentences = list(read_conllu(data_dir / UNIVERSAL["en"].format(split="dev")))
     papers = {
-        "email": ("88.9 / 62.4", "90.4 / 72.1"),
-        "weblog": ("94.7 / 87.2", "94.7 / 87.3"),
-        "": (None, None),
+        "email": [("88.9", "62.4"), ("90.4", "72.1")],
+        "weblog": [("94.7", "87.2"), ("94.7", "87.3")],
+        "": [(None, None)] * 2,
     }
     scorers = [Scorer(verlan.load("en", engine="grammar", normalize=on)) for on in (False, True)]
     for genre, paper in papers.items():
         gold = [one.tree() for one in sentences if any(f"sent_id = {genre}" in line for line in one.comments)]
-        found = [scorer.from_tokens(gold, "tag") for scorer in scorers]
-        yield (
-            f"EWT dev, {genre or 'all'}",
-            *(f"{one.tag_accuracy:.1f} / {one.unknown_tag_accuracy:.1f}" for one in found),
-            *paper,
-        )
+        for normaliser, scorer, theirs in zip(("off", "on"), scorers, paper, strict=True):
+            found = scorer.from_tokens(gold, "tag")
+            ours = f"{found.tag_accuracy:.1f}", f"{found.unknown_tag_accuracy:.1f}"
+            yield f"EWT dev, {genre or 'all'}", normaliser, *ours, *theirs
 
 
 def lexical_properties(variants: Variants) -> Rows:
@@ -52,18 +50,15 @@ def lexical_properties(variants: Variants) -> Rows:
 def terminals(variants: Variants) -> Rows:
     trained = partial(variants.trained, grammars=COMPARED, cycles=COMPARED_CYCLES[variants.lang])
 
-    def row(name: str, model: Path, tags: str, paper: str | None = None) -> Sequence[object]:
-        return name, *variants.scores(model, parser=ParserSettings(tags=tags)), paper
+    def row(
+        name: str, model: Path, tags: str, paper: Sequence[float | None] = (None, None)
+    ) -> Sequence[object]:
+        return name, *variants.scores(model, parser=ParserSettings(tags=tags)), *paper
 
-    yield row(
-        "Words, no clusters, no tags",
-        trained(terminals=WORDS),
-        "none",
-        "80.05 / 86.12",
-    )
+    yield row("Words, no clusters, no tags", trained(terminals=WORDS), "none", (80.05, 86.12))
     model = trained(terminals=BRIDGE)
-    yield row("Bridge terminals, no tags", model, "none", "80.61 / 88.23")
-    yield row("Bridge terminals, tags on unseen pairs", model, "unseen", "81.06 / 90.81")
+    yield row("Bridge terminals, no tags", model, "none", (80.61, 88.23))
+    yield row("Bridge terminals, tags on unseen pairs", model, "unseen", (81.06, 90.81))
     model = trained()
     yield row("Back-off to clusters, no tags", model, "none")
     yield row("Back-off to clusters, tags on unseen pairs", model, "unseen")
@@ -99,17 +94,17 @@ def products(variants: Variants) -> Rows:
     yield (
         f"Self-trained, {cycles} cycles, 4 grammars",
         *variants.scores(model),
-        "82.34; 82.45 with 8; 81.90 with 6 cycles",
+        82.34,
     )
 
 
 def print_tables(variants: Variants) -> None:
-    lang, sets = variants.lang, [f"{name} dev" for name in variants.dev]
+    lang, sets = variants.lang, variants.columns
     if lang == "en":
-        header = ["Set", "Without normaliser", "With", "Paper, without", "Paper, with"]
-        table(header, tagging(variants.data_dir), "SANCL Table 1: tag accuracy, all / unknown words")
+        header = ["Set", "Normaliser", "All words", "Unknown words", "Paper, all", "Paper, unknown"]
+        table(header, tagging(variants.data_dir), "SANCL Table 1: tag accuracy")
     table(["", "Ours", "Paper"], lexical_properties(variants), f"SANCL Table 2, {lang}: the training set")
-    title = f"SANCL Table 3, {lang}: {COMPARED} grammars of {COMPARED_CYCLES[lang]} cycles, F1 / tags"
-    table(["", *sets, "Paper, e-mail"], terminals(variants), title)
-    title = f"SANCL Table 4, {lang}: cycles, products and self-training, F1 / tags"
-    table(["", *sets, "Paper, web average"], products(variants), title)
+    title = f"SANCL Table 3, {lang}: {COMPARED} grammars of {COMPARED_CYCLES[lang]} cycles"
+    table(["", *sets, "Paper's e-mail F1", "Paper's e-mail tags"], terminals(variants), title)
+    title = f"SANCL Table 4, {lang}: cycles, products and self-training"
+    table(["", *sets, "Paper's web F1"], products(variants), title)

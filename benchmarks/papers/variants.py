@@ -71,8 +71,13 @@ class Variants:
         Model.open(folder).copy_part(Model.open(self.lang), "normalizer")
         return folder
 
-    def scores(self, model: str | Path, **options: object) -> list[str]:
+    def scores(self, model: str | Path, **options: object) -> list[float]:
         """F1 and tag accuracy on each dev set."""
         nlp = verlan.load(model, engine="grammar", functions=False, **options)
         found = (score_model(nlp, gold) for gold in self.dev.values())
-        return [f"{scores.f1:.2f} / {scores.tag_accuracy:.2f}" for scores in found]
+        return [figure for scores in found for figure in (scores.f1, scores.tag_accuracy)]
+
+    @property
+    def columns(self) -> list[str]:
+        """The headings of `scores`."""
+        return [f"{name} dev {measure}" for name in self.dev for measure in ("F1", "tags")]
