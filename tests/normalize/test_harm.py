@@ -2,7 +2,7 @@
 
 import pytest
 
-from verlan.normalize.protect import _CODE, _MAY_HOLD_CODE
+from verlan.normalize.protect import _CODE, _HAS_PROGRAM, _HAS_SIGN_OF_CODE
 
 CODE = [
     "cd /home/john/docs then ls -u",
@@ -43,7 +43,8 @@ def test_it_is_left_alone(read, code, text):
 
 @pytest.mark.parametrize("text", CODE)
 def test_the_quick_test_finds_all_code(text):
-    assert all(_MAY_HOLD_CODE(text[match.start() : match.end() + 2]) for match in _CODE.finditer(text))
+    found = [text[match.start() : match.end() + 2] for match in _CODE.finditer(text)]
+    assert found and all(_HAS_SIGN_OF_CODE(code) or _HAS_PROGRAM(code) for code in found)
 
 
 def test_the_words_around_it_are_still_corrected(read):
