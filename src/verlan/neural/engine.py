@@ -22,7 +22,7 @@ from verlan.neural.settings import PART, WINDOW, Shape
 from verlan.store import Arrays, Model
 from verlan.tree import Tree
 
-_WORDS_IN_RUN = 256
+_WORDS_IN_RUN = 512
 """More would not fit the processor's cache."""
 _REMEMBERED_SPELLINGS = 1 << 15
 _EMPTY = Analysis(Tree((), ()), morphology=Morphology((), ()), dependencies=Dependencies((), ()), entities=())

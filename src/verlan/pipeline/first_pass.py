@@ -11,7 +11,7 @@ from verlan.pipeline.layers import Layers
 from verlan.projection.meta import Framed, narrowest
 from verlan.projection.rules import ProjectionRules
 
-BATCH_SENTENCES = 1024
+BATCH_SENTENCES = 4096
 
 REREAD_CORRECTED = True
 """Whether a corrected sentence is encoded again. One whose number of words has changed always is."""

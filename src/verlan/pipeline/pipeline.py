@@ -44,8 +44,8 @@ if TYPE_CHECKING:
 LONGEST_POST = 1_000_000
 """In characters: a long novel. Memory grows with a post, which is analysed as a whole."""
 
-BATCH_CHARACTERS = 50_000
-"""Some 500 tweets: enough sentences of each length to spread the cost of a pass through the network."""
+BATCH_CHARACTERS = 120_000
+"""Some 1,000 tweets: enough sentences of each length to spread the cost of a pass through the network."""
 
 Names = str | Iterable[str] | None
 """Of layers."""
