@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from verlan.document import Change, Sentence
@@ -19,6 +20,8 @@ from verlan.normalize.score import Decision
 from verlan.normalize.settings import ChangeOptions
 from verlan.normalize.situation import ACRONYM, FOREIGN_RUN, INNER_CAPITAL, LOCKED, PROTECTED
 from verlan.normalize.speller import Source, Speller
+
+_CACHED_CORRECTIONS = 1 << 13
 
 Proofreader = Callable[[Sequence[Sentence]], Sequence[Sequence[Correction]]]
 """Gives the corrections to the words of each sentence."""
@@ -46,6 +49,7 @@ class Reviser:
     def __init__(self, speller: Speller, user_rules: Rules, cut: Callable[[str], list[str]]) -> None:
         self._vocabulary, self._orthography, self._cut = speller.vocabulary, speller.orthography, cut
         self._kept, self._user_rules = speller.rules.keep, user_rules
+        self._may_become = lru_cache(_CACHED_CORRECTIONS)(self._is_standard)
 
     def __call__(
         self, decision: Decision, placed: Placed, corrections: Iterable[Correction], *, recase: bool
@@ -119,9 +123,14 @@ class Reviser:
         return None if norm == typed else Rewrite(word.tokens, norm, words, change)
 
     def _is_allowed(self, site: Site, old: str, new: str) -> bool:
-        orthography, typed, key = self._orthography, site.position.key, lookup_key(new)
+        typed = site.position.key
         is_name = len(typed) > 1 and (site.situation[INNER_CAPITAL] or site.situation[ACRONYM])
-        if is_name or orthography.has_slur(typed) or orthography.has_slur(key):
+        return not is_name and self._may_become(typed, old, new)
+
+    def _is_standard(self, typed: str, old: str, new: str) -> bool:
+        """Whether `new` may replace the word `old`, which was read from the spelling `typed`."""
+        orthography, key = self._orthography, lookup_key(new)
+        if orthography.has_slur(typed) or orthography.has_slur(key):
             return False
         if key == lookup_key(old):
             return True

@@ -319,7 +319,9 @@ def _one_by_one(batches: Iterable[list[Document]]) -> Iterator[Document]:
     # Between two batches too, or the collector would go through each one just before it is dropped.
     with collecting_seldom():
         for batch in batches:
-            yield from batch
+            batch.reverse()
+            while batch:  # A document that the caller drops is freed at once, while it is in the cache.
+                yield batch.pop()
 
 
 def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
