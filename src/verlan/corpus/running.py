@@ -17,12 +17,13 @@ from verlan.corpus.reading import Corpus
 from verlan.corpus.rows import Chunk, Row, in_chunks, with_pauses
 from verlan.errors import InputError
 from verlan.formats.output import refuse_overwriting
-from verlan.pipeline import BATCH_CHARACTERS
 from verlan.pipeline.workers import Pool, ProcessPool, WorkerDiedError, submit_ahead
 from verlan.runtime.terminal import escaping
 
 _WORTH_WORKERS = {"tokenize": 2_000_000, "normalize": 600_000, "tag": 400_000, "parse": 200_000}
 """For each stage, the characters that take twice as long to analyse as a worker takes to start."""
+_CHUNK_CHARACTERS = 50_000
+"""A chunk is what a worker takes and what a resumed run keeps: under a second of work."""
 _CHARACTERS_A_POST = 500
 """A partition of long posts has fewer rows, so that its memory and time stay bounded."""
 
@@ -127,7 +128,7 @@ def _chunks(rows: Corpus | Sequence[Row], settings: RunSettings, *, promptly: bo
     """
     corpus = rows if isinstance(rows, Corpus) else None
     most_rows = settings.partition_rows or CHUNK_ROWS
-    weight = max(BATCH_CHARACTERS, (settings.partition_rows or 0) * _CHARACTERS_A_POST)
+    weight = max(_CHUNK_CHARACTERS, (settings.partition_rows or 0) * _CHARACTERS_A_POST)
     source = with_pauses(rows) if promptly and corpus and corpus.is_stream else rows
     for chunk in in_chunks(source, weight=weight, most_rows=most_rows):
         if chunk and corpus:
@@ -139,7 +140,7 @@ def _encoded_chunks(
     chunks: Iterator[Chunk | None], work: Work, settings: RunSettings, watcher: Watcher
 ) -> Generator[tuple[Chunk, Encoded], None, None]:
     """Chunks are analysed in this process, until enough text comes without a pause to be worth workers."""
-    enough = _WORTH_WORKERS[work.analyser.until] if settings.workers is None else 2 * BATCH_CHARACTERS
+    enough = _WORTH_WORKERS[work.analyser.until] if settings.workers is None else 2 * _CHUNK_CHARACTERS
     prepare = [settings.prepare] if settings.prepare else []
 
     def here(waiting: list[Chunk]) -> Iterator[tuple[Chunk, Encoded]]:
