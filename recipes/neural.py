@@ -4,16 +4,19 @@ Those are the pretrained encoder of the step `teacher` and, for its own layers, 
 """
 
 from dataclasses import replace
+from itertools import chain
 
 from recipes import earlier_model, teacher
 from recipes.job import Job
 from recipes.neural_data import Material
+from recipes.post_copies import PostCopier
 from verlan.languages.tables import Table
 from verlan.neural.sentences import Sentences
 from verlan.neural.settings import NeuralSettings
 from verlan.neural.training.distillation import imitation
 from verlan.neural.training.optimise import use_threads
 from verlan.neural.training.supervision import supervision
+from verlan.projection.rules import ProjectionRules
 from verlan.training.trainer import Trainer
 
 NEEDS = ("lexicon",)
@@ -27,12 +30,17 @@ class Options(Table, kw_only=True):
     """And the raw text."""
     imitation: float = 0.5
     """The weight of each teacher's word vectors as a target. More leaves no room for the other's layers."""
+    interjections: list[str] = []
+    """With these, the sentences that have dependencies make the group ``post-copies``: see that module."""
     settings: NeuralSettings
 
 
 def build(job: Job, options: Options) -> None:
     use_threads(job.threads)
     material = Material.of(job)
+    if options.interjections:
+        copier = PostCopier(ProjectionRules.of(job.language).kind_tags, options.interjections)
+        material.groups["post-copies"] = list(copier.copies(chain(*material.groups.values())))
     whole = {name: int(times) for name, times in options.passes.items()}
     trainer = Trainer(
         model=job.model,

@@ -10,7 +10,6 @@ from recipes import earlier_model, neural_trees
 from recipes.corpus import Corpus
 from recipes.job import Job
 from recipes.labels import LabelledPost, Span, labelled_posts, learned_and_dev, rewritten
-from recipes.post_copies import PostCopier
 from recipes.ud_features import FeatureConventions
 from recipes.writing_errors import WritingErrors, moved
 from verlan.engine import Request
@@ -31,8 +30,6 @@ _FILE = "material.pickle"
 class Options(neural_trees.Sources, kw_only=True):
     dependencies: list[Corpus]
     """Treebanks of Universal Dependencies. The model's features follow the first."""
-    interjections: list[str] = []
-    """With these, the same sentences are also dressed up as posts: see `recipes.post_copies`."""
     entities: list[Corpus]
     other_entities: list[Corpus] = []
     """Those that lack a type, or follow other conventions."""
@@ -57,7 +54,7 @@ class Material(NamedTuple):
     """The result of this step."""
 
     groups: dict[str, list[Example]]
-    """By the key of their source; and ``short``, ``post-copies``, and ``misspelt-`` with what is misspelt."""
+    """By the key of their source; and ``short``, and ``misspelt-`` with ``trees``, ``posts`` or ``text``."""
     dev: list[Example]
     text: list[Request]
 
@@ -108,14 +105,10 @@ class _Reading:
         yield from neural_trees.groups(options, self._reader, self._errors, options.raw)
         first, *others = options.dependencies
         followed = list(self._layers_of(first))
+        yield first.key, followed
         conventions = FeatureConventions(followed)
-        universal = {first.key: followed} | {
-            corpus.key: list(conventions.converted(list(self._layers_of(corpus)))) for corpus in others
-        }
-        yield from universal.items()
-        if options.interjections:
-            copier = PostCopier(self._reader.projection.kind_tags, options.interjections)
-            yield "post-copies", copier.copies(one for own in universal.values() for one in own)
+        for corpus in others:
+            yield corpus.key, conventions.converted(list(self._layers_of(corpus)))
         for corpus in options.entities:
             yield corpus.key, self._layers_of(corpus)
         for corpus in options.other_entities:
