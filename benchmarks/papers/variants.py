@@ -14,7 +14,7 @@ from recipes.corpus import Folders
 from recipes.recipe import Recipe
 from verlan.adapt import AdaptSettings, adapt
 from verlan.store import Model
-from verlan.training.model import Job, score_model, train_grammars, train_tagger
+from verlan.training.model import TrainingJob, score_model, train_grammars, train_tagger
 from verlan.training.workspace import Checkpoints
 from verlan.tree import Tree
 
@@ -44,7 +44,7 @@ class Variants:
         del model.manifest["parts"]["neural"]
         model.write_manifest()
         settings = replace(self.grammar.settings, **changes)
-        job = Job(
+        job = TrainingJob(
             checkpoints=Checkpoints(self.work), settings=settings, folds=folds, threads=os.cpu_count() or 1
         )
         if trees:

@@ -28,7 +28,7 @@ _ENTITY = re.compile(
 )
 _MAY_HOLD_ENTITY = re.compile(r"[@#]|://|\.\w")
 _NAME_AND_HANDLE = re.compile(r"\s*((?:[^\W\d][\w'.-]*\s+){2,3})@\w+\s*")
-_PIECE = re.compile(r"[^\W_]+|[^\s_]")
+_WORD_OR_SIGN = re.compile(r"[^\W_]+|[^\s_]")
 _DIGIT = re.compile(r"\d")
 _NON_STANDARD = "\ufffd"
 
@@ -141,7 +141,7 @@ def prepare(text: str) -> str:
     if _MAY_HOLD_ENTITY.search(text):
         text = _ENTITY.sub(" ", text)
     text = text.replace("``", '"').replace("''", '"')
-    return " ".join(_PIECE.findall(_DIGIT.sub("0", canonical(text).encode(errors="replace").decode())))
+    return " ".join(_WORD_OR_SIGN.findall(_DIGIT.sub("0", canonical(text).encode(errors="replace").decode())))
 
 
 def count_trigrams(texts: Iterable[str]) -> Counter[Trigram]:

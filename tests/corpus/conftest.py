@@ -3,23 +3,23 @@ import importlib
 import pytest
 
 from verlan.corpus import Analyser, Corpus, ReadingSettings
-from verlan.corpus.output import Encoder, format_of_output
+from verlan.corpus.output import Formatter, format_of_output
 from verlan.corpus.running import RunSettings, Watcher, run
 
 FRAGILE = '''
 import os
-from verlan.corpus.output import Encoder
+from verlan.corpus.output import Formatter
 
-class Fragile(Encoder):
+class Fragile(Formatter):
     """Kills its process on one post, as a crash in compiled code or a lack of memory would."""
 
-    def encode(self, rows, outcomes):
+    def chunk_bytes(self, rows, outcomes):
         texts = [outcome.document.text for outcome in outcomes if outcome.document]
         if "POISON" in texts:
             os._exit(9)
         if "UNWRITABLE" in texts:
             raise KeyError("no such tag")
-        return super().encode(rows, outcomes)
+        return super().chunk_bytes(rows, outcomes)
 '''
 
 
@@ -69,11 +69,13 @@ def tokenizer():
 
 @pytest.fixture
 def convert(tokenizer):
-    def convert(source, target, *, analyser=tokenizer, then=None, encoder=Encoder, output=None, **settings):
+    def convert(
+        source, target, *, analyser=tokenizer, then=None, formatter=Formatter, output=None, **settings
+    ):
         corpus, log = Corpus([source]), Log(then)
         output = {"format": format_of_output(target) or "parquet"} | (output or {})
-        encoding = encoder(steps=analyser.steps, columns=corpus.columns, **output)
-        run(corpus, analyser, encoding, target, RunSettings(**{"workers": 1} | settings), log)
+        chosen = formatter(steps=analyser.steps, columns=corpus.columns, **output)
+        run(corpus, analyser, chosen, target, RunSettings(**{"workers": 1} | settings), log)
         return log
 
     return convert

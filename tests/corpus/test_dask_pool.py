@@ -46,7 +46,7 @@ def test_a_killed_worker_changes_no_byte_and_a_second_run_does_no_work(cluster, 
 def test_a_post_that_kills_workers_is_marked(cluster, convert, fragile, tmp_path):
     (tmp_path / "in.txt").write_text("before\nPOISON\nafter\n")
     settings = {"scheduler": cluster.scheduler.address, "partition_rows": 1}
-    convert(tmp_path / "in.txt", tmp_path / "out", encoder=fragile, **settings)
+    convert(tmp_path / "in.txt", tmp_path / "out", formatter=fragile, **settings)
     result = pd.read_parquet(tmp_path / "out")
     assert list(result["tokens"].fillna(result["error"].str[:15])) == ["before", "the worker died", "after"]
 

@@ -138,7 +138,7 @@ def test_posts_that_kill_workers_or_writers_are_marked_in_place(convert, fragile
     lines = [f"{number} {'x' * 22_000}" for number in range(12)]
     lines[4], lines[9] = "POISON", "UNWRITABLE"
     (tmp_path / "in.txt").write_text("\n".join(lines))
-    log = convert(tmp_path / "in.txt", tmp_path / "out.jsonl", encoder=fragile, workers=2)
+    log = convert(tmp_path / "in.txt", tmp_path / "out.jsonl", formatter=fragile, workers=2)
     results = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
     assert [result["text"] for result in results] == lines
     assert [index for index, result in enumerate(results) if not result["sentences"]] == [4, 9]

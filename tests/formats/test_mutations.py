@@ -13,6 +13,7 @@ from verlan.evaluate.conventions import Conventions
 from verlan.evaluate.files import EvaluationSettings, score_files
 from verlan.formats import read_documents, read_treebank
 from verlan.formats.convert import ConversionSettings, convert
+from verlan.formats.detect import READABLE
 from verlan.formats.output import open_output
 from verlan.formats.writers import WRITERS
 from verlan.treebank.search import Pattern
@@ -25,6 +26,7 @@ SAMPLES = {
     ".tagged": "c/CLS+V du/P+D and/or/CC\n7\tit/PRP 's/VBZ\n",
     ".conllu": "# text = du x\n1-2\tdu\t_\t_\t_\t_\t_\t_\t_\t_\n1\tde\tde\tADP\tP\t_\t3\tcase\t_\t_\n"
     "2\tle\tle\tDET\tDET\t_\t3\tdet\t_\t_\n3\tx\tx\tNOUN\tNC\t_\t0\troot\t_\tSpaceAfter=No\n\n",
+    ".iob2": "# text = l'Élysée dort\nl'\tO\nÉlysée\tB-LOC\ndort\tO\n\nAnne\tB-PER\nRoy\tI-PER\n",
     ".norm": "u\tyou\nno\tnobody\nbody\t\n\nim\ti am\n",
     ".posts": "# genre: forum\n{c t=c'était} du {bi1=bien}\n"
     "(SENT (VN (CLS-SUJ c') (V était)) (P+D du) (NC bien))\n",
@@ -93,7 +95,7 @@ def test_damaged_treebanks(suffix, tmp_path):
             written = None
             with clear_error_allowed(content):
                 written = "".join(convert([path], format, ConversionSettings(language="fr")))
-            if written and format != "text":
+            if written and format in READABLE:
                 output.write_bytes(written.encode(errors="backslashreplace"))
                 try:
                     list(read_documents(output, format=format))
@@ -190,3 +192,11 @@ def test_half_a_surrogate_pair_is_written_as_its_escape(tmp_path):
     with open_output(tmp_path / "a.txt", inputs=[]) as output:
         output.write("a\ud83d")
     assert (tmp_path / "a.txt").read_text() == "a\\ud83d"
+
+
+def test_white_space_in_a_relation_converts_to_something_that_reads_back(tmp_path):
+    (tmp_path / "a.conllu").write_text(SAMPLES[".conllu"].replace("case", "obl mod"))
+    (tmp_path / "a.jsonl").write_text(
+        "".join(convert([tmp_path / "a.conllu"], "jsonl", ConversionSettings()))
+    )
+    assert next(read_documents(tmp_path / "a.jsonl")).sentences[0].ud_words[0].deprel == "obl_mod"

@@ -13,7 +13,6 @@ from verlan.languages import load_language
 from verlan.store import Model
 from verlan.tree import Bracket, Tree
 from verlan.treebank.clean import strip_functions
-from verlan.treebank.heads import head_leaves
 
 FRENCH = load_language("fr")
 SMALL = FunctionSettings(hash_bits=16)
@@ -96,4 +95,4 @@ def test_the_kernel_finds_the_heads_that_the_rules_name():
         heads = (
             nodes[nodes[rows[: len(tree.brackets)], kernels.HEAD], kernels.START] - nodes[1, kernels.START]
         )
-        assert heads.tolist() == head_leaves(tree, FRENCH)
+        assert heads.tolist() == [one.head.start for one in replace(tree, language="fr").phrases()]

@@ -3,7 +3,7 @@ from typer.testing import CliRunner
 
 from verlan.cli import app
 from verlan.corpus.analyser import Outcome
-from verlan.corpus.output import Encoder
+from verlan.corpus.output import Formatter
 from verlan.corpus.reading import Columns
 from verlan.corpus.rows import Row
 from verlan.document.fields import STEPS
@@ -15,7 +15,7 @@ def write():
 
     def write(path, posts, steps=STEPS):
         names = dict.fromkeys(["text", *posts[0][1]], "string")
-        encoder = Encoder(format=path.suffix[1:], steps=steps, columns=Columns(names, ("text",), False))
+        formatter = Formatter(format=path.suffix[1:], steps=steps, columns=Columns(names, ("text",), False))
         outcomes = [Outcome(None, one) if isinstance(one, str) else Outcome(one, "fr") for one, _ in posts]
         rows = [
             Row(number, number, text, {"text": text, **columns})
@@ -23,7 +23,7 @@ def write():
             for text in [getattr(document, "text", "hola")]
         ]
         with path.open("wb") as stream:
-            encoder.assemble([encoder.encode(rows, outcomes)], stream)
+            formatter.assemble([formatter.chunk_bytes(rows, outcomes)], stream)
         return path
 
     return write

@@ -4,9 +4,7 @@ import pytest
 
 from verlan.errors import InputError
 from verlan.formats.brackets import parse_tree
-from verlan.languages import load_language
 from verlan.tree import Bracket, Tree
-from verlan.treebank.heads import head_leaves
 
 FRENCH = (
     "(SENT (VN (CLS-SUJ j') (V ai) (VPP vu))"
@@ -49,14 +47,18 @@ def test_heads_with_no_stated_language(tree, heads):
     assert [phrase.head.text for phrase in parse_tree(tree).phrases()] == heads.split()
 
 
+def head_leaves(tree, language):
+    return [phrase.head.start for phrase in replace(tree, language=str(language)).phrases()]
+
+
 def test_heads_of_brackets():
-    assert head_leaves(parse_tree(FRENCH), load_language("fr")) == [2, 2, 4, 5, 6]
+    assert head_leaves(parse_tree(FRENCH), "fr") == [2, 2, 4, 5, 6]
 
 
 def test_a_language_without_rules(tmp_path):
     (tmp_path / "language.toml").write_text('code = "de"')
     tree = parse_tree("(S ($. -) (NP (ART die) (NN Katze)) (VVFIN schläft))")
-    assert head_leaves(tree, load_language(tmp_path)) == [3, 2]
+    assert head_leaves(tree, tmp_path) == [3, 2]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +74,7 @@ def test_bad_rules(tmp_path, rules, message):
     (tmp_path / "language.toml").write_text('code = "de"')
     (tmp_path / "heads.toml").write_text(rules)
     with pytest.raises(InputError, match=f"heads.toml: .*({message})"):
-        head_leaves(parse_tree(ENGLISH), load_language(tmp_path))
+        head_leaves(parse_tree(ENGLISH), tmp_path)
 
 
 def test_relatives():

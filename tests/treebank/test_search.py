@@ -13,7 +13,7 @@ from verlan.errors import InputError
 from verlan.formats import read_treebank
 from verlan.formats.brackets import parse_tree
 from verlan.tree import Bracket, Tree
-from verlan.treebank import pattern_tokens
+from verlan.treebank import pattern_lexemes
 from verlan.treebank.phrase_forest import PhraseForest
 from verlan.treebank.search import Pattern
 
@@ -97,7 +97,7 @@ def test_errors(pattern, message):
 
 
 def test_a_runaway_regex_is_stopped(monkeypatch):
-    monkeypatch.setattr(pattern_tokens, "_REGEX_SECONDS", 0.01)
+    monkeypatch.setattr(pattern_lexemes, "_REGEX_SECONDS", 0.01)
     with pytest.raises(InputError, match="column 1: this regular expression"):
         list(Pattern("/^(a|aa)+$/").matches(Tree(("a" * 80 + "!",), ("NN",))))
 

@@ -9,7 +9,7 @@ from verlan.engine import Request
 from verlan.pipeline import Pipeline
 from verlan.pipeline.workers import ordered_map
 from verlan.store import Arrays, pack_strings, unpack_strings
-from verlan.training.model import Job
+from verlan.training.model import TrainingJob
 from verlan.training.treebanks import token_line
 from verlan.training.workspace import fingerprint
 from verlan.tree import Bracket, Tree
@@ -45,7 +45,9 @@ def parse_words(pipeline: Pipeline, sentences: Sequence[Tree]) -> list[Tree]:
     ]
 
 
-def label(labeller: Labeller, pipeline: Pipeline, inputs: Sequence[Any], job: Job, doing: str) -> list[Tree]:
+def label(
+    labeller: Labeller, pipeline: Pipeline, inputs: Sequence[Any], job: TrainingJob, doing: str
+) -> list[Tree]:
     """All that `labeller` makes of `inputs`. `doing` names the work in progress reports."""
 
     def compute(stretch: Sequence[Any]) -> Arrays:

@@ -17,7 +17,7 @@ from verlan.pipeline import Pipeline, load
 from verlan.store import Model
 from verlan.training.examples import examples_of, in_learned_style
 from verlan.training.fine_tuning import fine_tuner
-from verlan.training.model import Job, train_grammars, train_labeller, train_tagger
+from verlan.training.model import TrainingJob, train_grammars, train_labeller, train_tagger
 from verlan.training.replay import learn_new_labels, replayed_trees
 from verlan.training.retention import check_retention, compare
 from verlan.training.treebanks import over_words
@@ -69,7 +69,7 @@ def adapt(
         raise InputError("there is no text to adapt to")
     training = TrainingSettings.from_dict(given.model.settings(PART))
     workspace = Workspace(Path(output), overwrite=overwrite)
-    job = Job(
+    job = TrainingJob(
         checkpoints=workspace.checkpoints,
         settings=_with_domain_clusters(replace(training, grammars=min(training.grammars, settings.grammars))),
         data=[*given.model.manifest["parts"][PART]["data"], *data],
@@ -125,7 +125,7 @@ def adapt(
 class _Stages:
     """The models of the stages: the given one's parts, the bridging clusters, and new grammars."""
 
-    def __init__(self, given: Pipeline, bridge: Clusters, workspace: Workspace, job: Job) -> None:
+    def __init__(self, given: Pipeline, bridge: Clusters, workspace: Workspace, job: TrainingJob) -> None:
         self._given, self._bridge, self._workspace, self._job = given, bridge, workspace, job
 
     def model(self, name: str) -> Model:
@@ -171,7 +171,7 @@ class _Stages:
         return load(model.folder, normalize=False, style="learned")
 
 
-def _cluster(sentences: Sequence[Tree], job: Job) -> Clusters:
+def _cluster(sentences: Sequence[Tree], job: TrainingJob) -> Clusters:
     job.report(f"Clustering {sum(map(len, sentences)):,} words of source and target text")
     words = [tree.leaves for tree in sentences]
     return Clusters.from_arrays(

@@ -136,12 +136,12 @@ def cut_tokens(draft: Draft, chosen: Selection, spaced: str, kind_of: Callable[[
 
 
 def _spans(text: str, start: int, end: int, spaced: str) -> list[tuple[int, int]]:
-    pieces = [r"\s*".join(map(re.escape, piece)) for piece in spaced.split()]
-    pattern = r"\s*".join(f"({piece})" for piece in pieces)
+    parts = [r"\s*".join(map(re.escape, part)) for part in spaced.split()]
+    pattern = r"\s*".join(f"({part})" for part in parts)
     found = re.compile(pattern.replace(r"\s*_\s*", r"(?:\s*+_\s*+|\s++)")).fullmatch(text, start, end)
     if not found:
         raise InputError("only spaces may change here: the characters of a post are never altered")
-    spans = [found.span(group) for group in range(1, len(pieces) + 1)]
+    spans = [found.span(group) for group in range(1, len(parts) + 1)]
     edges = {start + grapheme.start() for grapheme in regex.finditer(r"\X", text[start:end])}
     if any(first not in edges and not text[first - 1].isspace() for first, _ in spans):
         raise InputError("that would cut an emoji or an accented letter in two")

@@ -38,7 +38,7 @@ class Frame:
     verbs: list[Node]
     """Its auxiliaries, its copula and itself if it is a verb, in order."""
     has_own_subject: bool
-    """Even one that is a clause, or that stands for nothing as in ``it rains``."""
+    """True also if that subject is a clause, or stands for nothing as in ``it rains``."""
     grammatical_subject: Node | None = None
     """What the verb agrees with, which a passive has as its `object`."""
     subject: Node | None = None
@@ -47,7 +47,7 @@ class Frame:
     is_passive: bool = False
     governor: str | None = None
     is_helper: bool = False
-    """It only gives a tense or a question to another predicate."""
+    """Whether it only gives a tense or a question to another predicate, as ``going`` in ``going to``."""
     tense: Tense | None = None
     mood: Mood | None = None
     negation: list[Node] = field(default_factory=list)

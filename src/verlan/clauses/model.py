@@ -14,7 +14,7 @@ class Constituent:
     text: str
     """The phrase in standard spelling, without the clauses that modify it."""
     lemma: str
-    """That of its head word; the whole of a name or of a phrasal verb."""
+    """The lemma of its head word, or of all the words of a name or a phrasal verb."""
     start: int
     """Where it was typed in the post."""
     end: int
@@ -49,6 +49,6 @@ class Clause:
     governor: str | None
     """The lemma of the modal or other verb that the predicate completes: ``can``, ``vouloir``."""
     relation: str
-    """Of the clause to its head: ``root``, ``ccomp``, ``acl:relcl``."""
+    """The clause's dependency relation to its head: ``root``, ``ccomp``, ``acl:relcl``."""
     parent: int | None
     """The rank, among the post's clauses, of the one that it lies in."""

@@ -46,7 +46,7 @@ class Negation(Table):
     particles: Lemmas = frozenset()
     """Words before the verb that need a second negative word: ``ne``."""
     particle_suffices: Lemmas = frozenset()
-    """Verbs with which they do not."""
+    """Verbs that a particle negates with no second word."""
     adverbs: Patterns = ()
     adverbs_follow: frozenset[str] = frozenset()
     """The UPOS of finite verbs that are negated by an adverb just after them, wherever it is attached."""

@@ -9,8 +9,8 @@ from datetime import timedelta
 from typing import Any
 
 from verlan.cli.options import say
-from verlan.corpus.jobs import Tally
 from verlan.corpus.running import Watcher
+from verlan.corpus.work import Tally
 from verlan.errors import InputError
 from verlan.runtime.kernel_cache import on_first_compilation
 from verlan.runtime.terminal import with_colours

@@ -14,7 +14,7 @@ from verlan.cli.options import say
 from verlan.cli.progress import Reporter, announce_compilation
 from verlan.cli.text_options import TextOptions
 from verlan.corpus.analyser import AUTO, Analyser
-from verlan.corpus.output import COMPRESSORS, TABLES, Encoder, format_of_output
+from verlan.corpus.output import COMPRESSORS, TABLES, Formatter, format_of_output
 from verlan.corpus.paths import files_at
 from verlan.corpus.readers.table import ReadingSettings
 from verlan.corpus.reading import Columns, Corpus
@@ -103,7 +103,7 @@ def _analyse(stage: Stage, options: TextOptions, target: Path | None, reporter: 
     promptly = not (options.files or target or format in TABLES)
     rows = _rows(options, reporter, promptly=promptly and options.column is not None)
     suffix = target.suffix.lower() if target and not partition_rows else None
-    encoder = Encoder(
+    formatter = Formatter(
         format=format,
         steps=analyser.steps,
         columns=rows.columns if isinstance(rows, Corpus) else Columns({}),
@@ -111,7 +111,7 @@ def _analyse(stage: Stage, options: TextOptions, target: Path | None, reporter: 
         ids=options.ids,
         language=analyser.language == AUTO,
         compression=suffix if suffix in COMPRESSORS else None,
-        width=shutil.get_terminal_size().columns if _is_terminal(target) else Encoder.width,
+        width=shutil.get_terminal_size().columns if _is_terminal(target) else Formatter.width,
         colour=_is_terminal(target),
     )
     settings = RunSettings(
@@ -122,7 +122,7 @@ def _analyse(stage: Stage, options: TextOptions, target: Path | None, reporter: 
     )
     # The pretty format escapes posts itself, before it colours them.
     with redirect_stdout(with_colours(sys.stdout) if format == "pretty" else sys.stdout):
-        tally = run(rows, analyser, encoder, target, settings, reporter)
+        tally = run(rows, analyser, formatter, target, settings, reporter)
     if isinstance(rows, Corpus):
         rows.sum_up()
     reporter.sum_up(tally)
@@ -170,9 +170,8 @@ def _analyser(stage: Stage, options: TextOptions) -> Analyser:
             raise InputError.at(item, "no such file of words to keep")
         else:
             keep.append(item)
-    ChangeOptions.of(
-        options.min_confidence, options.changes, options.alternatives
-    )  # Before any post is read.
+    # Bad values are refused now, before any post is read.
+    ChangeOptions.of(options.min_confidence, options.changes, options.alternatives)
     lang = options.lang or AUTO
     engine = options.engine and options.engine.lower()
     if options.grammars and engine not in (None, "grammar"):

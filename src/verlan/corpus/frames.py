@@ -7,9 +7,9 @@ from typing import Any
 
 from verlan.corpus.analyser import AUTO, Analyser
 from verlan.corpus.carried import free_names
-from verlan.corpus.jobs import CHUNK_ROWS, analyse_rows
 from verlan.corpus.rows import Row, in_chunks, post_in
 from verlan.corpus.tables import result_columns, result_rows
+from verlan.corpus.work import CHUNK_ROWS, analyse_rows
 from verlan.errors import InputError, MissingExtraError
 from verlan.pipeline import BATCH_CHARACTERS, Stage
 

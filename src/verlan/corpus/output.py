@@ -54,7 +54,7 @@ def format_of_output(path: Source) -> str | None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Encoder:
+class Formatter:
     """One output's format and options."""
 
     format: str
@@ -93,7 +93,7 @@ class Encoder:
         """What comes after the last."""
         return self._bytes(html.footer()) if self.format == "html" else b""
 
-    def encode(self, rows: Sequence[Row], outcomes: Sequence[Outcome]) -> bytes:
+    def chunk_bytes(self, rows: Sequence[Row], outcomes: Sequence[Outcome]) -> bytes:
         """The bytes of one chunk."""
         if self.format not in TABLES:
             writers = {
@@ -109,10 +109,10 @@ class Encoder:
         table = [carried[index] + cells for index, cells in result_rows(outcomes, self.rows, self.steps)]
         if not self.is_assembled:
             return self._bytes(csv_text(table, self.format))
-        return self._assembler().encode(table, carrier.schema)
+        return self._assembler().chunk_bytes(table, carrier.schema)
 
     def assemble(self, chunks: Iterable[bytes], stream: IO[bytes]) -> None:
-        """Write a whole output from its encoded chunks."""
+        """Write a whole output from its formatted chunks."""
         if self.is_assembled:
             self._assembler().assemble(chunks, self._carrier().schema, stream)
             return

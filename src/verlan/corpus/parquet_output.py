@@ -12,7 +12,7 @@ _ROW_GROUP_BYTES = 8 << 20
 """Before compression. Readers like larger groups, but a whole one is held in memory while it is written."""
 
 
-def encode(rows: Sequence[Sequence[Any]], types: dict[str, Any]) -> bytes:
+def chunk_bytes(rows: Sequence[Sequence[Any]], types: dict[str, Any]) -> bytes:
     """Rows as one compressed Arrow stream."""
     schema, sink = schema_of(types), pa.BufferOutputStream()
     columns = list(map(to_column, zip(*rows, strict=True), types.values()))

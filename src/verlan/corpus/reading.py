@@ -30,10 +30,11 @@ class Columns:
     types: dict[str, Any]
     """Each column's Arrow type, or the name of that type."""
     texts: tuple[str, ...] = ()
-    """Those that hold the posts."""
+    """The names of the columns that hold the posts."""
     text_apart: bool = True
     """Whether some posts are in no column of their own: plain text, or a nested field."""
     open_ended: bool = False
+    """Whether later rows may have other fields or types, as in JSON."""
 
 
 class Corpus:
@@ -187,7 +188,7 @@ def read_clean_texts(paths: Iterable[Source], **settings: Any) -> Iterator[str]:
 
 
 def _id_in(cell: Any) -> str | int | None:
-    """pandas makes floats of whole numbers when one is missing."""
+    """An id as it was meant: pandas turns a column of whole numbers into floats if one is missing."""
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < _EXACT_FLOATS:
         return int(cell)
     text, fault = post_in(cell)

@@ -21,9 +21,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from verlan.corpus.jobs import Encoded, Tally
-from verlan.corpus.output import Encoder
+from verlan.corpus.output import Formatter
 from verlan.corpus.rows import Chunk
+from verlan.corpus.work import Formatted, Tally
 from verlan.errors import InputError
 from verlan.runtime.atomic import put_in_place
 
@@ -41,8 +41,8 @@ def workspace_of(target: Path) -> Path:
 class Output(ABC):
     """Call `reuse` on each chunk until it gives ``None``, `add` that one and the rest, then `finish`."""
 
-    def __init__(self, target: Path, encoder: Encoder, fingerprint: str) -> None:
-        self.name, self.target, self.encoder = target, target.resolve(), encoder
+    def __init__(self, target: Path, formatter: Formatter, fingerprint: str) -> None:
+        self.name, self.target, self.formatter = target, target.resolve(), formatter
         self.fingerprint = fingerprint
         self.workspace = workspace_of(target)
         self.folder = self.workspace / fingerprint[:16]
@@ -93,12 +93,12 @@ class Output(ABC):
         self._journal.seek(position)
         return None
 
-    def add(self, chunk: Chunk, encoded: Encoded) -> None:
+    def add(self, chunk: Chunk, formatted: Formatted) -> None:
         """Store the next chunk."""
         self._drop_the_rest()
-        self._write(encoded.content)
-        entry: dict[str, Any] = {"rows": _digest(chunk), "size": len(encoded.content)}
-        entry |= {"checksum": zlib.crc32(encoded.content), "tally": asdict(encoded.tally)}
+        self._write(formatted.content)
+        entry: dict[str, Any] = {"rows": _digest(chunk), "size": len(formatted.content)}
+        entry |= {"checksum": zlib.crc32(formatted.content), "tally": asdict(formatted.tally)}
         self._journal.write(f"{json.dumps(entry)}\n".encode())
         self._journal.flush()
         self.chunks_done += 1
@@ -135,7 +135,7 @@ class OneFile(Output):
 
     def _prepare(self) -> None:
         self.folder.mkdir(exist_ok=True)
-        self._head = self.encoder.head()
+        self._head = self.formatter.head()
         self._data = self._files.enter_context((self.folder / "data").open("a+b"))
         self._data.seek(0)
         if self._data.read(len(self._head)) != self._head:
@@ -158,15 +158,15 @@ class OneFile(Output):
 
     def _publish(self) -> None:
         whole = self.folder / "data"
-        if self.encoder.is_assembled:
+        if self.formatter.is_assembled:
             whole = self.folder / "whole"
             self._journal.seek(0)
             self._data.seek(0)
             contents = (self._data.read(json.loads(line)["size"]) for line in self._journal)
             with whole.open("wb") as stream:
-                self.encoder.assemble(contents, stream)
+                self.formatter.assemble(contents, stream)
         else:
-            self._write(self.encoder.tail())
+            self._write(self.formatter.tail())
         self._files.close()
         put_in_place(whole, self.target)
 
@@ -197,7 +197,7 @@ class Partitions(Output):
         return [name for name in names if not (is_ours and _OUR_FILE.fullmatch(name))]
 
     def _part(self, number: int) -> Path:
-        format = self.encoder.format
+        format = self.formatter.format
         return self.folder / f"part-{number:06}.{_SUFFIXES.get(format, format)}"
 
     def _keep(self, size: int, checksum: int) -> bool:
@@ -214,7 +214,7 @@ class Partitions(Output):
     def _publish(self) -> None:
         if not self.chunks_done:
             with self._part(0).open("wb") as stream:
-                self.encoder.assemble((), stream)
+                self.formatter.assemble((), stream)
         self._files.close()
         (self.folder / _JOURNAL).replace(self._kept_journal)
         if self.target.exists():

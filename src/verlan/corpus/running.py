@@ -11,10 +11,10 @@ from itertools import chain
 from pathlib import Path
 
 from verlan.corpus.analyser import Analyser
-from verlan.corpus.jobs import CHUNK_ROWS, Encoded, Tally, Work, rescue
-from verlan.corpus.output import Encoder
+from verlan.corpus.output import Formatter
 from verlan.corpus.reading import Corpus
 from verlan.corpus.rows import Chunk, Row, in_chunks, with_pauses
+from verlan.corpus.work import CHUNK_ROWS, Formatted, Tally, Work, rescue
 from verlan.errors import InputError
 from verlan.formats.output import refuse_overwriting
 from verlan.pipeline.workers import Pool, ProcessPool, WorkerDiedError, submit_ahead
@@ -55,7 +55,7 @@ class Watcher:
 def run(
     rows: Corpus | Sequence[Row],
     analyser: Analyser,
-    encoder: Encoder,
+    formatter: Formatter,
     target: Path | None,
     settings: RunSettings | None = None,
     watcher: Watcher | None = None,
@@ -65,7 +65,7 @@ def run(
     inputs = rows.paths if isinstance(rows, Corpus) else []
     own_files = [*analyser.options.get("rules", ()), *analyser.options.get("tokenizer_data", ())]
     refuse_overwriting([*inputs, *map(Path, own_files)], target)
-    work = Work(analyser, encoder, standalone=settings.partition_rows is not None)
+    work = Work(analyser, formatter, standalone=settings.partition_rows is not None)
     if target is None or (target.exists() and not target.is_file() and not target.is_dir()):
         return _to_stream(rows, work, target, settings, watcher)
     return _to_file(rows, work, target, settings, watcher)
@@ -78,10 +78,10 @@ def _to_file(
 
     paths, reading = (rows.paths, rows.settings) if isinstance(rows, Corpus) else ([], None)
     inputs = [str(path.resolve()) for path in paths]
-    identity = inputs, work.analyser.fingerprint, work.encoder, reading, settings.partition_rows
+    identity = inputs, work.analyser.fingerprint, work.formatter, reading, settings.partition_rows
     fingerprint, tally = hashlib.sha256(repr(identity).encode()).hexdigest(), Tally()
     kind = Partitions if work.standalone else OneFile
-    with kind(target, work.encoder, fingerprint).opened(watcher.say) as output:
+    with kind(target, work.formatter, fingerprint).opened(watcher.say) as output:
         chunks = _chunks(rows, settings, promptly=False)
         left: list[Chunk] = []
         for chunk in filter(None, chunks):
@@ -92,10 +92,10 @@ def _to_file(
             watcher.advance(tally, chunk.share_read, reused=True)
         if tally.rows:
             watcher.say(f"resuming: {tally.rows:,} rows were already done")
-        with closing(_encoded_chunks(chain(left, chunks), work, settings, watcher)) as results:
-            for chunk, encoded in results:
-                output.add(chunk, encoded)
-                tally.add(encoded.tally)
+        with closing(_formatted_chunks(chain(left, chunks), work, settings, watcher)) as results:
+            for chunk, formatted in results:
+                output.add(chunk, formatted)
+                tally.add(formatted.tally)
                 watcher.advance(tally, chunk.share_read, reused=False)
         output.finish()
     return tally
@@ -106,17 +106,19 @@ def _to_stream(
 ) -> Tally:
     tally = Tally()
 
-    def contents(results: Iterable[tuple[Chunk, Encoded]]) -> Iterator[bytes]:
-        for chunk, encoded in results:
-            yield encoded.content
-            tally.add(encoded.tally)
+    def contents(results: Iterable[tuple[Chunk, Formatted]]) -> Iterator[bytes]:
+        for chunk, formatted in results:
+            yield formatted.content
+            tally.add(formatted.tally)
             watcher.advance(tally, chunk.share_read, reused=False)
 
     with (
         device.open("wb") if device else nullcontext(sys.stdout.buffer) as stream,
-        closing(_encoded_chunks(_chunks(rows, settings, promptly=True), work, settings, watcher)) as results,
+        closing(
+            _formatted_chunks(_chunks(rows, settings, promptly=True), work, settings, watcher)
+        ) as results,
     ):
-        work.encoder.assemble(contents(results), escaping(stream) if device else stream)
+        work.formatter.assemble(contents(results), escaping(stream) if device else stream)
         stream.flush()
     return tally
 
@@ -136,14 +138,14 @@ def _chunks(rows: Corpus | Sequence[Row], settings: RunSettings, *, promptly: bo
         yield chunk
 
 
-def _encoded_chunks(
+def _formatted_chunks(
     chunks: Iterator[Chunk | None], work: Work, settings: RunSettings, watcher: Watcher
-) -> Generator[tuple[Chunk, Encoded], None, None]:
+) -> Generator[tuple[Chunk, Formatted], None, None]:
     """Chunks are analysed in this process, until enough text comes without a pause to be worth workers."""
     enough = _WORTH_WORKERS[work.analyser.until] if settings.workers is None else 2 * _CHUNK_CHARACTERS
     prepare = [settings.prepare] if settings.prepare else []
 
-    def here(waiting: list[Chunk]) -> Iterator[tuple[Chunk, Encoded]]:
+    def here(waiting: list[Chunk]) -> Iterator[tuple[Chunk, Formatted]]:
         while waiting:
             if prepare:
                 prepare.pop()()
@@ -173,15 +175,15 @@ def _encoded_chunks(
 
 def _pooled(
     pool: Pool, chunks: Iterable[Chunk | None], work: Work, watcher: Watcher
-) -> Iterator[tuple[Chunk, Encoded]]:
+) -> Iterator[tuple[Chunk, Formatted]]:
     with closing(pool):
         for chunk, pending in submit_ahead(pool, work, chunks):
             try:
-                encoded = pending.result()
+                formatted = pending.result()
             except WorkerDiedError:
                 watcher.say(f"workers die on rows {chunk.rows[0].number:,} and after; looking for the cause")
-                encoded = rescue(pool, work, chunk)
-            yield chunk, encoded
+                formatted = rescue(pool, work, chunk)
+            yield chunk, formatted
 
 
 def _pool(settings: RunSettings, watcher: Watcher) -> Pool | None:

@@ -10,10 +10,9 @@ from typing import IO, Any
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
+from verlan.corpus.readers.table import SHEET_ROWS
 from verlan.errors import InputError
 
-SHEET_ROWS = 1_048_576
-"""Excel's limit, with the header. Further rows go to further sheets."""
 _MOST_COLUMNS = 16_384
 _LONGEST_CELL = 32_767
 """Excel's limit, in units of UTF-16: an emoji counts for two."""
@@ -23,7 +22,7 @@ _CREATED = datetime(2000, 1, 1)
 """A fixed date, so that the same run gives the same bytes."""
 
 
-def encode(rows: Sequence[Sequence[Any]], types: dict[str, Any]) -> bytes:
+def chunk_bytes(rows: Sequence[Sequence[Any]], types: dict[str, Any]) -> bytes:
     """Rows whose last cell is their error. A cell is cut to fit only in a row that is marked with one."""
     fitted = []
     for row in rows:
@@ -36,7 +35,7 @@ def encode(rows: Sequence[Sequence[Any]], types: dict[str, Any]) -> bytes:
 
 
 def assemble(chunks: Iterable[bytes], types: dict[str, Any], stream: IO[bytes]) -> None:
-    """Write one workbook, holding a row at a time. Text is never written as a formula or a link."""
+    """Write one workbook, holding a row at a time, on as many sheets as it takes. Text is never a formula."""
     if len(types) > _MOST_COLUMNS:
         raise InputError(f"the table has {len(types):,} columns, and Excel's limit is {_MOST_COLUMNS:,}")
     with TemporaryDirectory() as folder:

@@ -23,8 +23,8 @@ def standard_words(sentence: Sentence, start: int, end: int) -> str:
         first, *_, last = list(group) * 2
         is_cut = any(0 <= at < len(words) and words[at].tokens == run for at in (first - 1, last + 1))
         if is_cut:
-            piece = " ".join(word.text for word in words[first : last + 1]).replace("' ", "'")
+            spelling = " ".join(word.text for word in words[first : last + 1]).replace("' ", "'")
         else:
-            piece = standard_text(tokens[run.start : run.stop])
-        text += " " * (first > start and words[first].start > words[first - 1].end) + piece
+            spelling = standard_text(tokens[run.start : run.stop])
+        text += " " * (first > start and words[first].start > words[first - 1].end) + spelling
     return text

@@ -11,7 +11,7 @@ from verlan.evaluate.conventions import Conventions
 from verlan.evaluate.layers import AnnotatedFile, LayerScores
 from verlan.evaluate.normalization import token_errors
 from verlan.evaluate.pairing import Pair, annotated_files, pair, read_gold, read_predicted, twins
-from verlan.evaluate.prediction import Analyser, predict_spellings, predict_trees
+from verlan.evaluate.prediction import Predictor, predict_spellings, predict_trees
 from verlan.evaluate.report import Report, add_dependencies, add_entities, spelling_report, tree_report
 from verlan.formats import multilexnorm, read_documents, read_treebank
 from verlan.formats.detect import detect
@@ -37,11 +37,11 @@ class EvaluationSettings:
     encoding: str = "utf-8-sig"
 
 
-def score_files(gold: Sequence[Path], predicted: Path | Analyser, settings: EvaluationSettings) -> Report:
+def score_files(gold: Sequence[Path], predicted: Path | Predictor, settings: EvaluationSettings) -> Report:
     """`gold` holds files or folders. `predicted` is one file for them all, a folder of twins, or a model."""
     paths = annotated_files(gold)
     files = [detect(path, encoding=settings.encoding) for path in paths]
-    batches: list[tuple[list[tuple[str, Source]], Path | Analyser]] = [(files, predicted)]
+    batches: list[tuple[list[tuple[str, Source]], Path | Predictor]] = [(files, predicted)]
     if isinstance(predicted, Path) and predicted.is_dir():
         batches = [([file], twin) for file, twin in zip(files, twins(paths, predicted), strict=True)]
     spelling = [source_name(path) for format, path in files if format == "multilexnorm"]
@@ -65,13 +65,13 @@ def training_vocabulary(paths: Sequence[Path], *, encoding: str = "utf-8-sig") -
 
 
 def _score_analyses(
-    batches: Sequence[tuple[Sequence[tuple[str, Source]], Path | Analyser]], settings: EvaluationSettings
+    batches: Sequence[tuple[Sequence[tuple[str, Source]], Path | Predictor]], settings: EvaluationSettings
 ) -> Report:
     """Every layer that both sides have."""
     scores, tagged = LayerScores(), []
     for files, predicted in batches:
         gold = [AnnotatedFile(*file) for file in files]
-        other: AnnotatedFile | Analyser
+        other: AnnotatedFile | Predictor
         if isinstance(predicted, Path):
             other = AnnotatedFile(*detect(predicted, encoding=settings.encoding))
             scores.add_output(gold, other)
@@ -100,7 +100,7 @@ def _cut_apart(gold: Sequence[AnnotatedFile], output: AnnotatedFile) -> bool:
 
 
 def _score_trees(
-    batches: Sequence[tuple[Sequence[AnnotatedFile], AnnotatedFile | Analyser]], settings: EvaluationSettings
+    batches: Sequence[tuple[Sequence[AnnotatedFile], AnnotatedFile | Predictor]], settings: EvaluationSettings
 ) -> Report:
     wrappers = settings.conventions is not None and settings.conventions.program != "verlan"
     vocabulary = settings.vocabulary
@@ -130,7 +130,7 @@ def _score_trees(
 
 
 def _pairs(
-    gold: dict[str, list[Tree]], predicted: AnnotatedFile | Analyser, *, wrappers: bool
+    gold: dict[str, list[Tree]], predicted: AnnotatedFile | Predictor, *, wrappers: bool
 ) -> dict[str, list[Pair]]:
     """Each gold file's share of the predictions."""
     trees = [tree for file in gold.values() for tree in file]
@@ -146,7 +146,7 @@ def _pairs(
     return pairs
 
 
-def _predict(nlp: Analyser, gold: Sequence[Tree], *, wrappers: bool) -> list[Pair]:
+def _predict(nlp: Predictor, gold: Sequence[Tree], *, wrappers: bool) -> list[Pair]:
     found = predict_trees(nlp, gold, universal=_is_universal(gold), wrappers=wrappers)
     return [Pair(*both, at) for at, both in enumerate(zip(gold, found, strict=True))]
 
@@ -156,7 +156,7 @@ def _is_universal(trees: Sequence[Tree]) -> bool:
 
 
 def _spellings(
-    files: Sequence[tuple[str, Source]], predicted: Path | Analyser, encoding: str
+    files: Sequence[tuple[str, Source]], predicted: Path | Predictor, encoding: str
 ) -> Iterator[tuple[str, list[tuple[str, str, str]]]]:
     """For each gold file, the typed, gold and predicted spelling of every token."""
     gold = {source_name(path): list(multilexnorm.read(path)) for _, path in files}

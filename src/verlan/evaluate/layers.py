@@ -11,7 +11,7 @@ from verlan.document import Document
 from verlan.errors import InputError
 from verlan.evaluate.dependencies import DependencyScores, score_dependencies, spelled
 from verlan.evaluate.entities import Named, named_sentences, score_entities
-from verlan.evaluate.prediction import Analyser
+from verlan.evaluate.prediction import Predictor
 from verlan.evaluate.ruler import stretches
 from verlan.evaluate.scores import LabelCounts
 from verlan.formats.conllu import ConlluSentence, read_conllu
@@ -72,7 +72,7 @@ class LayerScores:
     dependencies: dict[str, DependencyScores] = field(default_factory=dict)
     entities: dict[str, LabelCounts] = field(default_factory=dict)
 
-    def add_model(self, gold: Iterable[AnnotatedFile], nlp: Analyser) -> None:
+    def add_model(self, gold: Iterable[AnnotatedFile], nlp: Predictor) -> None:
         """Run a model on the raw text of each gold post."""
         for file in gold:
             # Asked for a layer that it lacks, a model says why. That matters only if nothing else is scored.

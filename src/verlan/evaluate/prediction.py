@@ -11,7 +11,7 @@ from verlan.treebank.clean import without_traces
 from verlan.ud.upos import universal_tags
 
 
-class Analyser(Protocol):
+class Predictor(Protocol):
     """The part of a pipeline that scoring uses."""
 
     @property
@@ -26,7 +26,7 @@ class Analyser(Protocol):
 
 
 def predict_trees(
-    nlp: Analyser, gold: Sequence[Tree], *, universal: bool = False, wrappers: bool = False
+    nlp: Predictor, gold: Sequence[Tree], *, universal: bool = False, wrappers: bool = False
 ) -> list[Tree | None]:
     """A tree over the leaves of each gold tree; only tags if gold has only tags.
 
@@ -44,7 +44,7 @@ def predict_trees(
     return trees
 
 
-def predict_spellings(nlp: Analyser, posts: Sequence[Sequence[str]]) -> list[list[str]]:
+def predict_spellings(nlp: Predictor, posts: Sequence[Sequence[str]]) -> list[list[str]]:
     """The standard spelling of each token of each post."""
     return [
         [
@@ -56,7 +56,7 @@ def predict_spellings(nlp: Analyser, posts: Sequence[Sequence[str]]) -> list[lis
     ]
 
 
-def _analyse(nlp: Analyser, sentences: Sequence[Sequence[str]], until: str) -> Iterable[Document]:
+def _analyse(nlp: Predictor, sentences: Sequence[Sequence[str]], until: str) -> Iterable[Document]:
     # A leaf of nothing but white space would vanish from the line.
     lines = (" ".join(escape_leaf(leaf) or "_" for leaf in leaves) for leaves in sentences)
     return nlp.pipe(lines, until=until, tokenized=True)

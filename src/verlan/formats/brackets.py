@@ -18,15 +18,15 @@ MAX_NODES = 1_000_000
 
 # A whole `(TAG leaf)` on one line is the common case, taken in one step. Any white space may indent, but
 # only a space or a tab ends a leaf: real leaves hold no-break spaces and control characters.
-_PIECE = re.compile(r"\(\s*+([^\s()]++)[ \t]++([^ \t()]++)\s*+\)|\(\s*+([^\s()]*)|(\))|([^\s()]+)")
+_LEXEME = re.compile(r"\(\s*+([^\s()]++)[ \t]++([^ \t()]++)\s*+\)|\(\s*+([^\s()]*)|(\))|([^\s()]+)")
 _TAGGED, _OPEN, _CLOSE, _BARE, _WRAPPER = range(2, 7)
-"""The kinds of piece. The first four are the numbers of their last groups in `_PIECE`."""
+"""The kinds of lexeme. The first four are the numbers of their last groups in `_LEXEME`."""
 _COMMENT = re.compile(r"(#|%%|\*x\*)[^\t]*$")
 _IDENTIFIER = re.compile(r"[^\s(][^\t(]*\t(?=\()")
 _LONGEST_CUT, _LONGEST_CACHED = 100_000, 60
 _UNCLOSED = Bracket("", 0, 0)
 
-_Piece = tuple[int, str, str, int]
+_Lexeme = tuple[int, str, str, int]
 """Its kind, its label or word, its leaf if it is tagged, and its offset."""
 _OpenNode = tuple[str, int, int, tuple[int, int]]
 """A label, its first leaf, its place among the brackets (-1 for a wrapper), and its line and offset."""
@@ -78,7 +78,9 @@ def parse_entries(
             if prefix := _IDENTIFIER.match(line):
                 base = prefix.end()
         for stretch in _stretches(line[base:]):
-            for kind, text, leaf, offset in (_pieces if len(stretch) > _LONGEST_CACHED else _recent)(stretch):
+            for kind, text, leaf, offset in (_lexemes if len(stretch) > _LONGEST_CACHED else _recent)(
+                stretch
+            ):
                 if not opened:
                     start_line = number
                 if kind == _CLOSE:
@@ -142,19 +144,19 @@ def _stretches(line: str) -> Iterable[str]:
     return (line,) if len(line) > _LONGEST_CUT or "\n" in line else line.replace("(", "\n(").split("\n")
 
 
-def _pieces(stretch: str) -> Iterator[_Piece]:
-    for piece in _PIECE.finditer(stretch):
-        kind = piece.lastindex or _BARE
+def _lexemes(stretch: str) -> Iterator[_Lexeme]:
+    for lexeme in _LEXEME.finditer(stretch):
+        kind = lexeme.lastindex or _BARE
         if kind == _TAGGED:
-            yield kind, intern(piece[1]), unescape_leaf(piece[2]), piece.start()
+            yield kind, intern(lexeme[1]), unescape_leaf(lexeme[2]), lexeme.start()
         else:
-            is_wrapper = kind == _OPEN and piece[kind] in WRAPPERS
-            yield _WRAPPER if is_wrapper else kind, piece[kind], "", piece.start()
+            is_wrapper = kind == _OPEN and lexeme[kind] in WRAPPERS
+            yield _WRAPPER if is_wrapper else kind, lexeme[kind], "", lexeme.start()
 
 
 @lru_cache(maxsize=1 << 16)
-def _recent(stretch: str) -> tuple[_Piece, ...]:
-    return tuple(_pieces(stretch))
+def _recent(stretch: str) -> tuple[_Lexeme, ...]:
+    return tuple(_lexemes(stretch))
 
 
 def _why_not_a_leaf(text: str, opened: Sequence[_OpenNode], word: str | None, leaves: int) -> str | None:

@@ -9,12 +9,13 @@ from verlan.document.text import standard_text
 from verlan.formats.conllu import EMPTY, ConlluSentence, Row
 from verlan.formats.iob import OUTSIDE, entities_of
 from verlan.formats.layout import lay_out
+from verlan.formats.tagged import joined
 from verlan.ud.nodes import folded
 
 _KIND_OF_MARK = {"Abbr=Yes": "abbreviation", "Style=Expr": "stretching", "Typo=Yes": "typo"}
 
 
-class _Piece(NamedTuple):
+class _TypedToken(NamedTuple):
     """A token: the row that says how it was typed, and the indices of its syntactic words."""
 
     row: Row
@@ -48,53 +49,55 @@ def _continues(post: Sequence[ConlluSentence], sentence: ConlluSentence) -> bool
 
 def conllu_document(sentences: Sequence[ConlluSentence]) -> Document:
     """One post. Its text is what the tokens spell."""
-    pieces = [list(_pieces(sentence)) for sentence in sentences]
-    text, tokens = lay_out((piece.row.form, piece.space_after) for own in pieces for piece in own)
+    typed = [list(_typed_tokens(sentence)) for sentence in sentences]
+    text, tokens = lay_out((one.row.form, one.space_after) for own in typed for one in own)
     document = Document(text)
-    for sentence, own, end in zip(sentences, pieces, accumulate(map(len, pieces)), strict=True):
+    for sentence, own, end in zip(sentences, typed, accumulate(map(len, typed)), strict=True):
         document.sentences.append(_sentence(sentence, own, tokens[end - len(own) : end], text))
     document.normalized = standard_text(tokens)
     return document
 
 
-def _pieces(sentence: ConlluSentence) -> Iterator[_Piece]:
+def _typed_tokens(sentence: ConlluSentence) -> Iterator[_TypedToken]:
     """The words of a multiword token are tokens if they are its slices, as in ``don't`` but not in ``du``."""
     for row, words in sentence.tokens:
         if "".join(sentence.rows[word].form for word in words) == row.form:
             for word in words:
-                yield _Piece(
+                yield _TypedToken(
                     sentence.rows[word], range(word, word + 1), row.space_after and word == words[-1]
                 )
         else:
-            yield _Piece(row, words, row.space_after)
+            yield _TypedToken(row, words, row.space_after)
 
 
-def _sentence(source: ConlluSentence, pieces: Sequence[_Piece], tokens: list[Token], text: str) -> Sentence:
+def _sentence(
+    source: ConlluSentence, typed: Sequence[_TypedToken], tokens: list[Token], text: str
+) -> Sentence:
     rows, sentence = source.rows, Sentence(tokens)
     tags = [None if tag == EMPTY else tag for tag in source.tree().tags]
-    for token, piece in zip(tokens, pieces, strict=True):
-        token.tag = "+".join(filter(None, (tags[word] for word in piece.words))) or None
+    for token, one in zip(tokens, typed, strict=True):
+        token.tag = "+".join(filter(None, (tags[word] for word in one.words))) or None
     read: list[tuple[Row, str]] = []
     numbers = [0]
-    for run in _runs(pieces):
-        first = pieces[run.start]
+    for run in _runs(typed):
+        first = typed[run.start]
         standard, mark = _respell(first.row, tokens[run.start : run.stop])
         for at in first.words:
             row = rows[at]
             form = standard if row is first.row else _correct_form(row) or row.form
             sentence.words.append(Word(form, run, tags[at], None if row.lemma == EMPTY else row.lemma))
-            read.append((row, "|".join(one for one in row.feats.split("|") if one not in (EMPTY, mark))))
+            read.append((row, "|".join(pair for pair in row.feats.split("|") if pair not in (EMPTY, mark))))
             numbers.append(len(read))
         numbers += [len(read)] * (len(run) - 1)
     if source.has_tree():
         for at, (word, (row, features)) in enumerate(zip(sentence.words, read, strict=True)):
             start, end = tokens[word.tokens[0]].start, tokens[word.tokens[-1]].end
-            arc = numbers[int(row.head)], row.deprel
+            arc = numbers[int(row.head)], joined(row.deprel)
             sentence.ud_words.append(
-                UdWord(word.text, row.lemma, row.upos, features, *arc, word.tokens, at, start, end)
+                UdWord(word.text, row.lemma, joined(row.upos), features, *arc, word.tokens, at, start, end)
             )
     if any("NER" in row.notes for row in rows):
-        named = ([rows[word].notes.get("NER") or OUTSIDE for word in piece.words] for piece in pieces)
+        named = ([rows[word].notes.get("NER") or OUTSIDE for word in one.words] for one in typed)
         outermost = [next((tag for tag in own if tag != OUTSIDE), OUTSIDE) for own in named]
         sentence.entities = entities_of(outermost, tokens, text)
         for entity in sentence.entities:
@@ -102,14 +105,14 @@ def _sentence(source: ConlluSentence, pieces: Sequence[_Piece], tokens: list[Tok
     return sentence
 
 
-def _runs(pieces: Sequence[_Piece]) -> Iterator[range]:
+def _runs(typed: Sequence[_TypedToken]) -> Iterator[range]:
     """The tokens that are read together: a word that was typed with spaces inside is one standard word."""
     start = 0
-    for at, (row, _, _) in enumerate(pieces):
-        if at and not (row.deprel == "goeswith" and row.head == pieces[start].row.id):
+    for at, (row, _, _) in enumerate(typed):
+        if at and not (row.deprel == "goeswith" and row.head == typed[start].row.id):
             yield range(start, at)
             start = at
-    yield range(start, len(pieces))
+    yield range(start, len(typed))
 
 
 def _respell(row: Row, tokens: Sequence[Token]) -> tuple[str, str | None]:

@@ -33,7 +33,7 @@ def recut_sentences(document: Document, starts: Sequence[int]) -> None:
 def _parts(
     tokens: list[Token], words: list[str], starts: Sequence[int], text: str
 ) -> Iterator[tuple[list[Token], list[str]]]:
-    """A run of tokens with its words. If a sentence starts inside it, each piece is a word as typed."""
+    """A run of tokens with its words. If a sentence starts inside it, each part is a word as typed."""
     cuts = starts[bisect_right(starts, tokens[0].start) : bisect_left(starts, tokens[-1].end)]
     if not cuts:
         yield tokens, words
@@ -43,8 +43,8 @@ def _parts(
         for start, end in pairwise(
             [token.start, *(cut for cut in cuts if token.start < cut < token.end), token.end]
         ):
-            if piece := text[start:end].strip():
-                spans.append((start := text.index(piece, start), start + len(piece)))
+            if part := text[start:end].strip():
+                spans.append((start := text.index(part, start), start + len(part)))
     for token in recut_tokens(tokens, spans, text):
         yield [token], [token.text]
 

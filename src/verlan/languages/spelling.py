@@ -23,7 +23,7 @@ def composed(text: str) -> str:
     """Text in NFC. A pile of marks is taken in slices, since putting it in order takes quadratic time."""
     if len(text) <= _LONGEST_WHOLE or text.isascii():
         return unicodedata.normalize("NFC", text)
-    return "".join([unicodedata.normalize("NFC", piece) for piece in _PILE.split(text)])
+    return "".join([unicodedata.normalize("NFC", part) for part in _PILE.split(text)])
 
 
 def canonical(word: str) -> str:

@@ -23,7 +23,7 @@ from verlan.search.reading import Needs
 from verlan.treebank.forest import Array
 
 PERIODS = {"year": 4, "month": 7, "day": 10}
-"""With how many characters of an ISO date each takes."""
+"""Each period, and how many characters of an ISO date name it."""
 _NUMBER = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?")
 
 
@@ -65,7 +65,7 @@ def rates(query: Query, *, by: Sequence[str] = (), out_of: str | None = None) ->
     finders = [Finder(one, columns) for one in queries]
     sums: dict[tuple[str, ...], Array] = defaultdict(lambda: np.zeros(3, np.int64))
     if not by:
-        sums[()] += 0
+        sums[()] += 0  # The one row is there even if the input is empty.
     for posts in query.read(Needs(columns, ("tokens",) if out_of is None else (), _columns(by))):
         numbers: dict[tuple[str, ...], int] = defaultdict(count().__next__)
         posts = posts.take(np.flatnonzero(np.all(list(map(posts.filled, columns)), axis=0)))
@@ -91,7 +91,7 @@ def rates(query: Query, *, by: Sequence[str] = (), out_of: str | None = None) ->
 
 
 def _tokens(posts: Posts, searched: str) -> Array:
-    """How many each post has. A treebank has only leaves."""
+    """The number of tokens in each post. A treebank has no tokens, so its leaves are counted."""
     if not posts.has("tokens"):
         leaf = r"[^\s()]+" if searched == "heads" else r"[^\s()] ?\)"
         return np.array(pc.count_substring_regex(posts.analysis[searched], leaf))

@@ -23,9 +23,10 @@ Spans = tuple[Array, Array]
 
 
 class Hits:
-    """`searched` is the column that holds the structure: ``heads``, ``tree`` or ``normalized_tree``.
+    """The matches in some posts, found when they are first asked for.
 
-    Every post must have it. A node's own span is over UD words, or in a phrase tree over its leaves.
+    `searched` is the column that holds the structure, which every post must have: ``heads``, ``tree`` or
+    ``normalized_tree``. A node's span counts UD words in the first, and leaves in the other two.
     """
 
     def __init__(self, posts: Posts, pattern: Pattern, searched: str, language: str | None = None) -> None:
@@ -147,7 +148,7 @@ class Hits:
         nodes = nodes * there
         nodes -= forest.is_leaf.take(nodes)  # A word comes under its tag.
         ends = forest.last_nodes.take(nodes) + 1
-        texts = _texts(forest.pieces.values, nodes, ends * there)
+        texts = _texts(forest.node_texts.values, nodes, ends * there)
         closing_others = (forest.depths.take(nodes) - forest.depths.take(ends)).tolist()
         return [
             text[: len(text) - others].replace("\\)", "\\ )")

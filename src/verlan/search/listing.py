@@ -52,7 +52,7 @@ class Shown:
 
 
 class Places:
-    """``file:sentence number`` for each match. It must be shown every batch."""
+    """``file:sentence number`` for each match. It counts sentences, so call it on every batch in turn."""
 
     def __init__(self) -> None:
         self._before = 0

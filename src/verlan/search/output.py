@@ -13,6 +13,8 @@ from verlan.formats.files import content_suffix, one_line
 from verlan.search.listing import Report
 
 FORMATS = ("lines", "table", "csv", "tsv")
+_TABLE_SUFFIXES = ("csv", "tsv", "xlsx", "parquet", "json", "jsonl")
+"""Those that are not among `FORMATS` are refused, so that no file holds text under such a name."""
 _ROWS_ALIGNED_TOGETHER = 1000
 _WIDEST_COLUMN = 60
 """A longer cell is written whole, and pushes only its own row aside."""
@@ -21,13 +23,7 @@ _WIDEST_COLUMN = 60
 def chosen_format(asked: str | None, output: Path | None, usual: str) -> str:
     """The format that is asked for by name or by the suffix of the output, or else the `usual` one."""
     suffix = content_suffix(output)[1:] if output else ""
-    format = (
-        asked.lower()
-        if asked
-        else suffix
-        if suffix in ("csv", "tsv", "xlsx", "parquet", "json", "jsonl")
-        else usual
-    )
+    format = (asked or (suffix if suffix in _TABLE_SUFFIXES else usual)).lower()
     if format not in FORMATS:
         raise InputError(f"{format}: not a format of search results ({', '.join(FORMATS)})")
     return format

@@ -29,7 +29,7 @@ class PhrasesOfPosts(PhraseForest):
 
     @cached_property
     def leaves_of_words(self) -> tuple[Array, Array]:
-        """Where those of each UD word start and end."""
+        """The first leaf of each UD word, and the leaf after its last."""
         return self.words.places(WORDS_OF_LEAVES[self._column], self.first_leaves)
 
     def fitting_leaves(self, description: Description) -> Array:

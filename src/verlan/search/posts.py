@@ -25,7 +25,7 @@ class Items(Strings):
         split = pc.split_pattern(sentences, " ")
         super().__init__(split.flatten())
         self.starts = starts_of(pc.list_value_length(split).to_numpy())
-        """Those of the sentences, and then the number of items."""
+        """The index of each sentence's first item, and then the number of items."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Posts:
     known: Sequence[str]
     """The names of all the columns that could have been carried."""
     is_first: bool
-    """Whether its file starts with it."""
+    """Whether this is the first batch of its file."""
     _items: dict[str, Items] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -60,12 +60,12 @@ class Posts:
         return pc.split_pattern(self.analysis[column], "\n").flatten()
 
     def first_sentences(self, column: str) -> Array:
-        """That of each post, and then the number of sentences."""
+        """The index of each post's first sentence, and then the number of sentences."""
         breaks = np.array(pc.count_substring(self.analysis[column], "\n").fill_null(0))
         return starts_of(breaks + self.filled(column))
 
     def items(self, column: str, like: Array | None = None) -> Items:
-        """`like` gives the starts that its sentences must have, as they do in another column."""
+        """A column cut into items. Its `starts` must equal `like`, which are those of another column."""
         if column not in self._items:
             self._items[column] = Items(self.sentences(column))
         if like is not None and not np.array_equal(self._items[column].starts, like):

@@ -45,7 +45,7 @@ class Query:
     """Whose head rules to use. By default, those that fit each tree's labels."""
     encoding: str = field(default="utf-8-sig", kw_only=True)
     say: Callable[[str], None] = field(default=lambda note: None, kw_only=True)
-    """Is told why nothing matched."""
+    """Called with the reason, if nothing matches."""
 
     @cached_property
     def compiled(self) -> Pattern:
@@ -57,6 +57,7 @@ class Query:
 
     @property
     def searched(self) -> str:
+        """The column that holds the structure to search."""
         return "heads" if self.compiled.is_over_words else "normalized_tree" if self.standard else "tree"
 
     def count(self) -> int:
@@ -64,7 +65,7 @@ class Query:
         return sum(len(searched.hits) for searched in self.run())
 
     def columns(self, layers: Collection[str] = ()) -> tuple[str, ...]:
-        """Those without which it cannot find its matches, or show these layers of them."""
+        """The columns that are needed to find the matches, and to show these layers of them."""
         described = [node.description for node in nodes_in(self.compiled.first)]
         of_words = [column_of(test) for one in described if one.of_word for test in one.tests]
         of_words += [LAYERS[layer] for layer in layers if layer in LAYERS]

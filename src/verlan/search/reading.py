@@ -26,7 +26,7 @@ from verlan.formats.detect import detect
 from verlan.formats.files import content_suffix, source_name
 from verlan.formats.readers import document_of, tree_of
 from verlan.search.posts import EXACT_TOKENS, Posts
-from verlan.treebank.pattern_tokens import storable
+from verlan.treebank.pattern_lexemes import storable
 
 _PARQUET_ROWS = 8192
 _BATCH_CHARACTERS = 1 << 19
@@ -43,10 +43,11 @@ class Needs:
     """The columns to read."""
 
     analysis: tuple[str, ...]
-    """The first is the one that is searched: ``tree``, ``normalized_tree`` or ``heads``."""
+    """Verlan's own. The first is the one that is searched: ``tree``, ``normalized_tree`` or ``heads``."""
     if_there: tuple[str, ...] = ()
+    """More of Verlan's, which a file may lack."""
     carried: Collection[str] | None = ()
-    """``None`` for all."""
+    """Those that came with the posts; ``None`` for all."""
 
 
 def batches(file: Path, needs: Needs, encoding: str) -> Iterator[Posts]:

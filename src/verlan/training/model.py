@@ -27,7 +27,7 @@ RESOURCES = ("tokenizer", "normalizer", "noisiness", "lexicon", "clusters")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class TrainingJob:
     """How a model is trained, and who hears of it."""
 
     checkpoints: Checkpoints
@@ -70,7 +70,7 @@ def train(
     if not any(tree.brackets for tree in trees):
         raise InputError("a grammar needs bracketed trees; dependencies and entities need --engine neural")
     workspace = Workspace(Path(output), overwrite=overwrite)
-    job = Job(
+    job = TrainingJob(
         checkpoints=workspace.checkpoints,
         settings=settings or TrainingSettings(),
         data=data,
@@ -97,7 +97,9 @@ def base_of(language: Language, base: str | Path | None) -> Model | None:
     return Model.open(base) if base else None
 
 
-def train_tagger(model: Model, trees: Sequence[Tree], job: Job, auxiliary: Sequence[Tree] = ()) -> None:
+def train_tagger(
+    model: Model, trees: Sequence[Tree], job: TrainingJob, auxiliary: Sequence[Tree] = ()
+) -> None:
     """`auxiliary` sentences teach words and contexts; where they disagree, `trees` set the conventions."""
     job.report(f"Training the tagger on {sum(map(len, trees)):,} words")
     lexicon, clusters = Lexicon.load(model), Clusters.load(model)
@@ -112,7 +114,7 @@ def train_tagger(model: Model, trees: Sequence[Tree], job: Job, auxiliary: Seque
     model.write("tagger", arrays, settings=asdict(TaggerSettings()), data=job.data)
 
 
-def train_labeller(model: Model, trees: Sequence[Tree], language: Language, job: Job) -> None:
+def train_labeller(model: Model, trees: Sequence[Tree], language: Language, job: TrainingJob) -> None:
     labelled = [tree for tree in trees if tree.brackets]
     if any(split_label(bracket.label)[1] for tree in labelled for bracket in tree.brackets):
         job.report("Training the function labeller")
@@ -123,7 +125,12 @@ def train_labeller(model: Model, trees: Sequence[Tree], language: Language, job:
 
 
 def train_grammars(
-    model: Model, trees: Sequence[Tree], job: Job, dev: Sequence[Tree] = (), *, replayed: Sequence[Tree] = ()
+    model: Model,
+    trees: Sequence[Tree],
+    job: TrainingJob,
+    dev: Sequence[Tree] = (),
+    *,
+    replayed: Sequence[Tree] = (),
 ) -> None:
     """Add a product of grammars to a model that has its tagger."""
     settings, parsed = job.settings, [tree for tree in trees if tree.brackets]

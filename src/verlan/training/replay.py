@@ -13,14 +13,14 @@ from verlan.grammar.settings import TrainingSettings
 from verlan.pipeline import Pipeline, load
 from verlan.store import Model
 from verlan.training.examples import in_learned_style
-from verlan.training.model import Job, train_grammars, train_labeller, train_tagger
+from verlan.training.model import TrainingJob, train_grammars, train_labeller, train_tagger
 from verlan.training.retention import check_retention
 from verlan.training.treebanks import over_words
 from verlan.training.workspace import Report, Workspace, silent
 from verlan.tree import Tree, split_label
 
 
-def replayed_trees(base: Model, job: Job) -> list[Tree]:
+def replayed_trees(base: Model, job: TrainingJob) -> list[Tree]:
     """As many words as a model's grammars learned from."""
     product = GrammarEngine(base).parser.product
     backbone = product.backbone
@@ -30,7 +30,7 @@ def replayed_trees(base: Model, job: Job) -> list[Tree]:
 
 
 def learn_new_labels(
-    model: Model, base: Pipeline, gold: Sequence[Tree], replayed: Sequence[Tree], job: Job
+    model: Model, base: Pipeline, gold: Sequence[Tree], replayed: Sequence[Tree], job: TrainingJob
 ) -> None:
     """Train the tagger again if `gold` has a tag that it lacks, and likewise the function labeller.
 
@@ -65,7 +65,7 @@ def tune_grammars(
     if PART not in given.model:
         raise InputError.at(base, "this model has no grammars to train further; --forget starts from nothing")
     workspace, card = Workspace(Path(output), overwrite=overwrite), given.model.manifest["parts"][PART]
-    job = Job(
+    job = TrainingJob(
         checkpoints=workspace.checkpoints,
         settings=replace(TrainingSettings.from_dict(card["settings"]), **sizes),  # type: ignore[arg-type]
         data=[*card["data"], *data],

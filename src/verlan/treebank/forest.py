@@ -37,7 +37,7 @@ class Strings:
         return self._encoded.dictionary
 
     def spread(self, of_distinct: Any) -> Array:
-        """Given something of each distinct string, the same of each string."""
+        """Turn a value for each distinct string into a value for each string of the array."""
         return np.asarray(of_distinct).take(self._encoded.indices.to_numpy())
 
     def passing(self, test: Test) -> Array:
@@ -59,7 +59,7 @@ class Forest(ABC):
 
     parents: Array
     first_nodes: Array
-    """That of each tree, and then the number of nodes."""
+    """The index of each tree's first node, and then the number of nodes."""
 
     @abstractmethod
     def passing(self, test: Test) -> Array:

@@ -9,13 +9,13 @@ from typing import ClassVar
 import regex
 
 from verlan.errors import InputError
+from verlan.treebank.pattern_lexemes import VALUES, Lexeme, lexemes_of, values_test
 from verlan.treebank.pattern_parts import Combined, Condition, Description, Node, Test
-from verlan.treebank.pattern_tokens import VALUES, Token, tokens_of, values_test
 
 MAX_NESTING = 50
 """Brackets, ``!`` and ``?`` inside one another. Patterns are read by recursion; trees never are."""
 MAX_RELATIONS = 200
-"""A search keeps, for each, a byte for every node of a batch."""
+"""For each relation, a search holds one byte for every node of a batch, so this bounds its memory."""
 
 _ATTRIBUTES = ("word", "typed", "lemma", "upos", "tag", "deprel", "entity", "ner")
 _SYNONYMS = {"pos": "tag", "cpos": "upos"}
@@ -23,15 +23,15 @@ _FEATURE_LISTS = ("feats", "morphofeatures")
 _FEATURE = regex.compile(r"[A-Z][A-Za-z0-9]*(\[[a-z0-9]+\])?")
 
 
-class Parser(ABC):
+class PatternParser(ABC):
     """Reads one pattern. A notation says how it describes a node and how it writes a relation."""
 
     notation: ClassVar[regex.Pattern[str]]
     a_relation: ClassVar[str]
-    """For messages."""
+    """How an error message says that a relation was expected."""
 
     def __init__(self, text: str) -> None:
-        self.tokens = list(tokens_of(text, self.notation))
+        self.lexemes = list(lexemes_of(text, self.notation))
         self.position = self.relations = 0
         self.names: list[str] = []
 
@@ -39,7 +39,7 @@ class Parser(ABC):
     def description(self) -> Description: ...
 
     @abstractmethod
-    def related(self, operator: Token, depth: int) -> Condition:
+    def related(self, operator: Lexeme, depth: int) -> Condition:
         """The condition that starts with an operator, which has been taken."""
 
     def pattern(self) -> Node:
@@ -49,12 +49,12 @@ class Parser(ABC):
             raise self.expected(self.a_relation)
         return node
 
-    def peek(self, ahead: int = 0) -> Token:
-        return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
+    def peek(self, ahead: int = 0) -> Lexeme:
+        return self.lexemes[min(self.position + ahead, len(self.lexemes) - 1)]
 
-    def take(self) -> Token:
+    def take(self) -> Lexeme:
         self.position += 1
-        return self.tokens[self.position - 1]
+        return self.lexemes[self.position - 1]
 
     def skip(self, sign: str) -> bool:
         found = self.peek().text == sign
@@ -62,9 +62,9 @@ class Parser(ABC):
         return found
 
     def expected(self, what: str) -> InputError:
-        token = self.peek()
-        found = repr(token.text[:40]) if token.text else "the end of the pattern"
-        return token.error(f"expected {what}, found {found}")
+        lexeme = self.peek()
+        found = repr(lexeme.text[:40]) if lexeme.text else "the end of the pattern"
+        return lexeme.error(f"expected {what}, found {found}")
 
     def require(self, sign: str, what: str) -> None:
         if not self.skip(sign):
@@ -88,15 +88,15 @@ class Parser(ABC):
             return replace(node, conditions=(*node.conditions, self.alternatives(depth)))
         return node
 
-    def values(self, what: str) -> list[Token]:
+    def values(self, what: str) -> list[Lexeme]:
         """Words, quoted words or regular expressions, between bars."""
         if self.peek().kind not in VALUES:
             raise self.expected(f'{what}, a "quoted" one or a /regex/')
-        tokens = [self.take()]
+        lexemes = [self.take()]
         while self.peek().text == "|" and self.peek(1).kind in VALUES:
             self.take()
-            tokens.append(self.take())
-        return tokens
+            lexemes.append(self.take())
+        return lexemes
 
     def attributes(self, *, features: bool = False) -> tuple[Test, ...]:
         """What follows an opening brace, as in ``{lemma:chat;Number:Plur}``."""
@@ -123,23 +123,25 @@ class Parser(ABC):
             raise key.error(f"{key.text[:40]!r} is no attribute; write name:value, with {known}")
         negated = self.skip("!")
         self.require(":", f"a colon and a value after {key.text}")
-        tokens = self.values("a value")
-        while name == "deprel" and self.peek().text == ":" and tokens[-1].kind == self.peek(1).kind == "word":
+        lexemes = self.values("a value")
+        while (
+            name == "deprel" and self.peek().text == ":" and lexemes[-1].kind == self.peek(1).kind == "word"
+        ):
             self.take()
             subtype, *others = self.values("a subtype")
-            tokens[-1:] = [tokens[-1]._replace(text=f"{tokens[-1].text}:{subtype.text}"), *others]
-        return (values_test(name, tokens, negated=negated),)
+            lexemes[-1:] = [lexemes[-1]._replace(text=f"{lexemes[-1].text}:{subtype.text}"), *others]
+        return (values_test(name, lexemes, negated=negated),)
 
     def name(self) -> str | None:
         if not self.skip("="):
             return None
         if self.peek().kind != "word":
             raise self.expected("a name after =")
-        token = self.take()
-        if token.text in self.names:
-            raise token.error(f"the name {token.text} is already taken")
-        self.names.append(token.text)
-        return token.text
+        lexeme = self.take()
+        if lexeme.text in self.names:
+            raise lexeme.error(f"the name {lexeme.text} is already taken")
+        self.names.append(lexeme.text)
+        return lexeme.text
 
     def at_condition(self) -> bool:
         return self.peek().kind == "operator" or self.peek().text in ("!", "?", "[", "(")

@@ -11,7 +11,7 @@ from verlan.tree import split_label
 
 
 class Step(NamedTuple):
-    """Along one kind of edge, of those that `Forest.sources` lists."""
+    """A move along one kind of edge, such as from a node to its head child. `Forest.sources` lists them."""
 
     edge: str | int
     times: str = "1"
@@ -47,7 +47,7 @@ class Test:
     written: str
     column: int
     negated: bool = False
-    """The caller applies it: `accepts` does not."""
+    """`accepts` ignores the negation; its callers invert the result."""
 
     @cached_property
     def is_feature(self) -> bool:

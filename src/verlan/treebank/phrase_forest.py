@@ -1,6 +1,6 @@
 """Phrase trees as a `Forest`, read from their brackets with no loop in Python.
 
-``(ROOT (NP (NC chat)))`` is cut at its spaces. Each piece is a node, and a word is the child of its tag.
+``(ROOT (NP (NC chat)))`` is cut at its spaces. Each part is a node, and a word is the child of its tag.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from verlan.tree.head_rules import built_in_rules, head_rules
 from verlan.treebank.forest import NO_NODE, Array, Forest, Strings, accepted, previous_sisters, starts_of
 from verlan.treebank.pattern_parts import Description, Test
 
-_PIECE = r"^(\([^()\s]+|[^()\s]+\)+)$"
+_NODE = r"^(\([^()\s]+|[^()\s]+\)+)$"
 
 
 class OtherLayoutError(InputError):
@@ -31,20 +31,20 @@ class PhraseForest(Forest):
     def __init__(self, trees: pa.Array, language: str | None = None) -> None:
         self._language = language
         split = pc.split_pattern(trees, " ")
-        self.pieces = Strings(split.flatten())
-        if pc.any(pc.starts_with(self.pieces.distinct, ")")).as_py():  # It is set apart after a backslash.
+        self.node_texts = Strings(split.flatten())
+        if pc.any(pc.starts_with(self.node_texts.distinct, ")")).as_py():  # A leaf that ends in a backslash.
             split = pc.split_pattern(pc.replace_substring(trees, "\\ )", "\\)"), " ")
-            self.pieces = Strings(split.flatten())
-        distinct = self.pieces.distinct
+            self.node_texts = Strings(split.flatten())
+        distinct = self.node_texts.distinct
         self.first_nodes = starts_of(pc.list_value_length(split).to_numpy())
         self._labels = pc.ascii_trim(distinct, "()")
         self._opens = np.array(pc.starts_with(distinct, "("))
-        self.is_leaf = self.pieces.spread(~self._opens)
+        self.is_leaf = self.node_texts.spread(~self._opens)
         brackets = pc.binary_length(distinct).to_numpy() - pc.binary_length(self._labels).to_numpy()
-        self.depths = starts_of(self.pieces.spread(np.where(self._opens, brackets, -brackets)))
+        self.depths = starts_of(self.node_texts.spread(np.where(self._opens, brackets, -brackets)))
         """How many brackets are open before each node, and after the last."""
         if not (
-            pc.all(pc.match_substring_regex(distinct, _PIECE), min_count=0).as_py()
+            pc.all(pc.match_substring_regex(distinct, _NODE), min_count=0).as_py()
             and pc.all(pc.starts_with(trees, f"({ROOT} ("), min_count=0).as_py()
             and np.array_equal(np.flatnonzero(self.depths <= 0), self.first_nodes)
             and not self.depths.take(self.first_nodes).any()
@@ -65,7 +65,9 @@ class PhraseForest(Forest):
         raise InputError("pattern: a tree alone has no attributes for a word between braces; name its leaf")
 
     def passing(self, test: Test) -> Array:
-        return self.pieces.spread(accepted(test, self._labels, self._unescaped if test.expressions else None))
+        return self.node_texts.spread(
+            accepted(test, self._labels, self._unescaped if test.expressions else None)
+        )
 
     def cells(self, test: Test) -> Sequence[str]:
         return self._labels.to_pylist()
@@ -77,16 +79,16 @@ class PhraseForest(Forest):
 
     @cached_property
     def leaves(self) -> pa.Array:
-        return self._unescaped.take(self.pieces.spread(np.arange(len(self._labels)))[self.is_leaf])
+        return self._unescaped.take(self.node_texts.spread(np.arange(len(self._labels)))[self.is_leaf])
 
     @cached_property
     def leaves_before(self) -> Array:
-        """For each node, and after the last."""
+        """How many leaves come before each node, and then how many there are."""
         return starts_of(self.is_leaf)
 
     @cached_property
     def first_leaves(self) -> Array:
-        """That of each tree, and then the number of leaves."""
+        """The index of each tree's first leaf, and then the number of leaves."""
         return self.leaves_before.take(self.first_nodes)
 
     @cached_property
@@ -147,9 +149,11 @@ class PhraseForest(Forest):
         labels = self._labels.filter(self._opens).to_pylist()
         encoded = pa.array([split_label(label)[0] for label in labels], pa.string()).dictionary_encode()
         names = encoded.dictionary.to_pylist()
-        of_piece = np.zeros(len(self._labels), np.int64)  # A leaf counts as the first category, the root's.
-        of_piece[self._opens] = encoded.indices.to_numpy()
-        categories = self.pieces.spread(of_piece)
+        of_distinct = np.zeros(
+            len(self._labels), np.int64
+        )  # A leaf counts as the first category, the root's.
+        of_distinct[self._opens] = encoded.indices.to_numpy()
+        categories = self.node_texts.spread(of_distinct)
         trees = np.repeat(np.arange(len(self.first_nodes) - 1), np.diff(self.first_nodes))
         if self._language:
             rules, chosen = [head_rules(self._language)], np.zeros_like(children)

@@ -16,8 +16,8 @@ from verlan.errors import InputError
 from verlan.tree import Tree
 from verlan.tree.phrase import Nodes, Phrase
 from verlan.treebank.forest import NO_NODE, Array, Forest
+from verlan.treebank.pattern_lexemes import storable
 from verlan.treebank.pattern_parts import Condition, Node, Related, converse, nodes_in
-from verlan.treebank.pattern_tokens import storable
 from verlan.treebank.phrase_forest import PhraseForest
 from verlan.treebank.semgrex import SemgrexParser
 from verlan.treebank.tregex import TregexParser
@@ -55,7 +55,7 @@ class Pattern:
         yield from self.matches_in([tree])[0]
 
     def matches_in(self, trees: Sequence[Tree]) -> list[list[Match]]:
-        """Those in each of some trees. A few dozen at once take little longer than one."""
+        """The matches in each of some trees. A few dozen at once take little longer than one."""
         if self.is_over_words:
             raise InputError("pattern: one that starts with { is for dependencies, and this is a phrase tree")
         matches: list[list[Match]] = [[] for _ in trees]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from verlan.treebank.pattern import Parser
+from verlan.treebank.pattern import PatternParser
+from verlan.treebank.pattern_lexemes import VALUES, Lexeme, lexer, values_test
 from verlan.treebank.pattern_parts import (
     SAME,
     Combined,
@@ -16,7 +17,6 @@ from verlan.treebank.pattern_parts import (
     Step,
     converse,
 )
-from verlan.treebank.pattern_tokens import VALUES, Token, lexer, values_test
 
 _PAIRS = {
     (">", "<"): Step("any"),
@@ -36,7 +36,7 @@ _RELATIONS: dict[str, Relation] = {
 _WITH_A_NAME = (">", "<", ">++", "<--", ">--", "<++")
 
 
-class SemgrexParser(Parser):
+class SemgrexParser(PatternParser):
     notation = lexer(operator=r"==|>>|<<|[<>$](?:\+\+?|--?)?|\.\.?|--?", word=r"\w+(?::\w+)*")
     a_relation = "a relation such as >nsubj or ."
 
@@ -45,7 +45,7 @@ class SemgrexParser(Parser):
         self.require("{", "a word, such as {} or {lemma:chat}")
         return Description(self.attributes(), negated, of_word=True)
 
-    def related(self, operator: Token, depth: int) -> Condition:
+    def related(self, operator: Lexeme, depth: int) -> Condition:
         if operator.text not in _RELATIONS:
             raise operator.error(f"{operator.text} is not a supported relation")
         relation = _RELATIONS[operator.text]

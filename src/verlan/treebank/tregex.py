@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from verlan.tree import split_label
-from verlan.treebank.pattern import Parser
+from verlan.treebank.pattern import PatternParser
+from verlan.treebank.pattern_lexemes import Lexeme, lexer, values_test
 from verlan.treebank.pattern_parts import SAME, Condition, Description, Related, Relation, Step, converse
-from verlan.treebank.pattern_tokens import Token, lexer, values_test
 
 
 def _relations() -> dict[str, Relation]:
@@ -32,7 +32,7 @@ def _relations() -> dict[str, Relation]:
 _RELATIONS = _relations()
 
 
-class TregexParser(Parser):
+class TregexParser(PatternParser):
     """Beyond Tregex, a leaf may be described by its word, as in ``NP <<# {lemma:chat}``."""
 
     notation = lexer(
@@ -46,18 +46,18 @@ class TregexParser(Parser):
         if self.skip("{"):
             return Description(self.attributes(), negated, of_word=True)
         bare = self.skip("@")
-        tokens = self.values("a label")
-        if any(token.text == "__" for token in tokens):
+        lexemes = self.values("a label")
+        if any(lexeme.text == "__" for lexeme in lexemes):
             return Description((), negated)
-        for token in tokens if bare else ():
-            if token.kind == "word" and (category := split_label(token.text)[0]) != token.text:
-                cause = f"@ drops a label's function, so @{token.text} cannot match"
-                raise token.error(
-                    f"{cause}; write {token.text} for that label, or @{category} for any function"
+        for lexeme in lexemes if bare else ():
+            if lexeme.kind == "word" and (category := split_label(lexeme.text)[0]) != lexeme.text:
+                cause = f"@ drops a label's function, so @{lexeme.text} cannot match"
+                raise lexeme.error(
+                    f"{cause}; write {lexeme.text} for that label, or @{category} for any function"
                 )
-        return Description((values_test("category" if bare else "label", tokens),), negated)
+        return Description((values_test("category" if bare else "label", lexemes),), negated)
 
-    def related(self, operator: Token, depth: int) -> Condition:
+    def related(self, operator: Lexeme, depth: int) -> Condition:
         if re.fullmatch(r"[<>]-?[1-9]\d*", operator.text):
             down = ((Step(int(operator.text[1:])),),)
             return Related(down if operator.text[0] == "<" else converse(down), self.node(depth))

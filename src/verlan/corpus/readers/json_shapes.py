@@ -61,14 +61,19 @@ def holds_text(item: Any, column: str | None = None) -> bool:
     return isinstance(item, dict) and (any(_texts(item)) or bool(column and _has_column(item, column)))
 
 
-def frame_records(value: Any) -> list[dict[str, Any]] | None:
+def frame_records(value: Any) -> list[Any] | None:
     """The rows of a table that was saved by columns or by index, as pandas does; ``None`` if it is none."""
     if not isinstance(value, dict) or not value:
         return None
     if isinstance(names := value.get("columns"), list) and isinstance(rows := value.get("data"), list):
-        if all(isinstance(row, list) and len(row) == len(names) for row in rows):
-            return [dict(zip(map(str, names), row, strict=True)) for row in rows]
-        return None
+        are_whole = [isinstance(row, list) and len(row) == len(names) for row in rows]
+        if rows and not any(are_whole):
+            return None
+        # A row of another width stays as it is, and so is marked as no object.
+        return [
+            dict(zip(map(str, names), row, strict=True)) if is_whole else row
+            for row, is_whole in zip(rows, are_whole, strict=True)
+        ]
     columns = list(value.values())
     has_text = not TEXT_NAMES.isdisjoint(map(name_key, value))
     if all(isinstance(column, dict) and column for column in columns):
@@ -85,15 +90,16 @@ def frame_records(value: Any) -> list[dict[str, Any]] | None:
 
 
 def _lists(value: Any, path: FieldPath) -> Iterator[tuple[FieldPath, list[Any]]]:
-    """Each list of objects or strings, with its first items. The lists inside a post are left out."""
+    """Each list that has posts, or only objects and strings, with its first items; none inside a post."""
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _lists(inner, (*path, key))
     elif isinstance(value, list):
         items = value[:_ITEMS_EXAMINED]
-        if not path or all(isinstance(item, dict | str | None) for item in items):
+        has_posts = any(map(holds_text, items))
+        if not path or all(isinstance(item, dict | str | None) for item in items) or has_posts:
             yield path, items
-        if not path or not any(map(holds_text, items)):
+        if not path or not has_posts:
             for item in items:
                 yield from _lists(item, path)
 

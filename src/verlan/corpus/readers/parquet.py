@@ -28,7 +28,9 @@ def open_parquet(path: Path) -> pq.ParquetFile:
         )
     try:
         return pq.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False)
-    except pa.ArrowException as error:
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        if getattr(error, "errno", None):  # Arrow's OSError for a damaged footer has none.
+            raise
         raise damaged(path, error) from None
 
 

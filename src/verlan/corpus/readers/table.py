@@ -12,6 +12,8 @@ FieldPath = tuple[str, ...]
 STRING = "string"
 DEEPEST_FIELD = 100
 """Levels of nesting in a record. Platforms' exports have under ten."""
+SHEET_ROWS = 1_048_576
+"""Excel's limit, with the header."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +24,7 @@ class ReadingSettings:
     """The text column, or a dotted path to a nested field. By default, the only plausible one."""
     id_column: str | None = None
     format: str | None = None
-    """By default, by the suffix."""
+    """By default, the file's suffix decides."""
     encoding: str = AUTO_ENCODING
     """By default, whichever of UTF-8, UTF-16 and Windows-1252 each file is in."""
     header: bool = True

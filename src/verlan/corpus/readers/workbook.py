@@ -13,7 +13,7 @@ from openpyxl.utils.escape import unescape
 
 from verlan.corpus.readers.header import Header, checked, column_names, find_header
 from verlan.corpus.readers.quoting import Cells
-from verlan.corpus.readers.table import STRING, ReadingSettings, Record, Remarks, Table
+from verlan.corpus.readers.table import SHEET_ROWS, STRING, ReadingSettings, Record, Remarks, Table
 from verlan.errors import InputError
 from verlan.formats.files import one_line, source_name
 
@@ -99,6 +99,8 @@ def _rows(path: Path, sheet: Any) -> Iterator[Cells]:
     with _explaining_faults(path):
         sheet.reset_dimensions()  # Some programs state a wrong size, and rows past it would be lost.
         for line, values in enumerate(sheet.values, 1):
+            if line > SHEET_ROWS:  # openpyxl would make up every empty row down to any stated number.
+                raise ValueError(f"a row is past Excel's limit of {SHEET_ROWS:,}")
             cells = list(map(_text, values))
             if any(cell.startswith("=") for cell in cells):
                 found = next(row for number, row in results if number == line)

@@ -17,7 +17,7 @@ from verlan.document import Document
 from verlan.document.cleaning import clean, restore
 from verlan.integrations.spacy.component import Component
 
-_PIECE = re.compile(r"\S+")
+_UNSPACED = re.compile(r"\S+")
 _BETWEEN_TOKENS = re.compile(r"<[^<>]*>|\S+")
 """Only HTML tags stand between Verlan's tokens, apart from white space."""
 
@@ -79,7 +79,7 @@ def _spans(document: Document) -> list[tuple[int, int]]:
             if token.start > done + 1:
                 spans += [tag.span() for tag in _BETWEEN_TOKENS.finditer(text, done, token.start)]
             if " " in token.text and token.kind == "word":
-                spans += [piece.span() for piece in _PIECE.finditer(text, token.start, token.end)]
+                spans += [found.span() for found in _UNSPACED.finditer(text, token.start, token.end)]
             else:
                 spans.append((token.start, token.end))
             done = token.end

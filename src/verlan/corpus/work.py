@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from verlan.corpus.analyser import HARMLESS, Analyser, Outcome, described
-from verlan.corpus.output import Encoder
+from verlan.corpus.output import Formatter
 from verlan.corpus.rows import Chunk, Row, in_chunks
 from verlan.pipeline import BATCH_CHARACTERS
 from verlan.pipeline.workers import Pool, WorkerDiedError
@@ -32,7 +32,7 @@ class Tally:
         self.other_languages = dict(Counter(self.other_languages) + Counter(other.other_languages))
 
 
-class Encoded(NamedTuple):
+class Formatted(NamedTuple):
     """The bytes of a chunk in the output, and what became of its rows."""
 
     content: bytes
@@ -41,28 +41,28 @@ class Encoded(NamedTuple):
 
 @dataclass(frozen=True)
 class Work:
-    """Analyses and encodes a chunk. If `standalone`, the result is a whole file."""
+    """Analyses and formats a chunk. If `standalone`, the result is a whole file."""
 
     analyser: Analyser
-    encoder: Encoder
+    formatter: Formatter
     standalone: bool = False
 
-    def __call__(self, chunk: Chunk) -> Encoded:
+    def __call__(self, chunk: Chunk) -> Formatted:
         tally = Tally()
         if not self.standalone:
-            return Encoded(self._encode(chunk.rows, tally), tally)
+            return Formatted(self._format(chunk.rows, tally), tally)
         smaller = in_chunks(chunk.rows, weight=BATCH_CHARACTERS, most_rows=CHUNK_ROWS)
         file = io.BytesIO()
-        self.encoder.assemble((self._encode(one.rows, tally) for one in smaller if one), file)
-        return Encoded(file.getvalue(), tally)
+        self.formatter.assemble((self._format(one.rows, tally) for one in smaller if one), file)
+        return Formatted(file.getvalue(), tally)
 
-    def _encode(self, rows: list[Row], tally: Tally) -> bytes:
+    def _format(self, rows: list[Row], tally: Tally) -> bytes:
         outcomes = analyse_rows(self.analyser, rows)
         try:
-            content = self.encoder.encode(rows, outcomes)
+            content = self.formatter.chunk_bytes(rows, outcomes)
         except Exception:
             outcomes = list(map(self._writable, rows, outcomes))
-            content = self.encoder.encode(rows, outcomes)
+            content = self.formatter.chunk_bytes(rows, outcomes)
         tally.rows += len(rows)
         for row, (document, language, error) in zip(rows, outcomes, strict=True):
             if error:
@@ -74,7 +74,7 @@ class Work:
 
     def _writable(self, row: Row, outcome: Outcome) -> Outcome:
         try:
-            self.encoder.encode([row], [outcome])
+            self.formatter.chunk_bytes([row], [outcome])
         except Exception as error:
             return Outcome(None, outcome.language, described(error))
         return outcome
@@ -86,8 +86,8 @@ def analyse_rows(analyser: Analyser, rows: list[Row]) -> list[Outcome]:
     return [Outcome(None, error=row.error) if row.error else next(analysed) for row in rows]
 
 
-def rescue(pool: Pool, work: Work, chunk: Chunk) -> Encoded:
-    """Encode a chunk that kills workers. The posts that do so are found by halving, and marked."""
+def rescue(pool: Pool, work: Work, chunk: Chunk) -> Formatted:
+    """Format a chunk that kills workers. The posts that do so are found by halving, and marked."""
     # If a harmless post kills a worker too, the chunk is not at fault: the run stops, and can be resumed.
     pool.submit(work, Chunk([Row(0, 0, HARMLESS, {})], 0)).result()
 
