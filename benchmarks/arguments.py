@@ -46,6 +46,19 @@ def pipeline_of(options: argparse.Namespace, lang: str) -> verlan.Pipeline:
 _load = cache(verlan.load)
 
 
+def analyser_of(options: argparse.Namespace, lang: str) -> Any:
+    """Whatever is scored: `pipeline_of`, or else the spaCy pipeline that is named for the language."""
+    model = spacy_model(options, lang)
+    return _spacy_reader(model) if model else pipeline_of(options, lang)
+
+
+@cache
+def _spacy_reader(model: Path) -> Any:
+    from benchmarks.spacy_documents import SpacyReader
+
+    return SpacyReader(model)
+
+
 def spacy_model(options: argparse.Namespace, lang: str) -> Path | None:
     return getattr(options, f"spacy_{lang}")
 

@@ -6,6 +6,8 @@ Each gold sentence is given as one post, and words are matched by their characte
 sequence of its words, such as `du`, counts once. LAS ignores subtypes, features must all be right, and lemmas
 are compared in lower case. "Ordinary words" leaves out links, mentions, hashtags, RT and punctuation, on
 which treebanks differ. Sentences with HTML escapes are left out. `verlan eval` has CoNLL 2018's measures.
+
+`--spacy-fr` and `--spacy-en` score spaCy's accuracy and arguments instead. Its English has no UD relations.
 """
 
 import re
@@ -16,7 +18,7 @@ from functools import cache
 from typing import NamedTuple
 
 import verlan
-from benchmarks.arguments import parser_for, pipeline_of
+from benchmarks.arguments import analyser_of, parser_for, pipeline_of
 from benchmarks.consistency import CONTRADICTIONS, contradictions, failing_posts
 from benchmarks.core_arguments import argument_matches
 from benchmarks.raw_text import detokenize_french
@@ -75,7 +77,7 @@ def parsed(nlp: verlan.Pipeline, path: str) -> list[tuple[ConlluSentence, Docume
 
 def treebanks(options: Namespace, lang: str) -> Iterator[tuple[str, list[tuple[ConlluSentence, Document]]]]:
     for name, pattern in SETS[lang].items():
-        yield name, parsed(pipeline_of(options, lang), options.data_dir / pattern.format(split=options.split))
+        yield name, parsed(analyser_of(options, lang), options.data_dir / pattern.format(split=options.split))
 
 
 def accuracy(options: Namespace, lang: str) -> Rows:
@@ -99,7 +101,7 @@ def accuracy(options: Namespace, lang: str) -> Rows:
 def arguments(options: Namespace, lang: str) -> Rows:
     if lang == "fr":
         gold = trees(options.data_dir, TREEBANKS[lang]["FSMB"], options.split)
-        found = pipeline_of(options, lang).pipe(map(detokenize_french, gold))
+        found = analyser_of(options, lang).pipe(map(detokenize_french, gold))
         matches = argument_matches(zip(gold, found, strict=True))
         yield "FSMB", matches.precision, matches.recall, matches.f1
 
@@ -159,7 +161,9 @@ TABLES = {
 
 
 def main() -> None:
-    parser = parser_for(__doc__, "lang", "split", "engine", "model-fr", "model-en", tables=TABLES)
+    parser = parser_for(
+        __doc__, "lang", "split", "engine", "model-fr", "model-en", "spacy-fr", "spacy-en", tables=TABLES
+    )
     parser.add_argument("--posts", type=int, default=HELD_OUT, help="how many real posts to check")
     options = parser.parse_args()
     for name in options.only:

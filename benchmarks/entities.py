@@ -4,6 +4,7 @@ python -m benchmarks.entities DATA_DIR [--split dev] [--model-fr FOLDER] [--mode
 
 Mentions, hashtags and links count on neither side, since the sources disagree on them. The last sets are
 model-labelled: the project's own test posts, and `fr/entities/tweets.dev.labels` if the data folder has it.
+`--spacy-fr` and `--spacy-en` score spaCy instead.
 """
 
 import re
@@ -11,7 +12,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from benchmarks.arguments import parser_for, pipeline_of
+from benchmarks.arguments import analyser_of, parser_for
 from benchmarks.sets import Rows, table, tweets
 from recipes.labels import LABELS, SKIP, labelled_posts, located_marks
 from verlan.evaluate.scores import LabelCounts, percent
@@ -69,21 +70,23 @@ def _counted(text: str, spans: Iterable[Span]) -> set[Span]:
 def rows(options: Namespace, lang: str) -> Rows:
     for name, posts in gold_sets(options, lang):
         counts, claimed = LabelCounts(), 0.0
-        found = pipeline_of(options, lang).pipe((text for text, _ in posts), layers="entities")
+        found = analyser_of(options, lang).pipe((text for text, _ in posts), layers="entities")
         for (text, spans), document in zip(posts, found, strict=True):
             entities = (one for sentence in document.sentences for one in sentence.entities)
-            sure = {(one.start, one.end, one.label): one.confidence for one in entities}
+            sure = {(one.start, one.end, one.label): one.confidence or 0.0 for one in entities}
             gold, given = _counted(text, spans), _counted(text, sure)
             for span in gold | given:
                 counts.count(span[2] if span in gold else None, span[2] if span in given else None, 1)
             claimed += sum(map(sure.get, given))
         total, by_type = counts.total, (counts.by_label.get(label) for label in TYPES)
         figures = total.precision, total.recall, total.f1, *(one and one.f1 for one in by_type)
-        yield name, *figures, percent(claimed, total.predicted)
+        yield name, *figures, percent(claimed, total.predicted) or None
 
 
 def main() -> None:
-    options = parser_for(__doc__, "lang", "split", "model-fr", "model-en").parse_args()
+    options = parser_for(
+        __doc__, "lang", "split", "model-fr", "model-en", "spacy-fr", "spacy-en"
+    ).parse_args()
     header = ["Entities", "Precision", "Recall", "F1", *TYPES, "Precision claimed"]
     table(header, (row for lang in options.languages for row in rows(options, lang)))
 
