@@ -16,6 +16,7 @@ class Graph:
     def __init__(self, serialized: bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Workers are processes, each with its core.
+        options.enable_mem_pattern = False  # It keeps a plan for each shape of input, and saves no time.
         try:
             self._session = onnxruntime.InferenceSession(serialized, options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no other base.
