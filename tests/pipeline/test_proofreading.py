@@ -5,6 +5,7 @@ import pytest
 import verlan
 from verlan.engine import Correction
 from verlan.engine.edits import UNDO
+from verlan.normalize.settings import ProofreadingSettings
 from verlan.pipeline import first_pass
 
 
@@ -35,6 +36,9 @@ class Proofreading:
 
 @pytest.fixture
 def load(fr, monkeypatch):
+    """Edits are taken at the engine's own confidence, and its doubts in full."""
+    plain = ProofreadingSettings(edit_bias=0, agreement=0, case_bias=0, undo=1, rival=1)
+    monkeypatch.setattr(fr.normalizer.write._revise, "settings", plain)
     monkeypatch.setattr("verlan.pipeline.pipeline.corrects_spelling", lambda model, engine: True)
 
     def load(edits, **options):
@@ -103,6 +107,22 @@ def test_a_correction_has_a_kind_a_confidence_and_alternatives(load):
 def test_options_hold_for_corrections(load, options, expected):
     nlp = load({"chat": {">s": 0.7}, "zorglub": {"Aa": 0.8}}, **options)
     assert nlp("bcp de chat chez zorglub").normalized == expected
+
+
+def test_an_edit_is_surer_where_the_lattice_has_the_same_reading(load, fr, monkeypatch):
+    nlp = load({"chat": {">s": 0.3, "t>mp": 0.4}})
+    monkeypatch.setattr(fr.normalizer.write._revise, "settings", ProofreadingSettings())
+    monkeypatch.setattr(fr.normalizer.judge, "confidence_in", lambda text, *_: 0.35 * (text == "chats"))
+    assert nlp("le chat dort").normalized == "le chats dort"
+
+
+def test_the_lattice_tells_its_confidence_in_a_reading_of_any_position(fr):
+    normalizer = fr.normalizer
+    decision = normalizer.score(normalizer.propose([fr.tokenizer("bcp de pain")], pretokenized=False))
+    decision = decision._replace(probabilities=0 * decision.probabilities).weighed_at([1])
+    site = decision.lattice.site(1, decision.lattice.placed[0])
+    assert normalizer.judge.confidence_in("Beaucoup", site, decision) > 0.5
+    assert normalizer.judge.confidence_in("peu", site, decision) == 0
 
 
 def test_shouting_that_is_to_be_kept_is_corrected_in_capitals(load):

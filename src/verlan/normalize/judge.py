@@ -93,6 +93,15 @@ class Judge:
                 changes[text, change.tokens] = change._replace(text=text)
         return list(changes.values())
 
+    def confidence_in(self, text: str, site: Site, decision: Decision) -> float:
+        """That of one spelling of a position that was weighed; 0 if it is not among the candidates."""
+        wanted = text.lower()
+        for candidate in site.position.candidates:
+            if candidate.kind and candidate.span == 1 and candidate.text.lower() == wanted:
+                found = self.spelling(site, candidate, decision, recase=False)
+                return found.confidence if found else 0
+        return 0
+
     def case(self, site: Site, run: range | None = None) -> Judged | None:
         """The other capitals that a position, or a `run` of its tokens, may need if it is rightly spelt."""
         if site.flags & (PROTECTED | FOREIGN_RUN):

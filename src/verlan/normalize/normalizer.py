@@ -58,7 +58,7 @@ class Normalizer:
         self.propose = Proposer(self.shortlists)
         self.score = Scorer(arrays, settings)
         self.judge = Judge(self.speller, Calibration.from_arrays(arrays), settings)
-        self.write = Writer(self.judge, self.speller, user_rules, tokenizer)
+        self.write = Writer(self.judge, self.speller, user_rules, tokenizer, settings.proofreading)
 
     @classmethod
     def load(

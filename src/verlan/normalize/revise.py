@@ -1,30 +1,34 @@
-"""Weighs the corrections of a model that has read the normalised sentence against the lattice's choices."""
+"""Weighs the corrections of a model that has read the normalised sentence against the lattice's choices.
+
+The two err in different ways, so each one's opinion of a reading moves the other's log odds.
+"""
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from math import exp, log
 from typing import NamedTuple
 
-from verlan.document import Change, Sentence
+from verlan.document import Change, Sentence, Word
 from verlan.engine import Correction
 from verlan.engine.edits import UNDO, edited
-from verlan.normalize.kinds import change_kind
-from verlan.normalize.lattice import Placed, Site
-from verlan.normalize.orthography import lookup_key
-from verlan.normalize.rewrite import Rewrite, as_typed
+from verlan.normalize.edited import Editor, typed_for
+from verlan.normalize.judge import Judge
+from verlan.normalize.lattice import Site
+from verlan.normalize.rewrite import Rewrite
 from verlan.normalize.rules import Rules
 from verlan.normalize.score import Decision
-from verlan.normalize.settings import ChangeOptions
-from verlan.normalize.situation import ACRONYM, FOREIGN_RUN, INNER_CAPITAL, LOCKED, PROTECTED
-from verlan.normalize.speller import Source, Speller
-
-_CACHED_CORRECTIONS = 1 << 13
+from verlan.normalize.settings import ChangeOptions, ProofreadingSettings
+from verlan.normalize.situation import FOREIGN_RUN, LOCKED, PROTECTED
+from verlan.normalize.speller import Speller
 
 Proofreader = Callable[[Sequence[Sentence]], Sequence[Sequence[Correction]]]
 """Gives the corrections to the words of each sentence."""
+
+_UNLIKELY = 0.005
+"""A lower probability is no evidence, and a probability as near to 1 is the strongest."""
 
 
 class Revision(NamedTuple):
@@ -34,110 +38,93 @@ class Revision(NamedTuple):
     tokens: range
     readings: list[Rewrite]
     """The other spellings of some of these tokens, the likeliest first."""
-    undone: float
-    """The probability that the lattice changed tokens that were right as typed."""
-
-    @property
-    def standing(self) -> float:
-        """The probability that no correction is right."""
-        return max(0, 1 - self.undone - sum(one.change.confidence for one in self.readings if one.change))
+    doubt: float
+    """Log odds against the lattice's own changes to them."""
 
 
 class Reviser:
-    """Turns corrections into readings, if they make known words of tokens that may be changed."""
+    """Turns corrections into revisions, except of protected tokens and of those that users' rules settle."""
 
-    def __init__(self, speller: Speller, user_rules: Rules, cut: Callable[[str], list[str]]) -> None:
-        self._vocabulary, self._orthography, self._cut = speller.vocabulary, speller.orthography, cut
-        self._kept, self._user_rules = speller.rules.keep, user_rules
-        self._may_become = lru_cache(_CACHED_CORRECTIONS)(self._is_standard)
+    def __init__(
+        self,
+        judge: Judge,
+        editor: Editor,
+        speller: Speller,
+        user_rules: Rules,
+        settings: ProofreadingSettings,
+    ) -> None:
+        self._judge, self._edit, self.settings = judge, editor, settings
+        self._rules, self._user_rules = speller.rules, user_rules
 
     def __call__(
-        self, decision: Decision, placed: Placed, corrections: Iterable[Correction], *, recase: bool
+        self, decision: Decision, corrections: Mapping[int, Sequence[Correction]], *, recase: bool
     ) -> Iterator[Revision]:
-        """The revisions of a sentence whose words are still those that were corrected."""
-        sentence, by_choice = placed.sentence, defaultdict(list)
-        for correction in corrections:
-            number = placed.start + bisect_right(placed.bounds, sentence.words[correction.word].tokens[0]) - 1
-            while decision.choices[number] < 0:
-                number -= 1
-            by_choice[number].append(correction)
-        for number, own in by_choice.items():
-            site = decision.lattice.site(number, placed)
-            chosen = site.position.candidates[decision.choices.item(number)]
-            if chosen.kind == "rule" or self._is_settled(site):
-                continue
-            tokens = site.tokens(chosen.span)
-            found = (self._reading(site, one, recase=recase) for one in own if one.edit != UNDO)
-            readings = sorted(filter(None, found), key=lambda one: -_confidence(one))
-            undone = self._undone(sentence, tokens, own)
+        """`corrections` are by the `id` of their sentence, whose words are still those that were read."""
+        found = [one for one in _by_choice(decision, corrections) if not self._is_settled(one[0], decision)]
+        decision = decision.weighed_at([site.number for site, _ in found])
+        for site, own in found:
+            tokens = site.tokens(site.position.candidates[decision.choices.item(site.number)].span)
+            edits = (self._edit(site, one, recase=recase) for one in own if one.edit != UNDO)
+            readings = list(filter(None, edits))
+            undone = _undone(site.placed.sentence, tokens, own)
             if readings or undone:
-                yield Revision(site, tokens, readings, undone)
+                rivals = sum(map(_confidence, readings))
+                doubt = self.settings.undo * _evidence(undone) + self.settings.rival * _evidence(rivals)
+                readings = [self._judged(one, site, decision) for one in readings]
+                yield Revision(site, tokens, sorted(readings, key=_confidence, reverse=True), doubt)
 
-    def _is_settled(self, site: Site) -> bool:
-        """Whether the token is protected, or has readings that the user has listed."""
+    def _is_settled(self, site: Site, decision: Decision) -> bool:
         phrase = (site.position.key,)
-        is_listed = phrase in self._user_rules.readings or phrase in self._kept
-        return is_listed or bool(site.flags & (LOCKED | PROTECTED | FOREIGN_RUN))
+        return (
+            bool(site.flags & (LOCKED | PROTECTED | FOREIGN_RUN))
+            or phrase in self._user_rules.readings
+            or phrase in self._rules.keep
+            or site.position.candidates[decision.choices.item(site.number)].kind == "rule"
+        )
 
-    def _undone(self, sentence: Sentence, tokens: range, corrections: Sequence[Correction]) -> float:
-        """Each word of a change is asked whether to undo it, and their answers are averaged.
+    def _judged(self, reading: Rewrite, site: Site, decision: Decision) -> Rewrite:
+        """An edit's reading, with the confidence that both models together give it."""
+        if reading.change and reading.change.kind == "case":
+            return _shifted(reading, self.settings.case_bias)
+        agreed = self._judge.confidence_in(reading.norm, site, decision)
+        return _shifted(reading, self.settings.edit_bias + self.settings.agreement * _evidence(agreed))
 
-        An edit that happens to give back what was typed says the same.
-        """
-        total = 0.0
-        for word, edit, confidence in corrections:
-            text, run = sentence.words[word].text, sentence.words[word].tokens
-            if sentence.tokens[run.start].change and (
-                edit == UNDO or edited(text, edit) == _typed(sentence, run)
-            ):
-                total += confidence
-        if not total:
-            return 0
-        start = bisect_right(sentence.words, tokens.start - 1, key=lambda word: word.tokens.start)
-        end = bisect_right(sentence.words, tokens.stop - 1, key=lambda word: word.tokens.start)
-        changed = sum(1 for word in sentence.words[start:end] if sentence.tokens[word.tokens.start].change)
-        return min(1, total / changed)
 
-    def _reading(self, site: Site, correction: Correction, *, recase: bool) -> Rewrite | None:
-        """The rewrite that a correction asks for; ``None`` if it is not allowed, or gives what was typed."""
-        sentence = site.placed.sentence
-        word = sentence.words[correction.word]
-        token, typed = sentence.tokens[word.tokens.start], _typed(sentence, word.tokens)
-        new = edited(word.text.replace("’", "'"), correction.edit)
-        if not new or new in (word.text, typed) or not self._is_allowed(site, word.text, new):
-            return None
-        before, after = _linked_words(sentence, correction.word)
-        words = [*before, *(self._cut(new) if "_" not in new else [new]), *after]
-        norm = self._orthography.join([*before, new, *after])
-        if not recase and (typed.islower() or (typed.isupper() and len(typed) > 1)):
-            as_cased = str.lower if typed.islower() else str.upper
-            norm, words = as_cased(norm), list(map(as_cased, words))
-        if token.change and new.lower() == word.text.lower():
-            kind = token.change.kind
-        elif norm.lower() == typed.lower():
-            kind = "case"
-        else:
-            key = lookup_key(typed).replace("_", " ")
-            kind = change_kind(key, norm, 1 << Source.SOUND, self._vocabulary.facts(key))
-        change = Change(kind, round(correction.confidence, 3))
-        return None if norm == typed else Rewrite(word.tokens, norm, words, change)
+def _by_choice(
+    decision: Decision, corrections: Mapping[int, Sequence[Correction]]
+) -> Iterator[tuple[Site, list[Correction]]]:
+    """The corrections, grouped under the position where the lattice's choice for their word starts."""
+    for placed in decision.lattice.placed:
+        grouped, words = defaultdict(list), placed.sentence.words
+        for correction in corrections[id(placed.sentence)]:
+            number = placed.start + bisect_right(placed.bounds, words[correction.word].tokens.start) - 1
+            while decision.choices.item(number) < 0:
+                number -= 1
+            grouped[number].append(correction)
+        yield from ((decision.lattice.site(number, placed), own) for number, own in grouped.items())
 
-    def _is_allowed(self, site: Site, old: str, new: str) -> bool:
-        typed = site.position.key
-        is_name = len(typed) > 1 and (site.situation[INNER_CAPITAL] or site.situation[ACRONYM])
-        return not is_name and self._may_become(typed, old, new)
 
-    def _is_standard(self, typed: str, old: str, new: str) -> bool:
-        """Whether `new` may replace the word `old`, which was read from the spelling `typed`."""
-        orthography, key = self._orthography, lookup_key(new)
-        if orthography.has_slur(typed) or orthography.has_slur(key):
-            return False
-        if key == lookup_key(old):
-            return True
-        return not orthography.is_variant(typed, key) and all(map(self._is_known, orthography.split(key)))
+def _undone(sentence: Sentence, tokens: range, corrections: Sequence[Correction]) -> float:
+    """The probability that changed tokens were right as typed: the mean of what each of their words says.
 
-    def _is_known(self, key: str) -> bool:
-        return key in self._vocabulary.numbers or bool(self._vocabulary.facts(key).status)
+    An edit that happens to give back what was typed says the same as `UNDO`.
+    """
+    words = sentence.words
+
+    def is_changed(word: Word) -> bool:
+        return sentence.tokens[word.tokens.start].change is not None
+
+    total = sum(
+        confidence
+        for at, edit, confidence in corrections
+        if is_changed(words[at]) and (edit == UNDO or edited(words[at].text, edit) == typed_for(sentence, at))
+    )
+    if not total:
+        return 0
+    start, end = (
+        bisect_left(words, at, key=lambda word: word.tokens.start) for at in (tokens[0], tokens.stop)
+    )
+    return total / sum(map(is_changed, words[start:end]))
 
 
 def revised(
@@ -152,33 +139,34 @@ def revised(
     """
     by_token = {rewrite.tokens.start: rewrite for rewrite in rewrites}
     for revision in revisions:
-        own = [_scaled(by_token.pop(at), revision.standing) for at in revision.tokens if at in by_token]
+        own = [_shifted(by_token.pop(at), -revision.doubt) for at in revision.tokens if at in by_token]
         best = next(iter(revision.readings), None)
-        if best and _confidence(best) >= max([revision.undone, *map(_confidence, own)]):
+        if best and _confidence(best) >= max(map(_confidence, own), default=0):
             own = [*(one for one in own if one.tokens.start not in best.tokens), best]
         wanted = [one for one in own if one.change and options.wants(one.change)]
         by_token |= {one.tokens.start: one for one in wanted or unchanged(revision.site)}
     return [by_token[place] for place in sorted(by_token)]
 
 
-def _scaled(rewrite: Rewrite, share: float) -> Rewrite:
+def with_odds(probability: float, odds: float) -> float:
+    """A probability with some log odds added, to three decimals."""
+    return round(1 / (1 + exp(-_log_odds(probability) - odds)), 3) if odds else round(probability, 3)
+
+
+def _log_odds(probability: float) -> float:
+    inside = min(max(probability, _UNLIKELY), 1 - _UNLIKELY)
+    return log(inside / (1 - inside))
+
+
+def _evidence(probability: float) -> float:
+    """How far the log odds are above those of an unlikely reading."""
+    return _log_odds(probability) - _log_odds(0)
+
+
+def _shifted(rewrite: Rewrite, odds: float) -> Rewrite:
     change = rewrite.change
-    return rewrite._replace(change=change and Change(change.kind, round(change.confidence * share, 3)))
+    return rewrite._replace(change=change and Change(change.kind, with_odds(change.confidence, odds)))
 
 
 def _confidence(rewrite: Rewrite) -> float:
     return rewrite.change.confidence if rewrite.change else 0
-
-
-def _typed(sentence: Sentence, run: range) -> str:
-    return " ".join([as_typed(sentence.tokens[place]) for place in run])
-
-
-def _linked_words(sentence: Sentence, word: int) -> tuple[list[str], list[str]]:
-    """The other words that are read from the same tokens as this one: those before it, and those after."""
-    words, start, end = sentence.words, word, word + 1
-    while start and words[start - 1].tokens == words[word].tokens:
-        start -= 1
-    while end < len(words) and words[end].tokens == words[word].tokens:
-        end += 1
-    return [one.text for one in words[start:word]], [one.text for one in words[word + 1 : end]]

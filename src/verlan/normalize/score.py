@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +27,13 @@ class Decision(NamedTuple):
     """For each position, the index of its chosen candidate; negative inside a longer candidate."""
     probabilities: NDArray[np.float64]
     """For each candidate of the positions that were weighed, its probability given the choices around it."""
+    weigh: Callable[[NDArray[np.int64]], NDArray[np.float64]]
+    """Gives those probabilities for the positions with some numbers, and zeros for the others."""
+
+    def weighed_at(self, numbers: Sequence[int]) -> Decision:
+        """The same, with these positions weighed too. None of them may be inside a longer candidate."""
+        more = self.weigh(np.array(numbers, dtype=np.int64))
+        return self._replace(probabilities=np.maximum(self.probabilities, more))
 
 
 class Scorer:
@@ -44,5 +53,5 @@ class Scorer:
         path = best_path(self._ngrams, edges, first, priors)
         choices = path - first[:-1]
         weighed = np.flatnonzero((choices >= 0) & (np.diff(first) > 1) if weigh_all else choices > 0)
-        probabilities = probabilities_in_context(self._ngrams, edges, first, priors, path, weighed)
-        return Decision(lattice, choices, probabilities)
+        weigh = partial(probabilities_in_context, self._ngrams, edges, first, priors, path)
+        return Decision(lattice, choices, weigh(weighed), weigh)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from verlan.document import Document
 from verlan.engine import Correction
 from verlan.normalize.alternatives import write_alternatives
+from verlan.normalize.edited import Editor
 from verlan.normalize.foreign import language_of, runs_of
 from verlan.normalize.judge import Judge
 from verlan.normalize.lattice import Lattice, Site
@@ -18,7 +20,7 @@ from verlan.normalize.revise import Reviser, Revision, revised
 from verlan.normalize.rewrite import Rewrite, align, as_typed, normalized_text, write_words
 from verlan.normalize.rules import Rules
 from verlan.normalize.score import Decision
-from verlan.normalize.settings import ChangeOptions
+from verlan.normalize.settings import ChangeOptions, ProofreadingSettings
 from verlan.normalize.situation import (
     CLITIC,
     FOREIGN_RUN,
@@ -50,10 +52,17 @@ class Draft(NamedTuple):
 class Writer:
     """Sets the fields of tokens, sentences and documents that `Normalizer` promises."""
 
-    def __init__(self, judge: Judge, speller: Speller, user_rules: Rules, tokenizer: Tokenizer) -> None:
+    def __init__(
+        self,
+        judge: Judge,
+        speller: Speller,
+        user_rules: Rules,
+        tokenizer: Tokenizer,
+        settings: ProofreadingSettings,
+    ) -> None:
         self._judge, self._orthography, self._language = judge, speller.orthography, tokenizer.language.code
         self._cut: Callable[[str], list[str]] = lru_cache(_CACHED_SPELLINGS)(tokenizer.cut)
-        self._revise = Reviser(speller, user_rules, self._cut)
+        self._revise = Reviser(judge, Editor(speller, self._cut), speller, user_rules, settings)
 
     def draft(
         self, documents: Sequence[Document], decision: Decision, options: ChangeOptions, *, pretokenized: bool
@@ -71,17 +80,15 @@ class Writer:
         self, draft: Draft, corrections: Mapping[int, Sequence[Correction]], options: ChangeOptions
     ) -> Draft:
         """Apply the corrections to each sentence, by its `id`, and the options that the user chose."""
-        decision, revisions = draft.decision, list[Revision]()
-        rewrites = draft.rewrites.copy()
+        decision, rewrites = draft.decision, draft.rewrites.copy()
         if (options.min_confidence, options.changes) != (draft.options.min_confidence, draft.options.changes):
             rewrites = self._rewrites(decision, options, pretokenized=draft.pretokenized)
         unchanged = partial(self._kept, options=ChangeOptions(changes=()), pretokenized=draft.pretokenized)
+        revisions = list(self._revise(decision, corrections, recase="case" in options.changes))
+        for key, own in groupby(revisions, key=lambda revision: id(revision.site.placed.sentence)):
+            rewrites[key] = revised(rewrites.get(key, ()), own, options, unchanged)
         for placed in decision.lattice.placed:
             key = id(placed.sentence)
-            if corrections[key]:
-                own = [*self._revise(decision, placed, corrections[key], recase="case" in options.changes)]
-                rewrites[key] = revised(rewrites.get(key, ()), own, options, unchanged)
-                revisions += own
             if (final := rewrites.get(key, [])) != draft.rewrites.get(key, []):
                 write_words(placed.sentence, final, encoded=True, language=self._language)
         return draft._replace(options=options, rewrites=rewrites, revisions=revisions)
