@@ -4,7 +4,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from verlan.corpus import Analyser, analyse_frame
-from verlan.ud.names import name_key, with_usual_capitals
+from verlan.ud.names import entity_key, with_usual_capitals
 
 JADORE = "(SENT (VN (CLS-SUJ j') (V adore)) (NP-OBJ (DET les) (NC chats)))"
 
@@ -59,11 +59,11 @@ def test_the_spellings_of_a_name_count_together(find_names):
 )
 def test_a_name_gets_its_usual_capitals(name, usual):
     assert with_usual_capitals(name, lambda word: {"psg": "PSG"}.get(word, word)) == usual
-    assert name_key(name) == name_key(usual)
+    assert entity_key(name) == entity_key(usual)
 
 
 def test_a_key_ignores_accents_and_hyphens():
-    assert name_key("Saint-Étienne") == name_key("saint etienne") != name_key("Étienne")
+    assert entity_key("Saint-Étienne") == entity_key("saint etienne") != entity_key("Étienne")
 
 
 def test_a_clitic_is_a_phrase_of_its_own_among_the_standard_words(dictate):

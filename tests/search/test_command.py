@@ -91,8 +91,9 @@ def test_a_concordance_stays_in_its_post_and_has_its_columns(search, file):
 
 
 def test_results_do_not_depend_on_batches(search, monkeypatch):
-    for rows in (100, 1):
-        monkeypatch.setattr(reading, "_PARQUET_ROWS", rows)
+    for size in (10_000, 1):
+        monkeypatch.setattr(reading, "_PARQUET_ROWS", size)
+        monkeypatch.setattr(reading, "_BATCH_CHARACTERS", size)
         for file in ("posts.parquet", "posts.jsonl"):
             found = search("{lemma:chat}", file, "--where", file=file)
             assert found == [f"{file}:2\tchats", f"{file}:4\tchat"] * 2

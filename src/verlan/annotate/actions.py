@@ -33,7 +33,7 @@ class Edit:
     """An action on a selection of words, or on a phrase. Each action reads only the fields that it needs."""
 
     revision: int
-    """The one that the annotator was looking at."""
+    """The revision of the post that the annotator was looking at."""
     action: Action
     request: Request = None
     start: int = 0
@@ -52,7 +52,7 @@ class Edit:
 class Outcome(NamedTuple):
     draft: Draft
     action: str
-    """For the history."""
+    """How the history of the post lists the edit."""
     notice: str | None = None
 
 
@@ -75,7 +75,7 @@ def perform(project: Project, user: Annotator, post: int, edit: Edit) -> str | N
 
 
 def _traces_lost(project: Project, base: versions.Version, draft: Draft) -> str | None:
-    """Said at the edit that loses them, while it is easy to undo."""
+    """A warning if the edit loses traces of an imported tree. It comes now, while it is easy to undo."""
     traced = traces.of_post(project, base.post)
     before, after = (
         Counter(traced.restore(project.projector.trees(one, typed=True)).lost if traced else ())

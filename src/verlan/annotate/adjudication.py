@@ -34,7 +34,7 @@ class Comparison:
         self._breaks = {start for start, _ in one} ^ {start for start, _ in other}
         self._phrases = {draft.characters(*node[1:3]) for draft in drafts for node in draft.phrases}
         self._roofs: dict[Extent, Node | None] = dict.fromkeys(one.keys() & other.keys())
-        """Of each sentence that either side has."""
+        """The roof of each sentence that either side has. A sentence that both have needs none."""
         for draft, sentences in zip(drafts, (one, other), strict=True):
             for extent, at in sentences.items():
                 node = None if at is None else draft.phrases[at]
@@ -47,10 +47,11 @@ class Comparison:
         found, located = [], [Located(self._unroofed(draft)[0]), *self.sides]
         for number, difference in enumerate(self.differences):
             own, *answers = (one.answer(difference) for one in located)
-            followed = answers.index(own) if own in answers else None
+            dispute = Dispute(difference, answers.index(own) if own in answers else "own")
             # The draft starts as the first side, so to follow that one is no decision in itself.
-            undecided = followed == 0 and number not in draft.settled and draft.validated < FUNCTIONS
-            found.append(Dispute(difference, "own" if followed is None else None if undecided else followed))
+            if dispute.decision == 0 and number not in draft.settled and draft.validated < FUNCTIONS:
+                dispute = Dispute(difference, None)
+            found.append(dispute)
         return found
 
     def undecided(self, draft: Draft) -> list[int]:

@@ -113,7 +113,7 @@ def _phrases(
 
 
 def _functions(sides: Sequence[Sequence[tuple[str, int, int]]], conventions: Conventions) -> list[list[Fact]]:
-    """Those of the nodes that both sides have."""
+    """Each side's function labels, on the nodes that both sides have."""
     one, other = ({(category(label), start, end) for label, start, end in nodes} for nodes in sides)
     shared = one & other
     return [

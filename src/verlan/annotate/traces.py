@@ -23,7 +23,7 @@ from verlan.tree import Bracket, Tree
 from verlan.treebank.clean import TRACE, category, without_traces
 
 KEY = "tree_with_traces"
-"""Of a sentence in JSONL, whose ``tree`` must have exactly one leaf for each token."""
+"""The key of a sentence in JSONL that keeps them, since its ``tree`` has one leaf for each token."""
 
 _INDEX = re.compile(r"(?<=.)[-=]\d+(?=[-=]|$)")
 _ROOT = -1
@@ -219,7 +219,7 @@ class _Writer:
         self.leaves: list[tuple[str, str, tuple[int, int]]] = []
         self.brackets: list[Bracket] = []
         self.open: list[tuple[int, int]] = []
-        """Of each unclosed phrase, its index in the tree without traces and its index here."""
+        """For each unclosed phrase, its index in the tree without traces and its index here."""
 
     @property
     def lowest(self) -> int:

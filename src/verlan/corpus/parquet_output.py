@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from verlan.corpus.arrow_values import schema_of, to_column
+from verlan.runtime.batching import in_batches
 
 _ROW_GROUP_BYTES = 8 << 20
 """Before compression. Readers like larger groups, but a whole one is held in memory while it is written."""
@@ -26,12 +27,6 @@ def assemble(chunks: Iterable[bytes], types: dict[str, Any], stream: IO[bytes]) 
     """Write one Parquet file. The same chunks give the same bytes."""
     options = pa.ipc.IpcReadOptions(use_threads=False)
     with pq.ParquetWriter(stream, schema_of(types), compression="zstd") as writer:
-        group, size = [], 0
-        for content in chunks:
-            group.append(pa.ipc.open_stream(content, options=options).read_all())
-            size += group[-1].nbytes
-            if size >= _ROW_GROUP_BYTES:
-                writer.write_table(pa.concat_tables(group).unify_dictionaries())
-                group, size = [], 0
-        if group:
+        tables = (pa.ipc.open_stream(content, options=options).read_all() for content in chunks)
+        for group in in_batches(tables, lambda table: table.nbytes, _ROW_GROUP_BYTES):
             writer.write_table(pa.concat_tables(group).unify_dictionaries())

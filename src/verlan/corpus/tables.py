@@ -13,7 +13,7 @@ from verlan.document.fields import STEPS, Field, Step, fields_of
 from verlan.errors import InputError
 from verlan.formats.json_objects import DIGITS
 from verlan.pipeline.layers import require
-from verlan.ud.names import name_key
+from verlan.ud.names import entity_key
 
 
 class _Table(NamedTuple):
@@ -83,7 +83,7 @@ def _entity_table(steps: Collection[Step]) -> _Table:
         for number, sentence in enumerate(document.sentences):
             entities = sentence.entities or []
             cells = [_cells(field, entities) for field in fields]
-            keys = [name_key(entity.normalized) for entity in entities]
+            keys = [entity_key(entity.normalized) for entity in entities]
             yield from zip([number] * len(entities), range(len(entities)), *cells, keys, strict=True)
 
     return _Table({"sentence": "int64", "entity": "int64"} | _types(fields) | {"key": "string"}, rows)

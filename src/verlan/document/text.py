@@ -28,3 +28,13 @@ def standard_words(sentence: Sentence, start: int, end: int) -> str:
             spelling = standard_text(tokens[run.start : run.stop])
         text += " " * (first > start and words[first].start > words[first - 1].end) + spelling
     return text
+
+
+def read_together(sentence: Sentence, word: int) -> range:
+    """The indices of the words that are read from the same tokens as this one: ``qu'`` and ``il``."""
+    words, start, end = sentence.words, word, word + 1
+    while start and words[start - 1].tokens == words[word].tokens:
+        start -= 1
+    while end < len(words) and words[end].tokens == words[word].tokens:
+        end += 1
+    return range(start, end)

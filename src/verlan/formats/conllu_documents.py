@@ -7,7 +7,7 @@ from typing import NamedTuple
 from verlan.document import Change, Document, Sentence, Token, UdWord, Word
 from verlan.document.text import standard_text
 from verlan.formats.conllu import EMPTY, ConlluSentence, Row
-from verlan.formats.iob import OUTSIDE, entities_of
+from verlan.formats.iob import OUTSIDE, tagged_entities
 from verlan.formats.layout import lay_out
 from verlan.formats.tagged import joined
 from verlan.ud.nodes import folded
@@ -99,7 +99,7 @@ def _sentence(
     if any("NER" in row.notes for row in rows):
         named = ([rows[word].notes.get("NER") or OUTSIDE for word in one.words] for one in typed)
         outermost = [next((tag for tag in own if tag != OUTSIDE), OUTSIDE) for own in named]
-        sentence.entities = entities_of(outermost, tokens, text)
+        sentence.entities = tagged_entities(outermost, tokens, text)
         for entity in sentence.entities:
             entity.normalized = standard_text(tokens[entity.tokens.start : entity.tokens.stop]) or entity.text
     return sentence

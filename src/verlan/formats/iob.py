@@ -40,7 +40,7 @@ def read_iob(path: Source, *, encoding: str = "utf-8-sig") -> Iterator[Document]
         if forms:
             if not (tokens := located(forms, text)):
                 text, tokens = lay_out((form, not _ELIDED.search(form)) for form in forms)
-            yield Document(text, [Sentence(tokens, entities=entities_of(tags, tokens, text))])
+            yield Document(text, [Sentence(tokens, entities=tagged_entities(tags, tokens, text))])
 
 
 def is_iob(lines: Sequence[str]) -> bool:
@@ -49,7 +49,7 @@ def is_iob(lines: Sequence[str]) -> bool:
     return all(row and row[1] != "o" for row in rows)
 
 
-def entities_of(tags: Sequence[str], tokens: Sequence[Token], text: str) -> list[Entity]:
+def tagged_entities(tags: Sequence[str], tokens: Sequence[Token], text: str) -> list[Entity]:
     """The entities that a tag for each token marks. An ``I`` that continues nothing begins an entity."""
     spans: list[tuple[str, range]] = []
     open_label = None

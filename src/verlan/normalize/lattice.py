@@ -104,7 +104,7 @@ class Lattice(NamedTuple):
     positions: list[Position]
     placed: list[Placed]
     flags: NDArray[np.int32]
-    """Those of each position's spelling, and those that it has in this post only."""
+    """The flags of each position: those of its spelling, and those that it has in this post only."""
     situations: NDArray[np.float32]
     """[position, `SITUATIONS`]."""
     edges: NDArray[np.int32]

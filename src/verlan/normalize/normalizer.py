@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from verlan.normalize.shortlists import Shortlists
 from verlan.normalize.speller import Speller
 from verlan.normalize.vocabulary import Vocabulary
 from verlan.normalize.write import Draft, Writer
+from verlan.runtime.batching import in_batches
 from verlan.store import Arrays, Model
 from verlan.tokenize import Tokenizer
 
@@ -88,7 +89,7 @@ class Normalizer:
             first_options = ChangeOptions() if proofread else options
             return self.write.draft(group, decision, first_options, pretokenized=pretokenized)
 
-        drafts: Iterable[Draft] = map(draft, _groups(documents, self.settings.batch_tokens))
+        drafts: Iterable[Draft] = map(draft, in_batches(documents, _positions, self.settings.batch_tokens))
         if proofread:
             written = list(drafts)
             sentences = [sentence for document in documents for sentence in document.sentences]
@@ -115,14 +116,6 @@ def _with_tokenized_forms(rules: Rules, tokenizer: Tokenizer) -> Rules:
     return rules
 
 
-def _groups(documents: Iterable[Document], size: int) -> Iterator[list[Document]]:
-    group: list[Document] = []
-    tokens = 0
-    for document in documents:
-        group.append(document)
-        tokens += 1 + sum(len(sentence.tokens) for sentence in document.sentences)
-        if tokens >= size:
-            yield group
-            group, tokens = [], 0
-    if group:
-        yield group
+def _positions(document: Document) -> int:
+    """At most one for each token, and one for the boundary of the post."""
+    return 1 + sum(len(sentence.tokens) for sentence in document.sentences)

@@ -45,7 +45,7 @@ class Draft(NamedTuple):
     options: ChangeOptions
     pretokenized: bool
     rewrites: dict[int, list[Rewrite]]
-    """Those of each sentence that has any, by the sentence's `id`."""
+    """The rewrites of each sentence that has any, by the sentence's `id`."""
     revisions: list[Revision]
 
 

@@ -29,6 +29,7 @@ from verlan.pipeline.options import STAGES, STYLES, Options, Stage, Style, check
 from verlan.pipeline.workers import ordered_map
 from verlan.projection.meta import Framed
 from verlan.projection.rules import ProjectionRules
+from verlan.runtime.batching import in_batches
 from verlan.runtime.garbage import collecting_seldom
 from verlan.store import Model, unpack_strings
 from verlan.tokenize import Tokenizer
@@ -222,7 +223,7 @@ class Pipeline:
             layers=named_layers(layers),
             change_options=change_options,
         )
-        return _one_by_one(ordered_map(analyse, _batches(texts), workers))
+        return _one_by_one(ordered_map(analyse, in_batches(texts, _cost, BATCH_CHARACTERS), workers))
 
     def batch(
         self,
@@ -324,14 +325,6 @@ def _one_by_one(batches: Iterable[list[Document]]) -> Iterator[Document]:
                 yield batch.pop()
 
 
-def _batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    size = 0
-    for text in texts:
-        batch.append(text)
-        size += 20 + (len(text) if isinstance(text, str) else 0)
-        if size >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _cost(text: object) -> int:
+    """In characters, with some for the post itself. What is not text is refused later."""
+    return 20 + (len(text) if isinstance(text, str) else 0)

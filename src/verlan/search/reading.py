@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +24,7 @@ from verlan.formats.carried import read_with_columns
 from verlan.formats.detect import detect
 from verlan.formats.files import content_suffix, source_name
 from verlan.formats.readers import document_of, tree_of
+from verlan.runtime.batching import in_batches
 from verlan.search.posts import EXACT_TOKENS, Posts
 from verlan.treebank.pattern_lexemes import storable
 
@@ -159,8 +159,7 @@ def _exact_tokens(document: Document) -> str:
 
 
 def _batched(file: Path, posts: Iterable[_Post], needs: Needs) -> Iterator[Posts]:
-    numbered = enumerate(posts, 1)
-    while batch := list(_up_to_a_batch(numbered)):
+    for batch in in_batches(enumerate(posts, 1), _cost, _BATCH_CHARACTERS):
         known = dict.fromkeys(["row", *(name for _, (_, carried) in batch for name in carried)])
         rows = [{"row": number, **carried} for number, (_, carried) in batch]
         columns = {
@@ -174,13 +173,10 @@ def _batched(file: Path, posts: Iterable[_Post], needs: Needs) -> Iterator[Posts
         )
 
 
-def _up_to_a_batch(posts: Iterator[tuple[int, _Post]]) -> Iterator[tuple[int, _Post]]:
-    characters = 0
-    for number, post in islice(posts, _PARQUET_ROWS):
-        yield number, post
-        characters += sum(len(cell or "") for cell in post[0].values())
-        if characters > _BATCH_CHARACTERS:
-            return
+def _cost(numbered: tuple[int, _Post]) -> int:
+    """In characters. An empty post costs some too, so that a run of them also ends a batch."""
+    _, (analysis, _) = numbered
+    return 64 + sum(len(cell or "") for cell in analysis.values())
 
 
 def _strings(cells: Iterable[str | None]) -> pa.Array:

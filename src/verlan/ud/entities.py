@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
 from verlan.document import Entity, Sentence
-from verlan.document.text import standard_text
+from verlan.document.text import read_together, standard_text
 from verlan.tree import Bracket
 from verlan.ud.places import Place, places_of
 
@@ -17,16 +17,16 @@ def entities_of(
     """In order, and never overlapping. A mention, a link or the like is left out, and cuts a name in two."""
     words, tokens = sentence.words, sentence.tokens
 
-    def is_foreign(word: int) -> bool:
+    def is_left_out(word: int) -> bool:
         return tokens[words[word].tokens[0]].kind in _NEVER_IN_A_NAME
 
     entities: list[Entity] = []
     for (label, start, end), confidence in sorted(
         zip_longest(brackets, confidences), key=lambda one: one[0].start
     ):
-        for foreign, group in groupby(range(start, end), key=is_foreign):
+        for left_out, group in groupby(range(start, end), key=is_left_out):
             run = list(group)
-            if foreign or not any(one.isalnum() for word in run for one in words[word].text):
+            if left_out or not any(one.isalnum() for word in run for one in words[word].text):
                 continue
             entity = _entity(sentence, text, label, run[0], run[-1])
             entity.confidence = confidence
@@ -40,24 +40,14 @@ def _entity(sentence: Sentence, text: str, label: str, first: int, last: int) ->
     start, end = _place(sentence, first)[0], _place(sentence, last)[1]
     indices = range(words[first].tokens.start, words[last].tokens.stop)
     tokens = sentence.tokens[indices.start : indices.stop]
-    if first == _sharing(sentence, first)[0] and last == _sharing(sentence, last)[-1]:
+    if first == read_together(sentence, first)[0] and last == read_together(sentence, last)[-1]:
         normalized = standard_text(tokens)
     else:  # It starts or ends inside a token, as in "dparis".
         normalized = " ".join(word.text for word in words[first : last + 1]).replace("' ", "'")
     return Entity(label, start, end, text[start:end], normalized, indices)
 
 
-def _sharing(sentence: Sentence, word: int) -> range:
-    """The words that are read from the same tokens as this one."""
-    words, start, end = sentence.words, word, word + 1
-    while start and words[start - 1].tokens == words[word].tokens:
-        start -= 1
-    while end < len(words) and words[end].tokens == words[word].tokens:
-        end += 1
-    return range(start, end)
-
-
 def _place(sentence: Sentence, word: int) -> Place:
-    sharing, run = _sharing(sentence, word), sentence.words[word].tokens
+    sharing, run = read_together(sentence, word), sentence.words[word].tokens
     texts = [sentence.words[at].text for at in sharing]
     return places_of(texts, sentence.tokens[run.start : run.stop])[word - sharing.start]

@@ -76,7 +76,7 @@ class Inflector:
         self._corrected = lru_cache(_CACHED_WORDS)(self._correct)
 
     def set_features(self, nodes: Sequence[Node]) -> None:
-        """Those that an engine gave are kept, but for what the word's form settles or UD does not accept."""
+        """An engine's features are kept, except where the word's form settles one or UD refuses it."""
         corrected, written, unknown = self._corrected, self._written, []
         for node in nodes:
             if node.feats is None:

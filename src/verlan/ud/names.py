@@ -27,7 +27,7 @@ def with_usual_capitals(name: str, cased: Callable[[str], str]) -> str:
     return _LETTERS.sub(recased, name)
 
 
-def name_key(name: str) -> str:
+def entity_key(name: str) -> str:
     """What a name's spellings have in common, whatever their capitals, accents, hyphens and spaces."""
     from verlan.languages.lexicon import without_accents  # That module loads NumPy.
 

@@ -54,7 +54,7 @@ class _Relation:
         self.name = name = without_subtype(relation)
         self.tags, self.dependents = _TAGS_OF_RELATION.get(name, _WORDS), _DEPENDENTS_OF_RELATION.get(name)
         self.if_before = _IF_BEFORE_ITS_HEAD.get(name)
-        self.is_argument = name[1:5] == "subj" or name.startswith(("obj", "obl"))
+        self.is_argument = name.startswith(("nsubj", "csubj", "obj", "obl"))
 
 
 class _Relations(dict[str, _Relation]):
@@ -101,7 +101,7 @@ def repair_tree(nodes: Sequence[Node], rules: RuleBook) -> None:
                 break
             node.attach(head.head, "dep" if relation.name == "fixed" else node.rel)
     core = [node for node in nodes if _RELATIONS[node.rel].is_argument]
-    roles = [(node.head, node.rel[0] == "o") for node in core if node.rel[:3] != "obl"]
+    roles = [(node.head, node.rel.startswith("obj")) for node in core if not node.rel.startswith("obl")]
     if len(set(roles)) < len(roles):
         for shared in {head for head, _ in roles if head}:
             _one_subject_and_object(shared)
@@ -137,8 +137,12 @@ def _relabel(node: Node, rules: RuleBook) -> None:
 
 
 def _one_subject_and_object(head: Node) -> None:
-    """Of several, the one that the engine is surest of stays, or else the nearest."""
-    subjects = [one for one in head.children if one.rel[1:5] == "subj" and not one.rel.endswith(":outer")]
+    """Of several subjects or objects, keep the one that the engine is surest of, or else the nearest."""
+    subjects = [
+        one
+        for one in head.children
+        if one.rel.startswith(("nsubj", "csubj")) and not one.rel.endswith(":outer")
+    ]
     objects = [one for one in head.children if one.rel.startswith("obj")]
     for rivals, other in ((subjects, "dislocated"), (objects, "obl")):
         if len(rivals) > 1:

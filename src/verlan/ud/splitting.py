@@ -119,14 +119,14 @@ class Splitter:
 
 
 def _spelled(parts: Sequence[_Part]) -> str:
-    """As the table lists compounds."""
+    """The spelling under which the table lists a compound."""
     words = [folded(part.contraction or part.text) for part in parts if not part.fused]
     return " ".join(words).replace("' ", "'")
 
 
 def _become(node: Node, part: _Part) -> Node:
-    """An engine that gave features also gave the tag of this part."""
-    if node.feats is None or node.upos != part.upos:
+    """Make a word into one of its parts. It keeps an engine's features only if the UPOS is the same."""
+    if node.upos != part.upos:
         node.feats = None
     node.text, node.word, node.upos, node.lemma = part.text, folded(part.text), part.upos, part.lemma
     node.tag, node.fused, node.contraction = part.tag, part.fused, part.contraction

@@ -26,7 +26,7 @@ class TagRule(Table):
     words: frozenset[str] = frozenset()
     lemmas: frozenset[str] = frozenset()
     kinds: frozenset[str] = frozenset()
-    """Of its token. A word of digits is a ``number`` whatever its token says."""
+    """The kind of its token. A word of digits is a ``number`` whatever its token says."""
     previous: frozenset[str] = frozenset()
     """The tag of the word before."""
     next: frozenset[str] = frozenset()

@@ -129,7 +129,7 @@ def _take(nodes: Sequence[Node], learned: Dependencies) -> None:
 
 
 def _ud_words(nodes: Sequence[Node], sentence: Sentence) -> list[UdWord]:
-    """The nodes are of no use afterwards."""
+    """The finished words. The nodes are unlinked on the way, so they cannot be used afterwards."""
     words, tokens = sentence.words, sentence.tokens
     result: list[UdWord] = []
     ends_by_start: dict[int, int] = {}  # The runs of several nodes that are read from the same tokens.
