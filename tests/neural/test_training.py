@@ -21,7 +21,7 @@ from verlan.grammar.settings import TrainingSettings
 from verlan.languages.lexicon import Lexicon
 from verlan.neural.arcs import head_logits
 from verlan.neural.calibration import Curve
-from verlan.neural.chart import SpanWeights, phrase_probabilities
+from verlan.neural.chart import phrase_probabilities
 from verlan.neural.heads import Example, Heads, dependencies
 from verlan.neural.heads.trees import phrase_logits
 from verlan.neural.readers import Features
@@ -176,8 +176,8 @@ def test_the_kernels_score_arcs_as_the_network_does(universal, distilled):
     inputs = model.read(Sentences.of([examples[0].request])).inputs(np.array([0]))[0]
     outputs = model.network(inputs)
     expected = dependencies.head_logits(outputs | dict(model.network.heads.matrices), inputs["real"])[0]
-    found = head_logits(*(outputs[name][0].numpy() for name in ("dependents", "governors", "reaches")))
-    assert np.allclose(found, expected, atol=1e-4)
+    vectors = [outputs[name].numpy() for name in ("dependents", "governors", "reaches")]
+    assert np.allclose(head_logits(*vectors, np.array([5]))[0], expected, atol=1e-4)
 
 
 def test_a_head_gets_no_gradient_from_examples_that_lack_its_layer(examples):
@@ -241,11 +241,12 @@ def test_the_kernels_score_spans_as_the_network_does_whatever_the_padding(exampl
     layers, corpus = model.network.heads, model.read(Sentences.of(one.request for one in examples))
     layers.matrices["widths"].normal_()
     padded = phrase_logits(model.network(corpus.inputs(np.arange(10))[0]) | dict(layers.matrices)).sigmoid()
-    weights = SpanWeights(*(layers.arrays()[name] for name in SpanWeights._fields))
+    weights = [layers.arrays()[name] for name in ("widths", "phrase")]
     for number in range(10):
         alone, length = model.network(corpus.inputs(np.array([number]))[0]), len(examples[number].gold.tree)
-        found = phrase_probabilities(alone["openings"][0].numpy(), alone["closings"][0].numpy(), weights)
-        assert np.allclose(found, padded[number, :length, :length].triu(), atol=1e-5)
+        ends = alone["openings"].numpy(), alone["closings"].numpy()
+        found, _ = phrase_probabilities(*ends, np.array([length]), *weights)
+        assert np.allclose(np.triu(found[0]), padded[number, :length, :length].triu(), atol=1e-5)
 
 
 @pytest.mark.parametrize(
