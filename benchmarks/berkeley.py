@@ -13,9 +13,8 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import verlan
 from benchmarks.arguments import parser_for
-from benchmarks.sets import SENTENCE, TRAINING, TREEBANKS, Rows, table, trees, write_lines
+from benchmarks.sets import TRAINING, TREEBANKS, Rows, table, trees, write_lines
 from benchmarks.timing import one_core, seconds
 from verlan.engine import Request
 from verlan.evaluate.parseval import Conventions, score_trees
@@ -74,15 +73,6 @@ def parse_verlan(product: Product, gold: Sequence[Tree]) -> tuple[list[Tree], fl
     return found, elapsed
 
 
-def parse_shipped(lang: str, gold: Sequence[Tree]) -> tuple[list[Tree], float]:
-    """By the whole default pipeline, normaliser included."""
-    nlp, found = verlan.load(lang), []
-    nlp(SENTENCE[lang])
-    documents = nlp.pipe(list(map(token_line, gold)), tokenized=True)
-    elapsed = seconds(lambda: found.extend(document.sentences[0].tree for document in documents))
-    return found, elapsed
-
-
 def rows(options: argparse.Namespace, lang: str) -> Rows:
     name, cycles = SETUPS[lang]
     training, gold = (
@@ -114,10 +104,7 @@ def rows(options: argparse.Namespace, lang: str) -> Rows:
             f"{own:,.1f} s",
             f"{their_training / own:.0f}×",
         )
-        yield f"Verlan, {lang}, {size} grammar(s)", score_trees(gold, parsed, conventions).f1, *speeds
-    parsed, time = parse_shipped(lang, gold)
-    speeds = f"{tokens / time:,.0f}", f"{their_time / time:.1f}×", None, None
-    yield f"Verlan, {lang}, as shipped", score_trees(gold, parsed, conventions).f1, *speeds
+        yield f"Verlan, {lang}, product of {size}", score_trees(gold, parsed, conventions).f1, *speeds
 
 
 def main() -> None:

@@ -39,7 +39,8 @@ def samples(options: Namespace, lang: str) -> list[list[Tree]]:
 
 
 def beside(ours: Cost, name: str | None = None, theirs: Cost | None = None) -> Sequence[object]:
-    return ours, name, theirs, theirs and f"{theirs.seconds / ours.seconds:.2g}×"
+    peer = (*theirs.cells, f"{theirs.seconds / ours.seconds:.2g}×") if theirs else (None,) * 3
+    return *ours.cells, name, *peer
 
 
 def evaluate(options: Namespace, lang: str, folder: Path) -> Rows:
@@ -107,7 +108,8 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[1, 1000, 100_000])
     options = parser.parse_args()
     one_core()
-    table(["Command", "Language", "Input", "Size", "Verlan", "Peer", "Its cost", "Our speed"], rows(options))
+    header = ["Command", "Language", "Input", "Size", "Seconds", "Peak MB"]
+    table([*header, "Peer", "Its seconds", "Its peak MB", "Our speed"], rows(options))
 
 
 if __name__ == "__main__":

@@ -45,13 +45,14 @@ def to_parquet(options: Namespace, lang: str, source: Path, name: str, *more: ob
 def sizes(options: Namespace, lang: str, folder: Path) -> Rows:
     for size in options.sizes:
         texts = posts(options.data_dir, lang, size)
+        words = sum(len(text.split()) for text in texts)
         command = to_parquet(options, lang, write_csv(folder / f"{size}.csv", texts), "one", "--workers", 1)
         commands = {f"`{options.stage}`": command}
         if model := spacy_model(options, lang):
             commands["spaCy md, to text"] = [*SPACY_PARSE, model, write_lines(folder / "posts.txt", texts)]
         for name, command in commands.items():
             cost = cost_of(command)
-            yield lang, name, size, sum(len(text.split()) for text in texts), cost, round(size / cost.seconds)
+            yield lang, name, size, words, *cost.cells, round(size / cost.seconds)
 
 
 def workers(options: Namespace, lang: str, folder: Path) -> Rows:
@@ -62,37 +63,36 @@ def workers(options: Namespace, lang: str, folder: Path) -> Rows:
     def command(source: Path, name: str, *more: object) -> list[object]:
         return to_parquet(options, lang, source, name, *more)
 
-    def row(
-        name: str, cost: Cost, yardstick: Cost | None = None, target: str | None = None
-    ) -> Sequence[object]:
+    def row(name: str, cost: Cost, yardstick: Cost | None = None) -> Sequence[object]:
         share = yardstick and f"{yardstick.seconds / cost.seconds:.0%}"
-        return lang, name, round(size / cost.seconds), share, target
+        return lang, name, round(size / cost.seconds), share
 
     bare = cost_of([*PYTHON, _BARE, lang, options.stage, options.engine or "", source])
     yield row(f"Bare `nlp.pipe`, `{options.stage}`, {size:,} posts", bare)
-    yield row(
-        "CSV to Parquet, one process", cost_of(command(source, "one", "--workers", 1)), bare, "90% of bare"
-    )
+    yield row("CSV to Parquet, one process", cost_of(command(source, "one", "--workers", 1)), bare)
     apart = cost_of(*(command(half, "apart", "--workers", 1) for half in halves))
     yield row("Two independent processes", apart)
-    yield row("`--workers 2`", cost_of(command(source, "two", "--workers", 2)), apart, "85% of those")
+    yield row("`--workers 2`", cost_of(command(source, "two", "--workers", 2)), apart)
     with loopback_cluster(folder) as client:
         dask = ["--scheduler", client.scheduler.address, "--partition-rows", max(1, size // _PARTITIONS)]
         cost = cost_of(command(source, "dask", *dask))
-    yield row("Two Dask workers, models not yet loaded", cost, apart, "85% of those")
+    yield row("Two Dask workers, models not yet loaded", cost, apart)
 
 
 def language(options: Namespace, lang: str, folder: Path) -> Rows:
     """On every second tweet; the identifier's settings were chosen on the others. A few are truly foreign."""
     identify, sample = Identifier(sorted(LANGUAGES)), islice(tweets(options.data_dir, lang), 1, None, 2)
     found = [identify(tweet) for tweet in sample if len(tweet.split()) >= 5]
-    yield lang, len(found), f"{found.count(lang) / len(found):.1%}", "95%"
+    yield lang, len(found), f"{found.count(lang) / len(found):.1%}"
 
 
 TABLES = {
-    "sizes": (sizes, ["CSV to Parquet, one process", "Posts", "Words", "Cost", "Posts a second"]),
-    "workers": (workers, ["Run", "Posts a second", "Share", "Target"]),
-    "language": (language, ["Tweets of five words or more", "Found by `--lang auto`", "Target"]),
+    "sizes": (
+        sizes,
+        ["CSV to Parquet, one process", "Posts", "Words", "Seconds", "Peak MB", "Posts a second"],
+    ),
+    "workers": (workers, ["Run", "Posts a second", "Share"]),
+    "language": (language, ["Tweets of five words or more", "Found by `--lang auto`"]),
 }
 
 

@@ -6,13 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.arguments import parser_for
-from benchmarks.peers import spacy_seconds
 from benchmarks.sets import UNIVERSAL, table
 from benchmarks.timing import one_core, seconds
 from verlan.engine import Request
 from verlan.formats.brackets import read_trees
 from verlan.formats.conllu import EMPTY, Row, read_conllu
-from verlan.languages.lexicon import Lexicon, without_accents
+from verlan.languages.lexicon import without_accents
 from verlan.store import Model
 from verlan.tagger import Tagger
 from verlan.tree import Tree, split_label
@@ -47,7 +46,7 @@ def lemma_accuracy(tagger: Tagger, sentences: Sequence[Sequence[Row]]) -> float:
     return 100 * sum(right) / len(right)
 
 
-def measure(data_dir: Path, language: str, split: str, spacy_model: Path | None) -> dict[str, str]:
+def measure(data_dir: Path, language: str, split: str) -> dict[str, str]:
     """One column of the table."""
     french = language == "fr"
     sentences = list(read_conllu(data_dir / UNIVERSAL[language].format(split=split)))
@@ -66,31 +65,24 @@ def measure(data_dir: Path, language: str, split: str, spacy_model: Path | None)
         fresh = Tagger.load(model)
         return words / seconds(lambda: [fresh.tag(batch) for batch in batches])
 
-    batched = rate([requests])
-    column = {
+    return {
         "Tag accuracy": f"{accuracy:.2f}",
         "The same in lower case, without accents or final mark": (
             f"{accuracy_and_calibration(tagger, [careless(tree) for tree in trees])[0]:.2f}"
         ),
         "Calibration error, points": f"{calibration:.2f}",
         "Lemma accuracy, from predicted tags": f"{lemma_accuracy(tagger, rows):.2f}",
-        "Words a second, from empty caches": f"{batched:,.0f}",
+        "Words a second, from empty caches": f"{rate([requests]):,.0f}",
         "The same, one sentence a call": f"{rate([[request] for request in requests]):,.0f}",
-        "Loading the lexicon, s": f"{seconds(lambda: Lexicon.load(model)):.3f}",
-        "Loading the tagger with its lexicon and clusters, s": f"{seconds(lambda: Tagger.load(model)):.3f}",
     }
-    if spacy_model:
-        peer = words / spacy_seconds(spacy_model, [sentence.text for sentence in sentences])
-        column["Speed against spaCy's md pipeline"] = f"{batched / peer:.1f}×"
-    return column
 
 
 def main() -> None:
-    options = parser_for(__doc__, "split", "spacy-fr", "spacy-en").parse_args()
+    options = parser_for(__doc__, "split").parse_args()
     one_core()
-    french = measure(options.data_dir, "fr", options.split, options.spacy_fr)
-    english = measure(options.data_dir, "en", options.split, options.spacy_en)
-    rows = ((name, french.get(name), english.get(name)) for name in french | english)
+    french = measure(options.data_dir, "fr", options.split)
+    english = measure(options.data_dir, "en", options.split)
+    rows = ((name, french[name], english[name]) for name in french)
     table(["Measure", f"Sequoia {options.split}", f"EWT {options.split}"], rows)
 
 

@@ -32,8 +32,10 @@ class Cost(NamedTuple):
     processor_seconds: float
     megabytes: float
 
-    def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+    @property
+    def cells(self) -> tuple[float, int]:
+        """The seconds and the peak memory, for a table."""
+        return self.seconds, round(self.megabytes)
 
 
 def one_core() -> None:

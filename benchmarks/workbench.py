@@ -24,8 +24,6 @@ from verlan.annotate.project import Project
 SENTENCES = 50_000
 SAMPLE = 1000
 VISITS = 200
-TARGETS = {"Open a post": 100, "Save an edit": 100, "Re-parse": 100}
-"""Medians, in milliseconds."""
 
 
 def build(path: Path, data_dir: Path, language: str) -> tuple[int, int]:
@@ -92,10 +90,8 @@ def main() -> None:
             title = f"{sentences:,} sentences in {count:,} posts, {path.stat().st_size / 2**20:.0f} MB"
             with serving("annotate", "serve", path) as server, server.connect() as connection:
                 times = work(connection, server.key, count)
-        rows = (
-            (name, median(own), quantiles(own, n=20)[-1], TARGETS.get(name)) for name, own in times.items()
-        )
-        table(["Request", "Median (ms)", "95th percentile", "Target"], rows, title)
+        rows = ((name, median(own), quantiles(own, n=20)[-1]) for name, own in times.items())
+        table(["Request", "Median (ms)", "95th percentile"], rows, title)
 
 
 if __name__ == "__main__":
