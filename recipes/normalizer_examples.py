@@ -10,7 +10,7 @@ import numpy as np
 from recipes.labels import LabelledPost, Span, rewritten
 from recipes.normalizer_choices import Choices, choices_of, training_proposer
 from recipes.normalizer_noise import NoiseModel
-from recipes.normalizer_posts import Labelled, Post, as_post, seen_pairs
+from recipes.normalizer_posts import Labelled, Post, as_post, deferring, seen_pairs
 from recipes.normalizer_sources import Options
 from recipes.normalizer_texts import Texts
 from recipes.writing_errors import WritingErrors, moved
@@ -58,8 +58,9 @@ class Examples:
 
     def real_posts(self, labelled: Sequence[LabelledPost]) -> RealPosts:
         own = (self._with_sure_elisions(as_post(post, self.tokenizer)) for post in labelled)
-        annotated = self._options.annotated_posts(self.tokenizer)
-        return RealPosts(list(map(self._vetted, annotated)), list(map(self._vetted, own)))
+        annotated = list(map(self._vetted, self._options.annotated_posts(self.tokenizer)))
+        vetted = list(map(self._vetted, own))
+        return RealPosts(annotated, deferring(vetted, annotated) if self._options.labels_defer else vetted)
 
     def real(self, real: RealPosts) -> Iterator[Choices]:
         options = self._options

@@ -16,6 +16,8 @@ from verlan.training.spelling import spellings_for
 
 _FEWEST_FOR_PHRASE = 2
 """A change to two tokens at once is only looked for again if it was seen so often."""
+_FEWEST_FOR_HABIT = 2
+"""A reading that was seen less often may be a slip of the labels."""
 
 
 class Labelled(NamedTuple):
@@ -101,6 +103,21 @@ def _readings(post: Post) -> Iterator[tuple[str, str]]:
             and "_" not in typed
         ):
             yield typed, tokens[0].standard
+
+
+def deferring(posts: Sequence[Post], others: Sequence[Post]) -> list[Post]:
+    """Without the labels of the spellings that the `others` usually read in another way."""
+    own, theirs = _usual_readings(posts), _usual_readings(others)
+    disputed = {typed for typed, standard in own.items() if theirs.get(typed, standard) != standard}
+    return [
+        [token._replace(standard=None) if lookup_key(token.typed) in disputed else token for token in post]
+        for post in posts
+    ]
+
+
+def _usual_readings(posts: Sequence[Post]) -> dict[str, str]:
+    counts = Counter(reading for post in posts for reading in _readings(post))
+    return dict(reading for reading, count in reversed(counts.most_common()) if count >= _FEWEST_FOR_HABIT)
 
 
 def seen_pairs(posts: Sequence[Post], vocabulary: Vocabulary, rules: Rules) -> dict[str, dict[str, int]]:

@@ -67,6 +67,8 @@ class Options(Table, kw_only=True):
     labelled: list[Corpus]
     """The raw corpora that hold their posts."""
     labels_trust: Trust
+    labels_defer: bool = False
+    """Whether the `annotated` posts set the convention for a spelling that the two read differently."""
     edited: list[Corpus]
     """CoNLL-U treebanks, with the few errors that they mark."""
     whole_contractions: bool = False

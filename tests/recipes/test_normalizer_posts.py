@@ -3,7 +3,7 @@
 import pytest
 
 from recipes.labels import LabelledPost, located_edits
-from recipes.normalizer_posts import as_labelled_post, as_post, seen_pairs
+from recipes.normalizer_posts import as_labelled_post, as_post, deferring, seen_pairs
 from verlan.languages import load_language
 from verlan.tokenize import Tokenizer
 
@@ -35,3 +35,8 @@ def test_a_pair_of_words_is_counted_where_it_was_right_too(fr):
     seen = seen_pairs(posts, fr.normalizer.vocabulary, fr.normalizer.speller.rules)
     assert (seen["peut être"], seen["sa"]) == ({"peut-être": 2, "peut être": 1}, {"ça": 2})
     assert "sur tout" not in seen
+
+
+def test_labels_give_way_where_another_set_has_another_convention():
+    own, others = post_of("en", "k c u", "k=>ok", "c=>see", "u=>you"), post_of("en", "k u", "u=>you")
+    assert [token.standard for token in deferring([own] * 2, [others] * 2)[0]] == [None, "see", "you"]
