@@ -5,6 +5,7 @@ import hashlib
 import subprocess
 from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import verlan
@@ -67,4 +68,4 @@ def commit() -> str:
     try:
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
     except (OSError, subprocess.CalledProcessError):
-        return f"unknown (Verlan {verlan.__version__}, outside a git repository)"
+        return f"unknown (Verlan {version('verlan')}, outside a git repository)"
