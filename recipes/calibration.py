@@ -8,7 +8,7 @@ from verlan.neural.settings import PART
 from verlan.projection.register import POST_ODDS
 from verlan.training.calibration import calibrate
 
-TAUGHT_BY = ("neural",)
+TAUGHT_BY = ("neural", "merging")
 
 
 class Options(Table):

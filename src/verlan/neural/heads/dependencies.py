@@ -85,11 +85,11 @@ class DependencyHead(Head):
         heads, relations = numbers.unbind(-1)
         return heads, heads.clamp(min=0), relations
 
-    def soft_targets(self, teacher: Tensors, real: Tensor) -> Sequence[Tensor]:
+    def soft_targets(self, teacher: Tensors, real: Tensor, temperature: float) -> Sequence[Tensor]:
         """Relations are taught on each word's likeliest arc."""
-        heads = softened(head_logits(teacher, real))
+        heads = softened(head_logits(teacher, real), temperature)
         likeliest = heads.argmax(dim=-1)
-        return heads, likeliest, softened(_relation_logits(teacher, likeliest))
+        return heads, likeliest, softened(_relation_logits(teacher, likeliest), temperature)
 
     def loss(self, own: Tensors, real: Tensor, targets: Sequence[Tensor]) -> Tensor:
         heads, labelled, relations = targets

@@ -59,8 +59,8 @@ class EntityHead(Head):
                 rows[start:end] = [(self.entity_types.index(label) * _PLACES + place,) for place in places]
         return rows
 
-    def soft_targets(self, teacher: Tensors, real: Tensor) -> Sequence[Tensor]:
-        return [softened(teacher["entities"])]
+    def soft_targets(self, teacher: Tensors, real: Tensor, temperature: float) -> Sequence[Tensor]:
+        return [softened(teacher["entities"], temperature)]
 
     def loss(self, own: Tensors, real: Tensor, targets: Sequence[Tensor]) -> Tensor:
         return cross_entropy(own["entities"], targets[0], real)

@@ -49,9 +49,6 @@ class Run(NamedTuple):
 
 Decode = Callable[[Run], Findings]
 
-TEMPERATURE = 1.5
-"""A fine-tuned teacher is too sure of itself. Softened, it also tells which readings come second."""
-
 
 class Example(NamedTuple):
     """A request and its right analysis, which may have any subset of layers."""
@@ -127,7 +124,7 @@ class Head(ABC):
         return numbers.unbind(-1)
 
     @abstractmethod
-    def soft_targets(self, teacher: Tensors, real: Tensor) -> Sequence[Tensor]:
+    def soft_targets(self, teacher: Tensors, real: Tensor, temperature: float) -> Sequence[Tensor]:
         """The targets of `loss`, from the probabilities of a teacher with the same labels."""
 
     @abstractmethod
@@ -138,9 +135,9 @@ class Head(ABC):
     def decoder(self, decoding: Decoding) -> Decode: ...
 
 
-def softened(logits: Tensor) -> Tensor:
+def softened(logits: Tensor, temperature: float) -> Tensor:
     """A teacher's probabilities, as a target."""
-    return (logits.float() / TEMPERATURE).softmax(dim=-1)
+    return (logits.float() / temperature).softmax(dim=-1)
 
 
 def cross_entropy(logits: Tensor, target: Tensor, weights: Tensor) -> Tensor:

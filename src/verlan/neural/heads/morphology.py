@@ -49,8 +49,8 @@ class MorphologyHead(Head):
     def numbers(self, gold: Analysis, length: int) -> list[tuple[int, int]]:
         return [self.classes.numbers(label) if label else (-1, -1) for label in _labels(gold)]
 
-    def soft_targets(self, teacher: Tensors, real: Tensor) -> Sequence[Tensor]:
-        return softened(teacher["upos"]), softened(teacher["feats"])
+    def soft_targets(self, teacher: Tensors, real: Tensor, temperature: float) -> Sequence[Tensor]:
+        return softened(teacher["upos"], temperature), softened(teacher["feats"], temperature)
 
     def loss(self, own: Tensors, real: Tensor, targets: Sequence[Tensor]) -> Tensor:
         upos, features = targets

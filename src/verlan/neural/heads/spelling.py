@@ -58,8 +58,8 @@ class SpellingHead(Head):
         edits = {one.word: one.edit for one in gold.corrections or ()}
         return [(self._numbers.get(edits.get(word, KEEP), -1),) for word in range(length)]
 
-    def soft_targets(self, teacher: Tensors, real: Tensor) -> Sequence[Tensor]:
-        return [softened(teacher["edits"])]
+    def soft_targets(self, teacher: Tensors, real: Tensor, temperature: float) -> Sequence[Tensor]:
+        return [softened(teacher["edits"], temperature)]
 
     def loss(self, own: Tensors, real: Tensor, targets: Sequence[Tensor]) -> Tensor:
         return cross_entropy(own["edits"], targets[0], real)

@@ -52,8 +52,8 @@ class TagHead(Head):
         pairs = map(self.classes.numbers, gold.tagged.tags)
         return [(tag, function if gold.tagged.brackets else -1) for tag, function in pairs]
 
-    def soft_targets(self, teacher: Tensors, real: Tensor) -> Sequence[Tensor]:
-        return softened(teacher["tags"]), softened(teacher["tag_functions"])
+    def soft_targets(self, teacher: Tensors, real: Tensor, temperature: float) -> Sequence[Tensor]:
+        return softened(teacher["tags"], temperature), softened(teacher["tag_functions"], temperature)
 
     def loss(self, own: Tensors, real: Tensor, targets: Sequence[Tensor]) -> Tensor:
         tags, functions = targets

@@ -20,7 +20,6 @@ from verlan.neural import chart
 from verlan.neural.classes import Classes, with_common
 from verlan.neural.classifiers import FREE, Integers, PairClassifier, choose, options_of
 from verlan.neural.heads.head import (
-    TEMPERATURE,
     Decode,
     Decoding,
     Findings,
@@ -104,12 +103,13 @@ class TreeHead(Head):
         )
         return phrases.unflatten(1, (length, length)), firsts, lasts, weights, categories, functions
 
-    def soft_targets(self, teacher: Tensors, real: Tensor) -> Sequence[Tensor]:
+    def soft_targets(self, teacher: Tensors, real: Tensor, temperature: float) -> Sequence[Tensor]:
         """Labels are taught on the teacher's likeliest spans, each weighted by its probability."""
-        phrases, length = (phrase_logits(teacher) / TEMPERATURE).sigmoid() * _spans(real), real.shape[1]
+        phrases, length = (phrase_logits(teacher) / temperature).sigmoid() * _spans(real), real.shape[1]
         weights, cells = phrases.flatten(1).topk(min(length + 3, length * length))
         firsts, lasts = cells // length, cells % length
-        return phrases, firsts, lasts, weights, *map(softened, _label_logits(teacher, firsts, lasts))
+        labels = (softened(logits, temperature) for logits in _label_logits(teacher, firsts, lasts))
+        return phrases, firsts, lasts, weights, *labels
 
     def loss(self, own: Tensors, real: Tensor, targets: Sequence[Tensor]) -> Tensor:
         phrases, firsts, lasts, weights, categories, functions = targets

@@ -43,6 +43,8 @@ class Lesson(NamedTuple):
     """For each word of the text, at two bytes a unit."""
     imitation: float = 1.5
     """The weight of those vectors as a target, beside the answers of the heads."""
+    temperature: float = 1.5
+    """A fine-tuned teacher is too sure of itself. Softened, it also tells which readings come second."""
 
 
 @torch.no_grad()
@@ -90,7 +92,7 @@ def imitation(student: TorchModel, text: Sentences, lessons: Sequence[Lesson]) -
         real, wanted = inputs["real"], [lesson.vectors[places].float() for lesson in lessons]
         with torch.no_grad():
             targets = {
-                head.name: head.soft_targets(lesson.layers.of(head, vectors), real)
+                head.name: head.soft_targets(lesson.layers.of(head, vectors), real, lesson.temperature)
                 for lesson, vectors in zip(lessons, wanted, strict=True)
                 for head in lesson.heads
             }
