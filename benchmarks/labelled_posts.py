@@ -29,7 +29,7 @@ def scored(normalizer: Normalizer, pairs: Sequence[Pair]) -> Outcome:
 
 
 def rows(stages: Stages, data: Path) -> Rows:
-    sets = [(post.text, post.standard) for post in stages.dev], spelling_sets.fsmb(data, "dev")
+    sets = spelling_sets.pairs_of(stages.dev), spelling_sets.fsmb(data, "dev")
     made_up = stages.made_up(stages.learned[: SIZES[0]])
     for posts in (stages.learned[:size] for size in SIZES):
         normalizer = Normalizer(stages.language, stages.tokenizer, stages.trained(posts, made_up))

@@ -7,7 +7,15 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from recipes.labels import LABELS, SKIP, labelled_posts, learned_and_dev, located_edits, rewritten
+from recipes.labels import (
+    LABELS,
+    SKIP,
+    LabelledPost,
+    labelled_posts,
+    learned_and_dev,
+    located_edits,
+    rewritten,
+)
 from verlan.evaluate.normalization import word_errors
 from verlan.formats.brackets import read_trees
 from verlan.formats.files import read_lines
@@ -53,4 +61,9 @@ def labelled(data: Path, code: str, split: str) -> list[Pair]:
     """The project's labelled posts. For dev, `data` must be the raw text as a build has cleaned it."""
     files = sorted(data.glob(f"{code}/raw/*"))
     posts = labelled_posts(files, LABELS / code, "train" if split == "dev" else split)
-    return [(post.text, post.standard) for post in (learned_and_dev(posts)[1] if split == "dev" else posts)]
+    return pairs_of(learned_and_dev(posts)[1] if split == "dev" else posts)
+
+
+def pairs_of(posts: Iterable[LabelledPost]) -> list[Pair]:
+    """HTML entities are decoded, since the labels leave them and they are no errors of spelling."""
+    return [(html.unescape(post.text), html.unescape(post.standard)) for post in posts]

@@ -96,3 +96,13 @@ def test_styled_letters_are_read_as_plain_ones(read):
 def test_long_repeats_are_searched_in_linear_time(read, unit):
     """Long enough that quadratic time would stall the suite."""
     assert read("en", unit * 3_000).normalized
+
+
+def test_the_verb_of_y_a_keeps_its_spelling(read):
+    assert read("fr", "quand y’a ta mère", min_confidence=0).normalized.endswith("a ta mère")
+
+
+def test_a_seen_pair_that_gives_back_what_was_typed_is_no_reading(load, monkeypatch):
+    speller = load("fr").speller
+    monkeypatch.setattr(speller, "seen", {"c' est": {"c'est": 3, "ces": 2}})
+    assert list(speller(("c'", "est"))) == ["ces"]

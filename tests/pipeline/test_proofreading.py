@@ -6,7 +6,6 @@ import verlan
 from verlan.engine import Correction
 from verlan.engine.edits import UNDO
 from verlan.normalize.settings import ProofreadingSettings
-from verlan.pipeline import first_pass
 
 
 class Proofreading:
@@ -145,11 +144,13 @@ def test_a_users_rule_wins_over_a_correction(load, tmp_path):
     assert nlp("le matou et le chien").normalized == "le chat et un chien"
 
 
-@pytest.mark.parametrize(("reread", "again"), [(True, ["le chats dort"]), (False, [])])
-def test_only_a_corrected_sentence_is_read_again(load, monkeypatch, reread, again):
-    monkeypatch.setattr(first_pass, "REREAD_CORRECTED", reread)
-    nlp = load({"chat": {">s": 0.9}, "beaucoup": {UNDO: 0.1}})
+@pytest.mark.parametrize(
+    ("edit", "word", "again"),
+    [(">s", "chats", []), ("Aa", "Chat", []), ("t>ntons", "chantons", ["le chantons dort"])],
+)
+def test_a_sentence_is_read_again_only_if_a_corrected_word_cannot_keep_its_tag(load, edit, word, again):
+    nlp = load({"chat": {edit: 0.9}, "beaucoup": {UNDO: 0.1}})
     corrected, _ = nlp.batch(["le chat dort", "bcp de pain"])
     assert nlp.engine.read == ["le chat dort", "beaucoup de pain", *again]
     assert corrected.sentences[0].tree.leaves == ("le", "chat", "dort")
-    assert [word.text for word in corrected.sentences[0].ud_words] == ["le", "chats", "dort"]
+    assert [one.text for one in corrected.sentences[0].ud_words] == ["le", word, "dort"]

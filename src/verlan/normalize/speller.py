@@ -89,7 +89,8 @@ class Speller:
                 for text in [text for text in found if text not in listed and text.isalpha()]:
                     if self.vocabulary.facts(text).frequency < facts.frequency:
                         del found[text]
-        found.pop(typed, None)
+        for as_typed in (typed, self.orthography.join([*phrase])):
+            found.pop(as_typed, None)
         return {text: sources for text, sources in found.items() if not self.orthography.has_slur(text)}
 
     def _guess(self, typed: str, facts: Facts, found: Readings) -> None:

@@ -43,7 +43,7 @@ class Annotator:
         standard_name: Callable[[str], str],
     ) -> None:
         self._standard_name = standard_name
-        self._model, self._engine, self._options = model, engine, options
+        self._model, self._engine, self._lexicon, self._options = model, engine, lexicon, options
         language = load_language(model.language)
         self._language, self._styles = language.name, Styles(language)
         self._projection = ProjectionRules.of(language)
@@ -56,7 +56,7 @@ class Annotator:
 
     def first_pass(self, layers: Layers) -> FirstPass:
         """What `fill` needs for these layers. The normaliser may proofread with it beforehand."""
-        return FirstPass(self._engine, self._projection, self._of_engine(layers))
+        return FirstPass(self._engine, self._projection, self._lexicon, self._of_engine(layers))
 
     def fill(self, placed: Sequence[tuple[Sentence, str]], layers: Layers, first_pass: FirstPass) -> None:
         """Add layers to sentences, each of which comes with the text of its post."""

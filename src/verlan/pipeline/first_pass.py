@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from verlan.document import Sentence, Word
 from verlan.engine import Analysis, Correction, Engine
 from verlan.pipeline.layers import Layers
 from verlan.projection.meta import Framed, narrowest
 from verlan.projection.rules import ProjectionRules
+from verlan.tree import split_label
+
+if TYPE_CHECKING:
+    from verlan.languages.lexicon import Lexicon
 
 BATCH_SENTENCES = 4096
-
-REREAD_CORRECTED = True
-"""Whether a corrected sentence is encoded again. One whose number of words has changed always is."""
 
 
 class _Earlier(NamedTuple):
@@ -24,13 +25,13 @@ class _Earlier(NamedTuple):
 
 
 class FirstPass:
-    """Analyses sentences without their meta-text. One that was proofread and not changed costs nothing more.
+    """Analyses sentences without their meta-text. One that was proofread is seldom encoded again.
 
     What the engine reads does not depend on `layers`, and so neither do its corrections.
     """
 
-    def __init__(self, engine: Engine, rules: ProjectionRules, layers: Layers) -> None:
-        self._engine, self._rules, self.layers = engine, rules, layers
+    def __init__(self, engine: Engine, rules: ProjectionRules, lexicon: Lexicon, layers: Layers) -> None:
+        self._engine, self._rules, self._lexicon, self.layers = engine, rules, lexicon, layers
         self._earlier: dict[int, _Earlier] = {}
 
     def proofread(self, sentences: Sequence[Sentence]) -> list[Sequence[Correction]]:
@@ -58,7 +59,21 @@ class FirstPass:
         if earlier and earlier.words is sentence.words:
             return earlier.framed, earlier.analysis
         framed = narrowest(sentence, self._rules)
-        if earlier is None or framed.typed != earlier.framed.typed:
-            return framed, None
-        holds = framed == earlier.framed or (not REREAD_CORRECTED and framed[2:] == earlier.framed[2:])
-        return framed, earlier.analysis if holds else None
+        return framed, earlier.analysis if earlier and self._holds(earlier, framed) else None
+
+    def _holds(self, earlier: _Earlier, framed: Framed) -> bool:
+        """Whether each corrected word has only changed case, or can have the tag that was found for it.
+
+        The encoder that corrected a word has mostly analysed it as corrected: encoding such a sentence again
+        takes time and gains no accuracy.
+        """
+        if framed[1:] != earlier.framed[1:]:
+            return False
+        tree, words = (
+            earlier.analysis.tree,
+            zip(earlier.framed.request.words, framed.request.words, strict=True),
+        )
+        return all(
+            old.lower() == new.lower() or (tree and split_label(tree.tags[at])[0] in self._lexicon.tags(new))
+            for at, (old, new) in enumerate(words)
+        )
