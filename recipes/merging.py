@@ -18,6 +18,7 @@ from verlan.neural.training.distillation import imitation, lesson_of
 from verlan.neural.training.model import TorchModel
 from verlan.neural.training.optimise import use_threads
 from verlan.neural.training.saving import restored
+from verlan.neural.training.supervision import supervision
 from verlan.store import Model, unpack_strings
 from verlan.training.trainer import Trainer
 from verlan.training.workspace import silent
@@ -30,6 +31,8 @@ class Options(Table, kw_only=True):
     passes: dict[str, float]
     """The share of each group of examples whose sentences are read. Their gold labels are not used."""
     raw_share: float
+    gold: dict[str, float] = {}
+    """Groups that are learned from their labels, such as those on which the earlier model is wrong."""
     new_weights: float = 0.7
     """The share of the new encoder in the mean."""
     schedule: Schedule
@@ -62,7 +65,10 @@ def build(job: Job, options: Options) -> None:
     _average(
         student, before, [*kept.outputs(student.shape), *kept.matrices(student.shape)], options.new_weights
     )
-    trainer.optimised(student, [imitation(student, text, lessons)], options.schedule)
+    objectives = [imitation(student, text, lessons)]
+    if options.gold:
+        objectives.append(supervision(student, material.mixed(options.gold)))
+    trainer.optimised(student, objectives, options.schedule)
     trainer.write(
         student, job.credits, typical=raw[:5_000], vocabulary=unpack_strings(new.read(PART)["words"])
     )
