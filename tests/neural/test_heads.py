@@ -9,7 +9,7 @@ from verlan.engine import Analysis, Correction, Dependencies, Morphology, Reques
 from verlan.engine.edits import edit_between, edited
 from verlan.engine.pieces import join_pieces
 from verlan.neural.arcs import best_heads
-from verlan.neural.heads.entities import EntityHead, best_entities
+from verlan.neural.heads.entities import OUTSIDE_PENALTY, EntityHead, best_entities
 from verlan.tree import Bracket
 
 
@@ -49,7 +49,7 @@ def test_the_best_entities_are_those_of_the_best_sequence_of_classes(length):
     every = list(segmentations(0, length, head.entity_types))
     classes = np.array([head.numbers(Analysis(entities=one), length) for one in every])[..., 0]
     for logits in np.random.default_rng(length).normal(size=(50, length, 9)).astype(np.float32):
-        best = logits[np.arange(length), classes].sum(axis=1).argmax()
+        best = (logits[np.arange(length), classes] - OUTSIDE_PENALTY * (classes == 0)).sum(axis=1).argmax()
         spans, sure = best_entities(logits[None], np.array([length]))
         assert [(head.entity_types[kind], *span) for _, kind, *span in spans[::-1].tolist()] == every[best]
         shares = (np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True))[

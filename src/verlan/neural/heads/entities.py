@@ -31,7 +31,7 @@ _FIRST, _INNER, _LAST, _ONLY = range(1, 5)
 _PLACES = 4
 _LONGEST = 16
 """In words. The bound keeps decoding linear in the length of a sentence."""
-_OUTSIDE_PENALTY = 0.5
+OUTSIDE_PENALTY = 0.5
 """Taken from the logit of being in no entity. A name whose probability is shared among several types would
 otherwise lose to it. Chosen for F1 on the dev sets; confidences do not include it."""
 
@@ -104,7 +104,7 @@ def _best_entities(
     count = 0
     for row in range(len(lengths)):
         for end in range(1, lengths[row] + 1):
-            best[end] = best[end - 1] + logits[row, end - 1, 0] - _OUTSIDE_PENALTY
+            best[end] = best[end - 1] + logits[row, end - 1, 0] - OUTSIDE_PENALTY
             endings[end, 0], endings[end, 1] = -1, end - 1
             for kind in range(logits.shape[2] // _PLACES):
                 own, after_first = kind * _PLACES, 0.0
