@@ -35,6 +35,8 @@ class Options(Table, kw_only=True):
     """Groups that are learned from their labels, such as those on which the earlier model is wrong."""
     new_weights: float = 0.7
     """The share of the new encoder in the mean."""
+    earlier_weight: float = 1.0
+    """That of the earlier model's lesson, beside the new one's."""
     schedule: Schedule
 
 
@@ -60,7 +62,9 @@ def build(job: Job, options: Options) -> None:
     # Both teachers were themselves distilled, and so are soft enough.
     lessons = [
         lesson_of(student, text, silent, None)._replace(imitation=0.3, temperature=1.0),
-        lesson_of(before, text, silent, None)._replace(heads=kept, temperature=1.0),
+        lesson_of(before, text, silent, None)._replace(
+            heads=kept, temperature=1.0, weight=options.earlier_weight
+        ),
     ]
     _average(
         student, before, [*kept.outputs(student.shape), *kept.matrices(student.shape)], options.new_weights

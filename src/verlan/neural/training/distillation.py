@@ -45,6 +45,8 @@ class Lesson(NamedTuple):
     """The weight of those vectors as a target, beside the answers of the heads."""
     temperature: float = 1.5
     """A fine-tuned teacher is too sure of itself. Softened, it also tells which readings come second."""
+    weight: float = 1.0
+    """That of the whole lesson, beside the others."""
 
 
 @torch.no_grad()
@@ -86,6 +88,7 @@ def imitation(student: TorchModel, text: Sentences, lessons: Sequence[Lesson]) -
     for lesson, imitate in zip(lessons, imitators, strict=True):
         if lesson.vectors.shape[1] == width:  # As when a model rehearses what it knew.
             nn.init.eye_(imitate.get_parameter("weight"))
+    weights = {head.name: lesson.weight for lesson in lessons for head in lesson.heads}
 
     def loss(batch: Batch) -> Tensor:
         inputs, places = corpus.inputs(batch)
@@ -102,10 +105,11 @@ def imitation(student: TorchModel, text: Sentences, lessons: Sequence[Lesson]) -
         total = 0 * states.sum()
         for lesson, imitate, vectors in zip(lessons, imitators, wanted, strict=True):
             distances = functional.mse_loss(imitate(states).float(), vectors, reduction="none").mean(dim=-1)
-            total += lesson.imitation * (distances * real).sum()
+            total += lesson.weight * lesson.imitation * (distances * real).sum()
         for head in student.heads:
             if head.name in targets:
-                total += head.loss(network.heads.of(head, states), real, targets[head.name])
+                own = network.heads.of(head, states)
+                total += weights[head.name] * head.loss(own, real, targets[head.name])
         return total
 
     return Objective(corpus, loss, imitators)
