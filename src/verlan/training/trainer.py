@@ -84,7 +84,7 @@ class Trainer:
         trainee = self.student(text)
         objectives = [supervision(trainee, self.examples)]
         if rehearsed:
-            rehearsal = imitation(trainee, text, [self.recalled(trainee, text)])
+            rehearsal = imitation(trainee, text, [self.recalled(trainee, text)._replace(temperature=1.0)])
             taught = sum(len(example.request.words) for example in self.examples)
             words = max(self.settings.rehearsal * taught, _FEWEST_REHEARSED)
             objectives.append(replace(rehearsal, passes=words / len(text.numbers)))
