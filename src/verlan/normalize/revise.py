@@ -21,7 +21,7 @@ from verlan.normalize.rewrite import Rewrite
 from verlan.normalize.rules import Rules
 from verlan.normalize.score import Decision
 from verlan.normalize.settings import ChangeOptions, ProofreadingSettings
-from verlan.normalize.situation import FOREIGN_RUN, LOCKED, PROTECTED
+from verlan.normalize.situation import FOREIGN_RUN, LOCKED, PROTECTED, looks_edited
 from verlan.normalize.speller import Speller
 
 Proofreader = Callable[[Sequence[Sentence]], Sequence[Sequence[Correction]]]
@@ -84,10 +84,13 @@ class Reviser:
 
     def _judged(self, reading: Rewrite, site: Site, decision: Decision) -> Rewrite:
         """An edit's reading, with the confidence that both models together give it."""
+        settings = self.settings
+        is_respelt = decision.choices.item(site.number) > 0
+        odds = settings.misspelt if is_respelt else -settings.edited_caution * looks_edited(site.situation)
         if reading.change and reading.change.kind == "case":
-            return _shifted(reading, self.settings.case_bias)
+            return _shifted(reading, odds + settings.case_bias)
         agreed = self._judge.confidence_in(reading.norm, site, decision)
-        return _shifted(reading, self.settings.edit_bias + self.settings.agreement * _evidence(agreed))
+        return _shifted(reading, odds + settings.edit_bias + settings.agreement * _evidence(agreed))
 
 
 def _by_choice(

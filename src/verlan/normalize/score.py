@@ -47,7 +47,7 @@ class Scorer:
     def __call__(self, lattice: Lattice, *, weigh_all: bool = False) -> Decision:
         """The changed positions are weighed; with `weigh_all`, every position that offers a choice."""
         edges, first = lattice.edges, lattice.first
-        cautions = STEPS * (self._caution + self._edited_caution * looks_edited(lattice.situations))
+        cautions = STEPS * (self._caution + self._edited_caution * looks_edited(lattice.situations.T))
         priors = prior_scores(edges, first, lattice.situations, cautions)
         priors[first[:-1][lattice.flags & (PROTECTED | FOREIGN_RUN) != 0]] += _PROTECTION * STEPS**2
         path = best_path(self._ngrams, edges, first, priors)

@@ -67,6 +67,10 @@ class ProofreadingSettings:
     """The weight of the lattice's confidence in the same reading."""
     case_bias: float = 0.0
     """Added to an edit of case alone, of which the lattice knows nothing."""
+    misspelt: float = 1.0
+    """Added to an edit of a word that the lattice has respelt, since it was wrong as typed in any case."""
+    edited_caution: float = 1.5
+    """Taken off any other edit in a post that looks edited."""
     undo: float = 0.6
     """The weight, against a change of the lattice, of the engine's wish to undo it."""
     rival: float = 0.3

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -50,9 +52,12 @@ def case_flags(text: str) -> int:
     return CAPITALISED
 
 
-def looks_edited(situations: NDArray[np.float32]) -> NDArray[np.float32]:
-    """For each position, from 0 to 1, how far the rest of its post is both formal and free of slips."""
-    return (1 - situations[:, CASUAL]) * (situations[:, NOISE] == 0)
+def looks_edited(columns: Any) -> Any:
+    """From 0 to 1, how far the rest of a post is both formal and free of slips.
+
+    `columns` are those of one position, or the transpose of a lattice's situations.
+    """
+    return (1 - columns[CASUAL]) * (columns[NOISE] == 0)
 
 
 def situations(flags: NDArray[np.int32]) -> NDArray[np.float32]:
