@@ -36,7 +36,9 @@ class Proofreading:
 @pytest.fixture
 def load(fr, monkeypatch):
     """Edits are taken at the engine's own confidence, and its doubts in full."""
-    plain = ProofreadingSettings(edit_bias=0, agreement=0, case_bias=0, misspelt=0, edited_caution=0, undo=1, rival=1)
+    plain = ProofreadingSettings(
+        edit_bias=0, agreement=0, case_bias=0, misspelt=0, edited_caution=0, undo=1, rival=1
+    )
     monkeypatch.setattr(fr.normalizer.write._revise, "settings", plain)
     monkeypatch.setattr("verlan.pipeline.pipeline.corrects_spelling", lambda model, engine: True)
 

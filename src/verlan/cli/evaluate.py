@@ -11,7 +11,7 @@ from verlan.cli.tables import print_table
 from verlan.errors import InputError
 
 if TYPE_CHECKING:
-    from verlan.evaluate.prediction import Analyser
+    from verlan.evaluate.prediction import Predictor
     from verlan.evaluate.report import Report
 
 _HEADINGS = {
@@ -101,7 +101,7 @@ def evaluate(
     if params is None and spmrl is not None:
         raise InputError("--spmrl and --no-spmrl need --params")
     refuse_overwriting([*files, *(train or ())], None)
-    predicted: Path | Analyser
+    predicted: Path | Predictor
     if model is None:
         *files, predicted = files
     else:
