@@ -16,6 +16,7 @@ from verlan.formats.convert import ConversionSettings, convert
 from verlan.formats.detect import READABLE
 from verlan.formats.output import open_output
 from verlan.formats.writers import WRITERS
+from verlan.search import Query
 from verlan.treebank.search import Pattern
 
 ROUNDS = 40
@@ -133,6 +134,21 @@ def test_damaged_patterns(tmp_path):
             assert all(
                 set(one.named) <= set(pattern.names) for tree in trees for one in pattern.matches(tree)
             )
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        '{lemma:/^x|y$/;upos!:DET}=a >/ca.e/ {word:"de"}=b ?>det {} [>> {Gender:Fem} | !<-- {$}]',
+        "{morphofeatures:{Number:Sing;Mood!:Ind};pos:/N./} >obl:mod|case ({typed:du} . {}=c)",
+    ],
+)
+def test_damaged_patterns_over_words(pattern, tmp_path):
+    (tmp_path / "a.conllu").write_text(SAMPLES[".conllu"])
+    assert Query(pattern, [tmp_path / "a.conllu"]).count() <= 1
+    for content in mutations(pattern):
+        with clear_error_allowed(content):
+            assert Query(content.decode(errors="surrogateescape"), [tmp_path / "a.conllu"]).count() <= 9
 
 
 def test_a_compressed_file_cut_or_altered_anywhere(tmp_path):
