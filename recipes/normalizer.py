@@ -28,6 +28,7 @@ from verlan.normalize.rules import built_in_rules
 from verlan.store import Model
 from verlan.tokenize import Tokenizer
 from verlan.training.workspace import Report, silent
+from verlan.ud.tables import rule_book
 
 NEEDS = ("tokenizer", "lexicon")
 
@@ -86,6 +87,9 @@ class Stages:
 
     def _arrays(self, networks: Sequence[Network], real: RealPosts) -> Arrays:
         seen = seen_pairs([*real.annotated, *real.labelled], self.examples.vocabulary, self._rules)
+        # To contract "de le" is to mend grammar, and text that is cut into UD's words is full of such pairs.
+        for words in rule_book(self.language.name).words.contracted:
+            seen.pop(words, None)
         ranker = joined(networks, self.options.ranker) | {"caution": np.array(self.options.caution)}
         return self.unseen | ranker | pack_seen_pairs(seen) | Calibration({}).to_arrays()
 

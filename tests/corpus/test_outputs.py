@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from datetime import date
 from decimal import Decimal
 
@@ -81,7 +82,7 @@ def test_flat_tables_point_into_the_original_and_lose_no_post(
 )
 def test_every_format_marks_what_was_not_analysed(convert, parser, source, tmp_path, suffix, foreign, failed):
     convert(source, tmp_path / f"out.{suffix}", analyser=parser, output={"language": True})
-    text = (tmp_path / f"out.{suffix}").read_text()
+    text = re.sub(" *\n", " ", (tmp_path / f"out.{suffix}").read_text())  # `pretty` folds long lines.
     assert text.index(foreign) < text.index("Zoé") < text.index(failed)
 
 
