@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -11,11 +11,11 @@ from verlan.errors import InputError
 from verlan.formats.files import Source, read_lines, source_name
 from verlan.languages import Language
 from verlan.languages.shapes import Scoring
-from verlan.tree import Tree, split_label
+from verlan.tree import split_label
 from verlan.treebank.clean import TRACE, category
 
 _LABEL_END = {"evalb": re.compile("[-=]"), "evalb_spmrl": re.compile("[-=#]")}
-_QUOTES = frozenset("'\"/")
+QUOTES = frozenset("'\"/")
 _VALUE_COUNTS = {"EQ_LABEL": 2, "EQ_WORD": 2} | dict.fromkeys(
     ["DEBUG", "MAX_ERROR", "CUTOFF_LEN", "LABELED", "DELETE_LABEL", "DELETE_LABEL_FOR_LENGTH", "QUOTE_LABEL"],
     1,
@@ -99,13 +99,10 @@ class Conventions:
         name = tag if self.program == "evalb" else _LABEL_END[self.program].split(tag)[0]
         return self.same_labels.get(name, name)
 
-    def take_room(self, gold: Tree, predicted_tags: Sequence[str | None]) -> list[bool]:
-        """Whether each gold token counts towards the spans of brackets."""
-        ignored, quotes = self.ignored_tags, self.quote_tags
-        return [
-            tag not in ignored or (leaf in _QUOTES and {tag, found} <= quotes and found not in ignored)
-            for leaf, tag, found in zip(gold.leaves, gold.tags, predicted_tags, strict=False)
-        ]
+    def takes_room(self, tag: str, found: str | None, *, is_quote: bool) -> bool:
+        """Whether a token with this gold tag and this predicted one counts towards the spans of brackets."""
+        ignored = self.ignored_tags
+        return tag not in ignored or (is_quote and {tag, found} <= self.quote_tags and found not in ignored)
 
 
 def _read_parameters(path: Source) -> dict[str, list[list[str]]]:

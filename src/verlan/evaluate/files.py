@@ -1,16 +1,17 @@
 """Score gold files against a parser's output, or against a model."""
 
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, chain, islice
+from itertools import accumulate, islice, pairwise
 from pathlib import Path
 
 from verlan.errors import InputError
 from verlan.evaluate.conventions import Conventions
 from verlan.evaluate.layers import AnnotatedFile, LayerScores
 from verlan.evaluate.normalization import token_errors
-from verlan.evaluate.pairing import Pair, annotated_files, pair, read_gold, read_predicted, twins
+from verlan.evaluate.packed import PackedTrees
+from verlan.evaluate.pairing import Pairs, annotated_files, pair, read_gold, read_predicted, twins
 from verlan.evaluate.prediction import Predictor, predict_spellings, predict_trees
 from verlan.evaluate.report import Report, add_dependencies, add_entities, spelling_report, tree_report
 from verlan.formats import multilexnorm, read_documents, read_treebank
@@ -19,7 +20,6 @@ from verlan.formats.files import Source, source_name
 from verlan.formats.scheme import language_of_tags
 from verlan.languages import load_language
 from verlan.languages.spelling import canonical
-from verlan.tree import Tree
 from verlan.treebank.clean import without_traces
 from verlan.ud.tables import UPOS
 
@@ -104,7 +104,7 @@ def _score_trees(
 ) -> Report:
     wrappers = settings.conventions is not None and settings.conventions.program != "verlan"
     vocabulary = settings.vocabulary
-    pairs: dict[str, list[Pair]] = {}
+    pairs: dict[str, Pairs] = {}
     gold_count = 0
     for files, predicted in batches:
         gold = {file.name: read_gold(file.source, file.format, wrappers=wrappers) for file in files}
@@ -112,16 +112,16 @@ def _score_trees(
         gold_count += sum(map(len, gold.values()))
         if vocabulary is None and not isinstance(predicted, AnnotatedFile):
             vocabulary = predicted.vocabulary or None
-    trees = [one.gold for file in pairs.values() for one in file]
-    language = settings.language or language_of_tags(chain.from_iterable(tree.tags for tree in trees))
-    conventions = settings.conventions or (
-        Conventions.of(load_language(language)) if language else Conventions()
-    )
+    language, conventions = settings.language, settings.conventions
+    if conventions is None:
+        tags = (own.gold.names[tag] for own in pairs.values() for tag in own.gold.tags.tolist())
+        language = language or language_of_tags(tags)
+        conventions = Conventions.of(load_language(language)) if language else Conventions()
     report = tree_report(
         pairs, conventions, functions=settings.functions, by_label=settings.by_label, vocabulary=vocabulary
     )
-    if len(trees) < gold_count:
-        report.notes.append(f"Sentence ends differ: {gold_count:,} gold trees are scored as {len(trees):,}.")
+    if (scored := sum(len(own.gold) for own in pairs.values())) < gold_count:
+        report.notes.append(f"Sentence ends differ: {gold_count:,} gold trees are scored as {scored:,}.")
     if wrappers:
         report.notes.append(f"The parameter file is read as {conventions.program} reads it.")
     elif "f1" in report.total and not language and not settings.conventions:
@@ -130,29 +130,28 @@ def _score_trees(
 
 
 def _pairs(
-    gold: dict[str, list[Tree]], predicted: AnnotatedFile | Predictor, *, wrappers: bool
-) -> dict[str, list[Pair]]:
+    gold: dict[str, PackedTrees], predicted: AnnotatedFile | Predictor, *, wrappers: bool
+) -> dict[str, Pairs]:
     """Each gold file's share of the predictions."""
-    trees = [tree for file in gold.values() for tree in file]
     if not isinstance(predicted, AnnotatedFile):
-        return {name: _predict(predicted, file, wrappers=wrappers) for name, file in gold.items()}
+        return {
+            name: Pairs(own, predict_trees(predicted, own, universal=_is_universal(own), wrappers=wrappers))
+            for name, own in gold.items()
+        }
+    trees = PackedTrees.joined(list(gold.values()))
     found = read_predicted(
         predicted.source, predicted.format, len(trees), wrappers=wrappers, universal=_is_universal(trees)
     )
-    names, ends = list(gold), list(accumulate(map(len, gold.values())))
-    pairs: dict[str, list[Pair]] = {name: [] for name in names}
-    for one in pair(trees, found, predicted.name):
-        pairs[names[bisect_right(ends, one.position)]].append(one)
-    return pairs
+    pairs, positions = pair(trees, found, predicted.name)
+    ends = [bisect_left(positions, end) for end in accumulate(map(len, gold.values()), initial=0)]
+    return {
+        name: Pairs(pairs.gold[start:end], pairs.predicted[start:end])
+        for name, (start, end) in zip(gold, pairwise(ends), strict=True)
+    }
 
 
-def _predict(nlp: Predictor, gold: Sequence[Tree], *, wrappers: bool) -> list[Pair]:
-    found = predict_trees(nlp, gold, universal=_is_universal(gold), wrappers=wrappers)
-    return [Pair(*both, at) for at, both in enumerate(zip(gold, found, strict=True))]
-
-
-def _is_universal(trees: Sequence[Tree]) -> bool:
-    return all(not tree.brackets and UPOS.issuperset(tree.tags) for tree in trees)
+def _is_universal(trees: PackedTrees) -> bool:
+    return not len(trees.labels) and bool(trees.has_tag(UPOS).all())
 
 
 def _spellings(

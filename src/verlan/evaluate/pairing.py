@@ -7,26 +7,27 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from verlan.errors import InputError
+from verlan.evaluate.packed import PackedTrees
+from verlan.evaluate.packed_brackets import read_packed
 from verlan.evaluate.ruler import stretches
 from verlan.evaluate.spans import spelled
 from verlan.formats import read_treebank
-from verlan.formats.brackets import Entry, parse_entries
 from verlan.formats.conllu import read_conllu
 from verlan.formats.detect import READABLE, format_of_suffix
 from verlan.formats.files import Source, StartedFile, is_compressed, read_lines, source_name
 from verlan.formats.jsonl import read_jsonl
 from verlan.formats.readers import tree_of
 from verlan.formats.tagged import read_tagged
-from verlan.tree import Bracket, Tree
-from verlan.treebank.clean import without_traces
 
 
-class Pair(NamedTuple):
-    gold: Tree
-    predicted: Tree | None
-    position: int
-    """That of its first gold tree."""
+class Pairs(NamedTuple):
+    """As many trees on each side."""
+
+    gold: PackedTrees
+    predicted: PackedTrees
 
 
 def annotated_files(paths: Sequence[Path]) -> list[Path]:
@@ -59,16 +60,15 @@ def twins(gold_files: Sequence[Path], folder: Path) -> list[Path]:
     return result
 
 
-def read_gold(path: Source, format: str, *, wrappers: bool) -> list[Tree]:
+def read_gold(path: Source, format: str, *, wrappers: bool) -> PackedTrees:
     """The trees of a gold file, of which there must be some."""
-    trees = []
     if format == "brackets":
-        for tree, line in parse_entries(read_lines(path), source_name(path), wrappers=wrappers):
-            if tree is None:
-                raise InputError.at(source_name(path), "the gold tree is empty; gold files come first", line)
-            trees.append(tree)
+        trees, lines = read_packed(list(read_lines(path)), source_name(path), wrappers=wrappers)
+        if not trees.lengths.all():
+            cause = "the gold tree is empty; gold files come first"
+            raise InputError.at(source_name(path), cause, lines[trees.lengths.argmin()])
     else:
-        trees += read_treebank(path, format=format)
+        trees = PackedTrees.of(read_treebank(path, format=format))
     if not trees:
         raise InputError.at(source_name(path), "the file has no sentences")
     return trees
@@ -76,40 +76,41 @@ def read_gold(path: Source, format: str, *, wrappers: bool) -> list[Tree]:
 
 def read_predicted(
     path: Source, format: str, expected: int, *, wrappers: bool, universal: bool
-) -> list[Tree | None]:
-    """The trees of a parser's output, with ``None`` for each failure. `universal` reads CoNLL-U's UPOS."""
+) -> PackedTrees:
+    """The trees of a parser's output, failures included. `universal` reads CoNLL-U's UPOS."""
     if format in ("brackets", "tagged"):
         lines = list(read_lines(path))
         if format == "brackets":
-            entries = list(parse_entries(lines, source_name(path), wrappers=wrappers))
+            trees, numbers = read_packed(lines, source_name(path), wrappers=wrappers)
         else:
             entries = list(read_tagged(StartedFile(path, lines)))
-        return _with_blank_lines(entries, len(lines), expected)
+            trees, numbers = PackedTrees.of(one.tree for one in entries), [one.line for one in entries]
+        return _with_blank_lines(trees, numbers, len(lines), expected)
     if format == "jsonl":
-        return [tree for post in read_jsonl(path) for tree in list(map(tree_of, post.sentences)) or [None]]
+        posts = (list(map(tree_of, post.sentences)) or [None] for post in read_jsonl(path))
+        return PackedTrees.of(chain.from_iterable(posts))
     if format == "conllu" and universal:
-        return [replace(one.tree(), tags=tuple(row.upos for row in one.rows)) for one in read_conllu(path)]
-    return list(read_treebank(path, format=format))
-
-
-def pair(gold: Sequence[Tree], predicted: Sequence[Tree | None], source: str) -> list[Pair]:
-    """Trees in order. If both sides cut the same text into different sentences, those that overlap join."""
-    pairs = [Pair(*trees, at) for at, trees in enumerate(zip(gold, predicted, strict=False))]
-    if len(gold) == len(predicted) and all(
-        not other or one.leaves == other.leaves for one, other, _ in pairs
-    ):
-        return pairs
-    gold_texts, texts = list(map(_text, gold)), list(map(_text, predicted))
-    if len(gold) == len(predicted) and (gold_texts == texts or not all(chain(gold_texts, texts))):
-        return pairs
-    return [
-        Pair(
-            _side_by_side(gold[own.start : own.stop]),
-            _side_by_side(predicted[other.start : other.stop]),
-            own.start,
+        return PackedTrees.of(
+            replace(one.tree(), tags=tuple(row.upos for row in one.rows)) for one in read_conllu(path)
         )
-        for own, other in stretches(gold_texts, texts, source)
-    ]
+    return PackedTrees.of(read_treebank(path, format=format))
+
+
+def pair(gold: PackedTrees, predicted: PackedTrees, source: str) -> tuple[Pairs, Sequence[int]]:
+    """Trees in order. If both sides cut the same text into different sentences, those that overlap join.
+
+    Also returns the position of the first gold tree of each pair.
+    """
+    in_order = Pairs(gold, predicted), range(len(gold))
+    wanted, found = gold.without_traces(), predicted.without_traces()
+    if len(gold) == len(predicted) and (wanted.same_leaves(found) | (predicted.lengths == 0)).all():
+        return in_order
+    gold_texts, texts = _texts(wanted), _texts(found)
+    if len(gold) == len(predicted) and (gold_texts == texts or not all(chain(gold_texts, texts))):
+        return in_order
+    runs = list(stretches(gold_texts, texts, source))
+    gold_ends, ends = [0, *(run.gold.stop for run in runs)], [0, *(run.predicted.stop for run in runs)]
+    return Pairs(_joined_between(gold, gold_ends), _joined_between(predicted, ends)), gold_ends[:-1]
 
 
 def _files_under(folder: Path) -> list[Path]:
@@ -120,26 +121,17 @@ def _stem(path: Path) -> str:
     return Path(path.stem).stem if is_compressed(path) else path.stem
 
 
-def _with_blank_lines(entries: Sequence[Entry], lines: int, expected: int) -> list[Tree | None]:
+def _with_blank_lines(trees: PackedTrees, numbers: Sequence[int], lines: int, expected: int) -> PackedTrees:
     """A blank line is a failed parse only if trees are lacking and each gold tree has its line."""
-    by_line = {line: tree for tree, line in entries}
-    if len(by_line) == len(entries) and max(by_line, default=0) <= expected <= lines:
-        return [by_line.get(line) for line in range(1, expected + 1)]
-    return [entry.tree for entry in entries]
+    if len(set(numbers)) == len(trees) and max(numbers, default=0) <= expected <= lines:
+        return replace(trees, cuts=trees.cuts[np.searchsorted(numbers, np.arange(1, expected + 2))])
+    return trees
 
 
-def _text(tree: Tree | None) -> str:
-    return "".join(map(spelled, without_traces(tree).leaves)) if tree else ""
+def _texts(trees: PackedTrees) -> list[str]:
+    return ["".join(map(spelled, trees.leaves_of(at))) for at in range(len(trees))]
 
 
-def _side_by_side(trees: Sequence[Tree | None]) -> Tree:
-    leaves: list[str] = []
-    tags: list[str] = []
-    brackets: list[Bracket] = []
-    for tree in filter(None, trees):
-        brackets += [
-            Bracket(label, len(leaves) + start, len(leaves) + end) for label, start, end in tree.brackets
-        ]
-        leaves += tree.leaves
-        tags += tree.tags
-    return Tree(tuple(leaves), tuple(tags), tuple(brackets))
+def _joined_between(trees: PackedTrees, ends: list[int]) -> PackedTrees:
+    """The trees from each end to the next become one."""
+    return replace(trees[0 : ends[-1]], cuts=trees.cuts[ends])

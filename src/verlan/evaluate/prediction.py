@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from verlan.document import Document, Sentence
+from verlan.evaluate.packed import PackedTrees
 from verlan.formats.readers import tree_of
-from verlan.tree import ROOT, Bracket, Tree, escape_leaf
-from verlan.treebank.clean import without_traces
+from verlan.tree import ROOT, Bracket, escape_leaf
 from verlan.ud.upos import universal_tags
 
 
@@ -26,22 +26,22 @@ class Predictor(Protocol):
 
 
 def predict_trees(
-    nlp: Predictor, gold: Sequence[Tree], *, universal: bool = False, wrappers: bool = False
-) -> list[Tree | None]:
+    nlp: Predictor, gold: PackedTrees, *, universal: bool = False, wrappers: bool = False
+) -> PackedTrees:
     """A tree over the leaves of each gold tree; only tags if gold has only tags.
 
     With `universal`, the tags are UPOS. With `wrappers`, ``ROOT`` is a bracket, as EVALB sees it.
     """
-    until = "parse" if any(tree.brackets for tree in gold) else "tag"
+    until = "parse" if len(gold.labels) else "tag"
     trees = []
-    for document in _analyse(nlp, [without_traces(tree).leaves for tree in gold], until):
+    for document in _analyse(nlp, map(gold.without_traces().leaves_of, range(len(gold))), until):
         tree = tree_of(document.sentences[0]) if document.sentences else None
         if tree and universal:
             tree = replace(tree, tags=_universal_token_tags(document.sentences[0], document.language))
         if tree and wrappers and tree.brackets:
             tree = replace(tree, brackets=(Bracket(ROOT, 0, len(tree)), *tree.brackets))
         trees.append(tree)
-    return trees
+    return PackedTrees.of(trees)
 
 
 def predict_spellings(nlp: Predictor, posts: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -56,7 +56,7 @@ def predict_spellings(nlp: Predictor, posts: Sequence[Sequence[str]]) -> list[li
     ]
 
 
-def _analyse(nlp: Predictor, sentences: Sequence[Sequence[str]], until: str) -> Iterable[Document]:
+def _analyse(nlp: Predictor, sentences: Iterable[Sequence[str]], until: str) -> Iterable[Document]:
     # A leaf of nothing but white space would vanish from the line.
     lines = (" ".join(escape_leaf(leaf) or "_" for leaf in leaves) for leaves in sentences)
     return nlp.pipe(lines, until=until, tokenized=True)

@@ -1,14 +1,16 @@
 """The figures that ``verlan eval`` shows, by name, for each gold file and for all of them."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from verlan.evaluate.conventions import Conventions
 from verlan.evaluate.dependencies import DependencyScores
 from verlan.evaluate.normalization import TokenErrors
-from verlan.evaluate.pairing import Pair
-from verlan.evaluate.parseval import score_trees
+from verlan.evaluate.pairing import Pairs
+from verlan.evaluate.parseval import score_packed
 from verlan.evaluate.scores import LabelCounts, Scores
 
 Figures = dict[str, float]
@@ -33,7 +35,7 @@ class Report:
 
 
 def tree_report(
-    files: Mapping[str, Sequence[Pair]],
+    files: Mapping[str, Pairs],
     conventions: Conventions,
     *,
     functions: bool = False,
@@ -41,16 +43,14 @@ def tree_report(
     vocabulary: Container[str] | None = None,
 ) -> Report:
     """Bracket and tag scores. Bracket scores are left out if either side has only tags."""
-    everything = [pair for pairs in files.values() for pair in pairs]
-    parsed = [pair.predicted for pair in everything if pair.predicted]
-    brackets = any(pair.gold.brackets for pair in everything) and (
-        not parsed or any(tree.brackets for tree in parsed)
+    gold, predicted = zip(*files.values(), strict=True)
+    brackets = any(len(trees.labels) for trees in gold) and (
+        any(len(trees.labels) for trees in predicted) or not any(len(trees.leaves) for trees in predicted)
     )
 
-    def score(pairs: Sequence[Pair]) -> tuple[Scores, Scores]:
-        gold, predicted = [pair.gold for pair in pairs], [pair.predicted for pair in pairs]
-        bare = score_trees(gold, predicted, conventions, vocabulary=vocabulary)
-        return bare, score_trees(gold, predicted, conventions, functions=True) if functions else Scores()
+    def score(pairs: Pairs) -> tuple[Scores, Scores]:
+        bare = score_packed(*pairs, conventions, vocabulary=vocabulary)
+        return bare, score_packed(*pairs, conventions, functions=True) if functions else Scores()
 
     def figures(bare: Scores, with_functions: Scores) -> Figures:
         result: Figures = {"sentences": bare.sentences, "tokens": bare.tokens, "failed": bare.failed}
@@ -141,14 +141,14 @@ _BRACKET_MEASURES = (
 )
 
 
-def _by_length(pairs: Sequence[Pair], conventions: Conventions) -> tuple[list[Pair], list[Pair]]:
-    """Those up to EVALB's cut-off, and the others."""
-    halves: tuple[list[Pair], list[Pair]] = [], []
-    cutoff, lengthless = conventions.cutoff, conventions.lengthless_tags
-    for pair in pairs:
-        tags = pair.gold.tags
-        halves[cutoff is not None and len(tags) - sum(map(tags.count, lengthless)) > cutoff].append(pair)
-    return halves
+def _by_length(pairs: Pairs, conventions: Conventions) -> list[Pairs]:
+    """Those up to EVALB's cut-off, and the others. With no cut-off, they stay together."""
+    if conventions.cutoff is None:
+        return [pairs]
+    gold, predicted = pairs
+    lengths = np.bincount(gold.owners[~gold.has_tag(conventions.lengthless_tags)], minlength=len(gold))
+    is_short = lengths <= conventions.cutoff
+    return [Pairs(gold.where(half), predicted.where(half)) for half in (is_short, ~is_short)]
 
 
 def _by_label(counts: LabelCounts) -> dict[str, Figures]:

@@ -1,19 +1,21 @@
-"""One ruler for two trees whose tokens differ: the characters that the gold leaves spell."""
+"""One ruler for trees whose tokens differ: the characters that the gold leaves spell."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from verlan.errors import InputError
+from verlan.evaluate.packed import Integers, Mask, PackedTrees, running_total
 from verlan.languages.spelling import canonical
 
 MAX_ALIGNED_LEAVES = 20_000
 """In each of two trees that spell different text. Aligning them takes a bit for each pair of leaves."""
 
 
-class Boundaries(NamedTuple):
+class _Boundaries(NamedTuple):
     """Where each leaf starts, and where the last one ends."""
 
     gold: Sequence[int]
@@ -22,22 +24,60 @@ class Boundaries(NamedTuple):
     different_text: bool = False
 
 
+class Ruler(NamedTuple):
+    """For each side, the start of every leaf and then the end of every leaf. No two trees touch."""
+
+    gold: Integers
+    predicted: Integers
+    length: int
+    retokenized: int
+    different_text: int
+    """These two count pairs of trees."""
+
+    def counterparts(self) -> Integers:
+        """For each gold leaf, the predicted one that has its span, or -1."""
+        wanted, found = (starts * self.length + ends for starts, ends in (self.gold, self.predicted))
+        last = np.searchsorted(found, wanted, side="right") - 1
+        return np.where(np.append(found, -1)[last] == wanted, last, -1)
+
+    def room(self, counted: Mask) -> Integers:
+        """For each place, how much of the ruler before it lies under these gold leaves."""
+        opened, closed = (np.bincount(side[counted], minlength=self.length) for side in self.gold)
+        return running_total(np.cumsum(opened - closed))
+
+
+def on_one_ruler(gold: PackedTrees, predicted: PackedTrees) -> Ruler:
+    """A leaf has the length 1 where two trees have the same leaves."""
+    sizes, retokenized, different_text = gold.lengths.copy(), 0, 0
+    gold_spans, spans = (
+        np.arange(len(trees.leaves)) - trees.cuts[trees.owners] + [[0], [1]] for trees in (gold, predicted)
+    )
+    for at in np.flatnonzero(~gold.same_leaves(predicted) & (predicted.lengths > 0)).tolist():
+        cuts = _boundaries(gold.leaves_of(at), predicted.leaves_of(at))
+        gold_spans[:, gold.cuts[at] : gold.cuts[at + 1]] = cuts.gold[:-1], cuts.gold[1:]
+        spans[:, predicted.cuts[at] : predicted.cuts[at + 1]] = cuts.predicted[:-1], cuts.predicted[1:]
+        sizes[at] = cuts.gold[-1]
+        retokenized += cuts.retokenized
+        different_text += cuts.different_text
+    firsts = running_total(sizes + 1)
+    gold_spans, spans = gold_spans + firsts[gold.owners], spans + firsts[predicted.owners]
+    return Ruler(gold_spans, spans, int(firsts[-1]), retokenized, different_text)
+
+
 def spelled(leaf: str) -> str:
     """The characters of a leaf that do not depend on how a treebank writes spaces and quotes."""
     return canonical(leaf).replace("_", "")
 
 
-def boundaries(gold_leaves: Sequence[str], predicted_leaves: Sequence[str]) -> Boundaries:
-    """Place the leaves of both trees on the gold characters."""
-    if gold_leaves != predicted_leaves:
-        gold, predicted = list(map(spelled, gold_leaves)), list(map(spelled, predicted_leaves))
-        if gold != predicted:
-            ruler = _offsets(gold)
-            if "".join(gold) == "".join(predicted):
-                return Boundaries(ruler, _offsets(predicted), retokenized=True)
-            return Boundaries(ruler, _place(gold, predicted, ruler), different_text=True)
-    tokens = range(len(gold_leaves) + 1)
-    return Boundaries(tokens, tokens)
+def _boundaries(gold_leaves: Sequence[str], predicted_leaves: Sequence[str]) -> _Boundaries:
+    """Place the leaves of two trees on the gold characters."""
+    gold, predicted = list(map(spelled, gold_leaves)), list(map(spelled, predicted_leaves))
+    if gold == predicted:
+        return _Boundaries(range(len(gold) + 1), range(len(gold) + 1))
+    ruler = _offsets(gold)
+    if "".join(gold) == "".join(predicted):
+        return _Boundaries(ruler, _offsets(predicted), retokenized=True)
+    return _Boundaries(ruler, _place(gold, predicted, ruler), different_text=True)
 
 
 def _offsets(leaves: Sequence[str], start: int = 0) -> list[int]:

@@ -77,7 +77,7 @@ def parse_entries(
                 continue
             if prefix := _IDENTIFIER.match(line):
                 base = prefix.end()
-        for stretch in _stretches(line[base:]):
+        for stretch in stretches(line[base:]):
             for kind, text, leaf, offset in (_lexemes if len(stretch) > _LONGEST_CACHED else _recent)(
                 stretch
             ):
@@ -139,7 +139,7 @@ def parse_entries(
         raise _fault(source, cause, *opened[0][3])
 
 
-def _stretches(line: str) -> Iterable[str]:
+def stretches(line: str) -> Iterable[str]:
     """A line cut before each opening bracket. Treebanks have the same stretches over and over."""
     return (line,) if len(line) > _LONGEST_CUT or "\n" in line else line.replace("(", "\n(").split("\n")
 
