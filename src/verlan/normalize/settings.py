@@ -13,8 +13,8 @@ KINDS = (
     *("contraction", "split", "join", "phrase", "stretching", "spaced", "rule"),
 )
 """The values of `Change.kind`."""
-MIN_CONFIDENCE = 0.4
-"""The default is below a half, since many wrong changes are to words that were wrong already."""
+MIN_CONFIDENCE = 0.5
+"""The lowest that leaves 98% of the correct posts of the dev sets alone."""
 MOST_ALTERNATIVES = 10
 
 
