@@ -217,11 +217,11 @@ def test_the_engine_is_an_option():
 
 
 def test_the_changes_can_be_chosen_and_alternatives_lie_on_spacys_tokens():
-    doc = blank("xx", model="fr", changes=["accent"], alternatives=1)("parce que bcp de fievre")
-    assert doc._.normalized == "parce que bcp de fièvre"
+    doc = blank("xx", model="fr", changes=["accent"], alternatives=1)("parce que bcp ont la fievre")
+    assert doc._.normalized == "parce que bcp ont la fièvre"
     (alternative,) = doc[2]._.verlan.alternatives
     assert (alternative.text, alternative.tokens) == ("beaucoup", range(2, 3))
-    assert (doc[4]._.verlan.change.kind, doc[1]._.verlan.language) == ("accent", "fr")
+    assert (doc[5]._.verlan.change.kind, doc[1]._.verlan.language) == ("accent", "fr")
 
 
 def test_the_config_takes_every_option_of_load():
