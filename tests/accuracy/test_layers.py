@@ -1,4 +1,4 @@
-"""Pass rates of the shipped models' dependencies and entities, on model-written posts that no training sees."""
+"""Pass rates of the shipped dependencies and entities, on model-written posts that no training sees."""
 
 import re
 
