@@ -61,7 +61,7 @@ class NeuralSettings:
     shape: Shape = Shape()
     variations: int = 3
     """The copies of the treebank, with words swapped, that the teacher labels beside the raw text."""
-    rehearsal: float = 1.0
+    rehearsal: float = 2.0
     """The words of reference text that fine-tuning rehearses, for each word of the treebank."""
     rarest: int = 1
     """A chain of labels that occurs fewer times is never predicted."""
