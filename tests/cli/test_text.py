@@ -68,8 +68,8 @@ def test_tokenized_input_is_kept_as_given():
 def test_options_reach_the_normaliser(tmp_path, options, expected):
     (tmp_path / "keep.txt").write_text("\ufeffbcp\r\n\r\n")
     (tmp_path / "rules.txt").write_text("zzq -> Zoé\n")
-    found = verlan("normalize", "--lang", "FR", *options, "--text", "merci bcp pour zzq").stdout
-    assert found.lower() == f"{expected.lower()}\n"  # The model decides whether an unknown word is a name.
+    command = ["normalize", "--lang", "FR", "--changes", "no-case"]  # A model may take "zzq" for a name.
+    assert verlan(*command, *options, "--text", "merci bcp pour zzq").stdout == f"{expected}\n"
 
 
 def test_a_language_folder_normalises_by_its_tables(tmp_path):
