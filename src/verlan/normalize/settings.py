@@ -14,7 +14,7 @@ KINDS = (
 )
 """The values of `Change.kind`."""
 MIN_CONFIDENCE = 0.5
-"""The lowest that leaves 98% of the correct posts of the dev sets alone."""
+"""On the dev sets, this leaves about 98% of correct posts alone."""
 MOST_ALTERNATIVES = 10
 
 
