@@ -1,6 +1,7 @@
 """The playground and the API reference in a browser. Each test checks a group of things, to share a page."""
 
 import json
+import re
 import shlex
 from urllib.parse import urlencode
 
@@ -118,6 +119,8 @@ def test_corrections_and_trees_are_shown_explained_and_downloaded(page, pipeline
     page.click(".link.changed")
     assert page.locator("#facts .label").all_text_contents() == [change.kind, "CLS", "V"]
     assert "lemma adorer" in page.text_content("#facts")
+    expect(page.locator(".link.changed")).to_have_accessible_name(re.compile("jadore.*j'adore"))
+    expect(page.locator(".link.changed")).to_have_accessible_description(re.compile("pronoun"))
     assert axe(page) == []
 
     assert saved(page, "Brackets").read_text("utf-8") == f"{sentence.tree}\n"

@@ -24,7 +24,8 @@ export function register(items) {
     item.node.classList.add("item");
     item.node.setAttribute("role", "button");
     item.node.setAttribute("aria-pressed", "false");
-    item.node.setAttribute("aria-label", summary(item.about));
+    // The name stays the visible text, which is what someone who gives spoken commands says.
+    item.node.setAttribute("aria-description", summary(item.about));
     item.node.setAttribute("tabindex", item === firstWord ? 0 : -1);
   }
 }
