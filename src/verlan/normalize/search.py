@@ -8,6 +8,7 @@ does not depend on its batch.
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -239,7 +240,7 @@ def _probabilities(weights, costs, first, priors, path, positions, result):  # t
             lead = priors[edge] - priors[taken]
             for stream in range(_STREAMS):
                 lead -= weights[stream] * (costs[edge, stream] - costs[taken, stream])
-            result[edge] = np.exp(min(lead / STEPS**2, _LARGEST_LEAD))
+            result[edge] = math.exp(min(lead / (STEPS * STEPS), _LARGEST_LEAD))
             total += result[edge]
         for edge in range(first[position], first[position + 1]):
             result[edge] /= total

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -118,7 +119,7 @@ def _describe_posts(flags, result):  # type: ignore[no-untyped-def]
                 casual += (place == start + 1 and case == 0) + (place == end - 1) / 2
         for place in range(start, end):
             slips = suspects - result[place, NOISE]
-            result[place, NOISE] = np.sqrt(slips / words)
+            result[place, NOISE] = math.sqrt(slips / words)
             result[place, FLAWLESS] = 0 if slips else min(1, words / _LONG_POST)
             result[place, ACCENTS] = min(1, (accents - result[place, ACCENTS]) / _MANY_ACCENTS)
             result[place, CASUAL] = min(1, casual)
