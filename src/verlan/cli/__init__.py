@@ -11,6 +11,10 @@ from verlan.cli import annotate, cluster, convert, evaluate, noisiness, search, 
 from verlan.cli.command import apply_conventions
 from verlan.cli.options import say
 from verlan.errors import VerlanError
+from verlan.runtime.garbage import collect_seldom
+
+_MAY_TRAIN = {"train", "adapt", "annotate"}
+"""These commands keep Python's usual garbage collection: PyTorch may leave large tensors in cycles."""
 
 app = typer.Typer(
     help="Standard words, tags and trees for French and English as people really type them.",
@@ -57,6 +61,8 @@ def main() -> None:
     """Run the command line. What the user can fix is one line on standard error, and exit status 2."""
     # Work is spread over processes and threads of our own; matrix libraries must not add theirs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if _MAY_TRAIN.isdisjoint(sys.argv[1:2]):
+        collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

@@ -92,7 +92,6 @@ def evaluate(
     from verlan.evaluate.files import EvaluationSettings, score_files, training_vocabulary
     from verlan.formats.output import refuse_overwriting
     from verlan.languages import load_language
-    from verlan.runtime.garbage import collect_seldom
 
     if model is None and len(files) < 2:
         raise InputError("give a file of predictions after the gold files, or a --model to run")
@@ -117,7 +116,6 @@ def evaluate(
         vocabulary=training_vocabulary(train, encoding=encoding) if train else None,
         encoding=encoding,
     )
-    collect_seldom()
     report = score_files(files, predicted, settings)
     if as_json:
         print(json.dumps(report.to_json(), indent=1))

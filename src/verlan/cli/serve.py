@@ -23,7 +23,6 @@ def serve(
 ) -> None:
     """Serve the playground and the JSON API."""
     from verlan.cli.progress import announce_compilation
-    from verlan.runtime.garbage import collect_seldom
     from verlan.server.api import PUBLIC, create_app, load_models
     from verlan.server.guard import Guard, run
 
@@ -32,7 +31,6 @@ def serve(
         say(f"Playground: {url}/{hint}\nAPI reference: {url}/docs\nCtrl-C stops.")
 
     guard = Guard(host=host, port=port, token=token, allowed_hosts=tuple(allowed_hosts or ()))
-    collect_seldom()
     announce_compilation()
     pipelines = load_models(models or (), engine=engine, normalize=normalize, rules=rules or ())
     run(create_app(pipelines), guard, public=PUBLIC, announce=announce)

@@ -29,7 +29,6 @@ from verlan.grammar.settings import ParserSettings
 from verlan.languages import load_language
 from verlan.normalize.settings import ChangeOptions
 from verlan.pipeline import LONGEST_POST, Stage
-from verlan.runtime.garbage import collect_seldom
 from verlan.runtime.terminal import with_colours
 from verlan.store import MANIFEST, Model
 
@@ -50,7 +49,6 @@ _INTERRUPTED = 130
 
 def run_command(stage: Stage, options: TextOptions) -> None:
     """Run one of the four commands."""
-    collect_seldom()
     target = None if is_standard_output(options.output) else Path(str(options.output))
     # Checked now, or an earlier output that lies in an input folder would be read first.
     refuse_overwriting(_inputs(options), target)
