@@ -5,7 +5,8 @@ import pytest
 from verlan.errors import InputError
 from verlan.evaluate import packed_brackets
 from verlan.evaluate.packed import PackedTrees
-from verlan.formats.brackets import parse_entries
+from verlan.evaluate.stretches import numbered_stretches
+from verlan.formats.brackets import parse_entries, stretches
 
 TREES = [
     "(ROOT (S (NP-SBJ (PRP we)) (VP (VBP sleep) (NP (-NONE- *))) (. .)))",
@@ -54,7 +55,7 @@ def test_any_text_is_read_as_the_reader_of_trees_reads_it():
         text = rng.choice(["\n", " ", "\n\n"]).join(rng.choices(TREES, k=rng.randrange(3)))
         for _ in range(rng.randrange(3)):
             at = rng.randint(0, len(text))
-            added = rng.choice(["", "(", ")", " ", "\n", "\t", "\u00a0", "x", "\n# ", "(())", "(ROOT "])
+            added = rng.choice(["", "(", ")", " ", "\n", "\t", "\u00a0", "x", "\0", "\n# ", "(())", "(ROOT "])
             text = text[:at] + added + text[at + rng.randrange(3) :]
         wrappers = rng.random() < 0.5
         assert outcome(read_at_once, text, wrappers) == outcome(read_one_by_one, text, wrappers), text
@@ -65,3 +66,13 @@ def test_parts_join_and_come_apart():
     joined = PackedTrees.joined([parts[0], PackedTrees.of([None]), parts[1]])
     assert joined.lengths.tolist() == [4, 0, 2]
     assert [unpacked(joined[0:1]), unpacked(joined[2:3])] == list(map(unpacked, parts))
+
+
+def test_stretches_that_differ_never_share_a_number():
+    rng = random.Random(0)
+    words = ["".join(rng.choices("aé\0\udc80", k=rng.randrange(20))) for _ in range(3000)]
+    lines = ["(".join(rng.choices(words, k=rng.randrange(30))) for _ in range(1500)]
+    distinct, kinds = numbered_stretches(lines)
+    listed = distinct.split("\n")
+    assert [listed[kind] for kind in kinds] == [one for line in lines for one in stretches(line)]
+    assert len(listed) < len(kinds) / 2

@@ -29,7 +29,9 @@ def numbered(values: Iterable[_Value]) -> tuple[list[_Value], Integers]:
 
 def running_total(sizes: Integers | Mask) -> Integers:
     """The sum of the sizes before each item, and then of them all."""
-    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+    totals = np.zeros(len(sizes) + 1, np.int64)
+    totals[1:] = sizes
+    return np.cumsum(totals, out=totals)
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class PackedTrees:
     def same_leaves(self, other: PackedTrees) -> Mask:
         """For each tree and its counterpart."""
         same: Mask = self.lengths == other.lengths
-        own, others = same[self.owners], same[other.owners]
+        own, others = (slice(None) if same.all() else same[trees.owners] for trees in (self, other))
         same[self.owners[own][self.leaves[own] != other.leaves[others]]] = False
         return same
 

@@ -1,7 +1,7 @@
 """PARSEVAL bracket scores (Black et al. 1991), with tag accuracy."""
 
 from collections.abc import Container, Iterable, Iterator
-from itertools import zip_longest
+from itertools import pairwise, starmap, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,8 @@ from verlan.treebank.clean import TRACE
 __all__ = ["Conventions", "Scores", "score_trees"]
 
 _NO_TREE = Tree((), ())
-_BATCH_LEAVES = 100_000
+_BATCH_LEAVES = 50_000
+"""The arrays of so many stay in the processor's cache."""
 _MISSING = -1
 """In place of a tag or a label. As a position, it is that of the `None` which ends their lists."""
 
@@ -62,6 +63,19 @@ def score_packed(
     vocabulary: Container[str] | None = None,
 ) -> Scores:
     """`score_trees`, for as many trees on each side."""
+    cuts = np.searchsorted(gold.cuts[:-1], range(_BATCH_LEAVES, len(gold.leaves), _BATCH_LEAVES)).tolist()
+    batches = starmap(slice, pairwise([0, *cuts, len(gold)]))
+    parts = (_score(gold[own], predicted[own], conventions, functions, vocabulary) for own in batches)
+    return sum(parts, Scores())
+
+
+def _score(
+    gold: PackedTrees,
+    predicted: PackedTrees,
+    conventions: Conventions,
+    functions: bool,
+    vocabulary: Container[str] | None,
+) -> Scores:
     cleaned = None if TRACE in conventions.ignored_tags else ~gold.same_leaves(predicted)
     gold, predicted = gold.without_traces(cleaned), predicted.without_traces(cleaned)
     ruler, parsed = on_one_ruler(gold, predicted), predicted.lengths > 0
@@ -169,7 +183,8 @@ def _partners(keys: Integers, others: Integers) -> Integers:
     """For each key, the position of an equal one among the others. None of those serves twice."""
     order, other_order = np.argsort(keys, kind="stable"), np.argsort(others, kind="stable")
     keys, others = keys[order], np.append(others[other_order], _MISSING)
-    repeats = np.arange(len(keys)) - np.searchsorted(keys, keys)
+    own = np.arange(len(keys))
+    repeats = own - np.maximum.accumulate(own * (np.diff(keys, prepend=_MISSING) > 0))
     places = np.minimum(np.searchsorted(others[:-1], keys) + repeats, len(other_order))
     partners = np.empty_like(order)
     partners[order] = np.where(others[places] == keys, np.append(other_order, _MISSING)[places], _MISSING)
