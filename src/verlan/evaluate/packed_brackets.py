@@ -34,7 +34,7 @@ def _read_plain(lines: Sequence[str], *, wrappers: bool) -> tuple[PackedTrees, l
     openings, labels, leaves, closings = (parts[group::5] for group in range(1, 5))
     names, named = numbered(labels)
     opens, is_leaf = (np.fromiter(map(bool, column), np.bool_) for column in (openings, leaves))
-    closes = np.fromiter(map(str.count, closings, repeat(")")), np.int32) - is_leaf
+    closes = np.fromiter(map(str.count, closings, repeat(")")), np.int64) - is_leaf
     is_phrase, is_wrapper = opens & ~is_leaf, opens & np.array([name in WRAPPERS for name in names])[named]
     is_bare = ~opens & np.array(list(map(bool, names)))[named]
     if (is_bare | is_phrase & (closes > 0) | is_wrapper & is_leaf).any():
