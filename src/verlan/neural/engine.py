@@ -4,27 +4,22 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import cache, lru_cache
-from itertools import chain, islice, starmap
-from struct import pack
-
-import numpy as np
+from functools import cache
+from itertools import islice
 
 from verlan.engine import Analysis, Dependencies, Engine, Layer, Morphology, Request
 from verlan.engine.pieces import join_pieces, split_request
 from verlan.languages.lexicon import Lexicon
 from verlan.neural.calibration import Curve
-from verlan.neural.graph import Graph
+from verlan.neural.encoder import Encoder
 from verlan.neural.heads import Decoder, Heads
 from verlan.neural.readers import load_reader
-from verlan.neural.sentences import inputs_of, row_of, spellings_of
 from verlan.neural.settings import PART, WINDOW, Shape
 from verlan.store import Arrays, Model
 from verlan.tree import Tree
 
 _WORDS_IN_RUN = 512
 """More would not fit the processor's cache."""
-_REMEMBERED_SPELLINGS = 1 << 15
 _EMPTY = Analysis(Tree((), ()), morphology=Morphology((), ()), dependencies=Dependencies((), ()), entities=())
 
 
@@ -33,7 +28,6 @@ class NeuralEngine(Engine):
 
     def __init__(self, model: Model, lexicon: Lexicon, *, functions: bool = True) -> None:
         self._functions = functions
-        self._row = lru_cache(_REMEMBERED_SPELLINGS)(self._pack_row)
         self._decoder = cache(self._make_decoder)
         model.build(PART, lambda arrays: self._load(arrays, model, lexicon))
 
@@ -41,12 +35,13 @@ class NeuralEngine(Engine):
         settings = model.settings(PART)
         self._shape, self._heads = Shape(**settings["shape"]), Heads.from_arrays(arrays, settings["layers"])
         self._curves = {name: Curve(*curve) for name, curve in settings.get("calibration", {}).items()}
-        self._reader, self._graph = load_reader(arrays, lexicon), Graph(arrays["graph"].tobytes())
+        self._reader = load_reader(arrays, lexicon)
+        self._encode = Encoder(arrays["graph"], self._reader, self._heads.tags)
         self.layers = frozenset(self._heads.layers)
         # The kernels check no index, so every size must be the one that the heads declare.
         outputs, matrices = self._heads.outputs(self._shape), self._heads.matrices(self._shape)
         self._matrices = {name: arrays[name] for name in matrices}
-        if self._graph.sizes != {name: len(output.rows) for name, output in outputs.items()} or any(
+        if self._encode.sizes != {name: len(output.rows) for name, output in outputs.items()} or any(
             arrays[name].shape != (len(matrix.rows), matrix.columns) for name, matrix in matrices.items()
         ):
             raise ValueError("the graph, the heads and the labels differ in size")
@@ -65,17 +60,14 @@ class NeuralEngine(Engine):
         ]
 
     def _analyse(self, requests: Sequence[Request], layers: frozenset[Layer]) -> list[Analysis]:
-        """Each step is done for the whole batch before the next, which keeps its data in the cache."""
         decode, outputs = self._decoder(layers)
         if not outputs:
             return [Analysis()] * len(requests)
-        positions = list(self._runs(requests))
-        runs = [[requests[at] for at in run] for run in positions]
-        inputs = [self._inputs(run) for run in runs]
-        decoded = [decode(run, self._graph(own, outputs)) for run, own in zip(runs, inputs, strict=True)]
         analyses = [_EMPTY] * len(requests)
-        for run, found in zip(positions, decoded, strict=True):
-            for at, analysis in zip(run, found, strict=True):
+        positions = list(self._runs(requests))
+        runs = [[requests[at] for at in own] for own in positions]
+        for own, found in zip(positions, map(decode, runs, self._encode(runs, outputs)), strict=True):
+            for at, analysis in zip(own, found, strict=True):
                 analyses[at] = analysis
         return analyses
 
@@ -94,12 +86,3 @@ class NeuralEngine(Engine):
         for length, positions in by_length.items():
             size = 1 if self._reader.alone else _WORDS_IN_RUN // length
             yield from (positions[start : start + size] for start in range(0, len(positions), size))
-
-    def _inputs(self, run: Sequence[Request]) -> Arrays:
-        packed = b"".join(starmap(self._row, chain.from_iterable(map(spellings_of, run))))
-        rows = np.frombuffer(packed, np.int32).reshape(len(run), len(run[0].words), -1)
-        return inputs_of(rows, np.ones(rows.shape[:2], np.bool_), self._reader)
-
-    def _pack_row(self, word: str, typed: str, tag: str) -> bytes:
-        row = row_of((word, typed, tag), self._reader, self._heads.tags)
-        return pack(f"{len(row)}i", *row)
