@@ -74,16 +74,19 @@ class Inflector:
         self._rules, self._dictionary = rules, dictionary
         self._written = lru_cache(4096)(self._write)
         self._corrected = lru_cache(_CACHED_WORDS)(self._correct)
+        self._whatever_the_word = lru_cache(4096)(self._correct_any)
 
     def set_features(self, nodes: Sequence[Node]) -> None:
         """An engine's features are kept, except where the word's form settles one or UD refuses it."""
-        corrected, written, unknown = self._corrected, self._written, []
+        whatever_the_word, written, unknown = self._whatever_the_word, self._written, []
         for node in nodes:
             if node.feats is None:
                 node.inflection = self._dictionary.inflection(node.text, node.tag)
                 unknown.append(node)
+            elif (features := whatever_the_word(node.tag, node.upos, node.feats)) is not None:
+                node.feats = features
             else:
-                node.feats = corrected(node.text, node.tag, node.upos, node.lemma, node.feats)
+                node.feats = self._corrected(node.text, node.tag, node.upos, node.lemma, node.feats)
         for node in unknown:
             node.feats = "" if node.upos == "PUNCT" else written(node.upos, "|".join(self._by_rule(node)))
         for node in nodes:
@@ -94,6 +97,11 @@ class Inflector:
 
     def _by_rule(self, node: Node) -> list[str]:
         return [feature for rule in self._rules.features.every(node) for feature in rule.features]
+
+    def _correct_any(self, tag: str, upos: str, given: str) -> str | None:
+        """What `_correct` gives for every word with these tags; ``None`` if it depends on the word."""
+        may_be_settled = self._rules.settled.may_fit(Node(0, "", tag, upos, "", "word"))
+        return None if may_be_settled else self._written(upos, given)
 
     def _correct(self, text: str, tag: str, upos: str, lemma: str, given: str) -> str:
         """A small network forgets the gender of a rare noun, or the tense of an ending. Tables do not."""

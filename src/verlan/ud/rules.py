@@ -13,6 +13,9 @@ from verlan.ud.nodes import Node
 _SETTING = re.compile(r"\s*(?:([A-Za-z]+(?:\[[a-z]+\])?)=)?(\S+)")
 _ATTACH = re.compile(r"\s*attach=")
 _MOST_KINDS_OF_WORD = 50_000
+_LABELS = ("tag", "upos", "kind", "rel")
+"""The attributes that have few values, and that alone rule out every rule of a short list for most words."""
+_labels_of = attrgetter(*_LABELS)
 
 
 class Rule(NamedTuple):
@@ -37,6 +40,7 @@ class Rules:
 
     def __init__(self, lines: Iterable[str], lists: Mapping[str, Collection[str]]) -> None:
         self._rules: list[tuple[Test | None, Test | None, Rule]] = []
+        self._tests_of_labels: list[Test | None] = []
         named: dict[str, set[str]] = {"word": set(), "lemma": set(), "upos": set()}
         for rank, line in enumerate(lines):
             conditions, arrow, outcome = line.rpartition("-> ")
@@ -51,12 +55,16 @@ class Rules:
             for comparison in comparisons:
                 if comparison.attribute:
                     named.setdefault(comparison.attribute, set()).update(comparison.values)
+            self._tests_of_labels.append(
+                all_of([one.test for one in comparisons if one.attribute in _LABELS])
+            )
             of_kind = [one.test for one in comparisons if one.attribute]
             of_context: list[Test] = [one.test for one in comparisons if not one.attribute]
             self._rules.append((all_of(of_kind), all_of([*of_context, *filter(None, [rule.attach])]), rule))
         self._words, self._lemmas = named.pop("word"), named.pop("lemma")
         self._attributes = attrgetter(*named)
         self._by_kind: dict[Any, list[tuple[Test | None, Rule]]] = {}
+        self._may_fit: dict[Any, bool] = {}
 
     def __bool__(self) -> bool:
         return bool(self._rules)
@@ -70,13 +78,17 @@ class Rules:
     def every(self, node: Node) -> list[Rule]:
         return [rule for test, rule in self._candidates(node) if test is None or test(node)]
 
+    def may_fit(self, node: Node) -> bool:
+        """Whether a rule could fit some word that has the `_LABELS` of this one."""
+        if (found := self._may_fit.get(labels := _labels_of(node))) is None:
+            found = self._may_fit[labels] = any(test is None or test(node) for test in self._tests_of_labels)
+        return found
+
     def apply_first(self, nodes: Iterable[Node]) -> None:
         """Change each word in turn as the first rule that fits it says."""
         for node in nodes if self._rules else ():
-            for test, rule in self._candidates(node):
-                if test is None or test(node):
-                    apply(rule, node)
-                    break
+            if self.may_fit(node) and (rule := self.first(node)):
+                apply(rule, node)
 
     def _candidates(self, node: Node) -> list[tuple[Test | None, Rule]]:
         word, lemma = node.word, node.lemma
