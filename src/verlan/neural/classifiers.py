@@ -21,6 +21,7 @@ END = 1 << 30
 
 _VECTOR = 16
 """A classifier's classes are padded to a multiple of this, so that its loops run on whole vectors."""
+_NO_PROBABILITIES = np.empty(0)
 
 
 def options_of(allowed: NDArray[np.bool_]) -> Integers:
@@ -45,6 +46,14 @@ def choose(
     return chosen, sure
 
 
+def likeliest(logits: Floats, options: Integers, cases: Integers) -> Integers:
+    """What `choose` chooses, without the probabilities, which take most of its time."""
+    chosen = np.empty(cases.size, np.int64)
+    chosen.fill(FREE)
+    _choose(logits.reshape(-1, logits.shape[-1]), options, cases.ravel(), chosen, _NO_PROBABILITIES)
+    return chosen.reshape(cases.shape)
+
+
 @kernel
 def _choose(logits: Floats, options: Integers, cases: Integers, chosen: Integers, sure: Doubles) -> None:
     for item in range(len(logits)):
@@ -58,6 +67,8 @@ def _choose(logits: Floats, options: Integers, cases: Integers, chosen: Integers
             chosen[item] = best
         else:
             highest = logits[item, chosen[item]]
+        if not len(sure):
+            continue
         total = 0.0
         for option in range(count):
             lead = logits[item, options[case, option]] - highest

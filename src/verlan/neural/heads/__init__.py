@@ -103,7 +103,8 @@ class Decoder:
         ]
 
     def __call__(self, requests: Sequence[Request], outputs: Arrays) -> Iterable[Analysis]:
-        run = Run(requests, np.array([len(request.words) for request in requests]), outputs, {})
+        lengths = [len(request.words) for request in requests]
+        run = Run(requests, np.array(lengths), min(lengths) < max(lengths), outputs, {})
         for decode in self._decoders:
             run.found.update(decode(run))
         fields = [run.found.get(name) or [absent] * len(requests) for name, absent in _ABSENT]

@@ -70,9 +70,10 @@ class EntityHead(Head):
 
     def decoder(self, decoding: Decoding) -> Decode:
         def decode(run: Run) -> Findings:
-            found, sure = [list[Bracket]() for _ in run.requests], [list[float]() for _ in run.requests]
+            found: list[list[Bracket]] = [[] for _ in run.requests]
+            sure: list[list[float]] = [[] for _ in run.requests]
             spans, probabilities = best_entities(run.outputs["entities"], run.lengths)
-            confidences = decoding.curve(probabilities).tolist()
+            confidences = decoding.curve(probabilities).tolist() if len(spans) else []
             for (row, kind, start, end), confidence in zip(spans.tolist(), confidences, strict=True):
                 found[row].insert(0, Bracket(self.entity_types[kind], start, end))
                 sure[row].insert(0, confidence)

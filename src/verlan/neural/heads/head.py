@@ -34,6 +34,8 @@ class Run(NamedTuple):
 
     requests: Sequence[Request]
     lengths: Integers
+    is_padded: bool
+    """Whether the lengths differ, as they do only in training."""
     outputs: Arrays
     """The network's, as [sentence, word, unit]."""
     found: Findings
@@ -42,8 +44,9 @@ class Run(NamedTuple):
     def rows(self, values: NDArray[Any]) -> list[list[Any]]:
         """An array of [sentence, word] as a list for each request, without its padding."""
         rows = values.tolist()
-        for row, request in zip(rows, self.requests, strict=True):
-            del row[len(request.words) :]
+        if self.is_padded:
+            for row, request in zip(rows, self.requests, strict=True):
+                del row[len(request.words) :]
         return rows
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from verlan.engine import Analysis, Morphology
 from verlan.engine.protocol import UNKNOWN_FEATURES
 from verlan.neural.classes import Classes, with_common
-from verlan.neural.classifiers import choose, options_of
+from verlan.neural.classifiers import likeliest, options_of
 from verlan.neural.heads.head import Decode, Decoding, Findings, Head, Output, Run, cross_entropy, softened
 from verlan.neural.settings import Shape
 
@@ -74,13 +74,10 @@ class _Decoder:
     def __init__(self, classes: Classes) -> None:
         self._upos = np.array([*classes.categories], object)
         self._features = np.array([*classes.functions], object)
-        self._any, self._fitting = (
-            options_of(np.ones((1, len(self._upos)), np.bool_)),
-            options_of(classes.fits),
-        )
+        self._fitting = options_of(classes.fits)
 
     def __call__(self, run: Run) -> Findings:
-        upos, _ = choose(run.outputs["upos"], self._any)
-        features, _ = choose(run.outputs["feats"], self._fitting, upos)
+        upos = run.outputs["upos"].argmax(axis=-1)
+        features = likeliest(run.outputs["feats"], self._fitting, upos)
         rows = run.rows(self._upos[upos]), run.rows(self._features[features])
         return {"morphology": list(map(Morphology, *rows))}

@@ -11,7 +11,7 @@ import numpy as np
 
 from verlan.engine import Analysis
 from verlan.neural.classes import Classes, with_common
-from verlan.neural.classifiers import choose, options_of
+from verlan.neural.classifiers import choose, likeliest, options_of
 from verlan.neural.heads.head import Decode, Decoding, Findings, Head, Output, Run, cross_entropy, softened
 from verlan.neural.settings import Shape
 from verlan.tree import Tree, join_label
@@ -82,7 +82,7 @@ class _Decoder:
         tags, probabilities = choose(run.outputs["tags"], self._tags)
         for row, at, tag in imposed:
             tags[row, at] = self._known.get(tag, tags[row, at])
-        functions, _ = choose(run.outputs["tag_functions"], self._functions, tags)
+        functions = likeliest(run.outputs["tag_functions"], self._functions, tags)
         labels, confidences = run.rows(self._labels[tags, functions]), run.rows(self._curve(probabilities))
         for row, at, tag in imposed:
             confidences[row][at] = 1.0

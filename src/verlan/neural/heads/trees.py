@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 from verlan.engine import Analysis, Request
 from verlan.neural import chart
 from verlan.neural.classes import Classes, with_common
-from verlan.neural.classifiers import FREE, Integers, PairClassifier, choose, options_of
+from verlan.neural.classifiers import Integers, PairClassifier, likeliest, options_of
 from verlan.neural.heads.head import (
     Decode,
     Decoding,
@@ -195,19 +196,18 @@ class _Decoder:
         spans = chart.best_spans(probabilities, pins, run.lengths)
         logits = self._classify(*ends, spans.places)
         chains, expected = chart.best_chains(spans, logits, options, self._links, totals)
-        functions = choose(logits, self._functions, chains)[0] - len(self._chains)
+        functions = likeliest(logits, self._functions, chains) - len(self._chains)
+        labels = list(
+            map(self._labels.get, zip(chains.tolist(), functions.tolist(), strict=True), repeat(()))
+        )
+        if any(imposed):
+            self._impose(run, imposed, spans.places, labels)
         brackets: list[list[Bracket]] = [[] for _ in imposed]
-        for (row, first, last), chain, function in zip(
-            spans.places.tolist(), chains.tolist(), functions.tolist(), strict=True
-        ):
-            pinned = imposed[row].pop((first, last + 1), ()) if imposed[row] else ()
-            if chain != FREE:
-                labels: Sequence[str] = self._labels[chain, function]
-            else:
-                labels = pinned and self._chain(pinned, last - first + 1 == len(run.requests[row].words))
-            for label in labels:
+        for row, first, last, own in zip(*spans.places.T.tolist(), labels, strict=True):
+            for label in own:
                 brackets[row].append(shared_bracket(label, first, last + 1))
-        expected[[row for row, own in enumerate(brackets) if not own]] = 1
+        if not all(brackets):
+            expected[[not own for own in brackets]] = 1
         return {
             "tree": [
                 Tree(tagged.leaves, tagged.tags, tuple(own))
@@ -235,9 +235,16 @@ class _Decoder:
                 allowed.append(placed & [set(labels).issubset(chain) for chain in self._chains])
         return pins, options_of(np.array(allowed)) if allowed else self._options
 
-    def _chain(self, pinned: Sequence[str], whole: bool) -> Sequence[str]:
-        """For imposed labels that no known chain holds. Over a whole sentence, the usual top is added."""
-        return [self._top, *pinned] if whole and self._top and self._top not in pinned else pinned
+    def _impose(
+        self, run: Run, imposed: Sequence[_Imposed], places: Integers, labels: list[tuple[str, ...]]
+    ) -> None:
+        """Take the spans of the trees out of `imposed`, and label those whose labels no known chain holds."""
+        for span, (row, first, last) in enumerate(places.tolist()):
+            pinned = imposed[row].pop((first, last + 1), None)
+            if pinned and not labels[span]:
+                is_whole = last - first + 1 == len(run.requests[row].words)
+                top = [self._top] if is_whole and self._top and self._top not in pinned else []
+                labels[span] = (*top, *pinned)
 
 
 def _imposed(request: Request) -> _Imposed:
