@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, NamedTuple
@@ -161,8 +160,8 @@ class Sentence:
         Comparing, copying or pickling the sentence reads it.
         """
         self._make_ud_words = make
-        with suppress(AttributeError):
-            del self.ud_words
+        self.ud_words = []  # It may have been deleted already.
+        del self.ud_words
 
     if not TYPE_CHECKING:  # A type checker would take any misspelt attribute for a valid one.
 

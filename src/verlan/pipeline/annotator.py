@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from verlan.document import Sentence, UdWord
+from verlan.document import Entity, Link, Sentence, UdWord
 from verlan.engine import Analysis, Engine
 from verlan.engine.protocol import Layer
 from verlan.languages import load_language
@@ -15,7 +15,7 @@ from verlan.pipeline.first_pass import FirstPass
 from verlan.pipeline.layers import Layers
 from verlan.pipeline.options import Options
 from verlan.projection.meta import Framed, frames, with_arguments_restored, with_meta
-from verlan.projection.onto_tokens import token_tags, token_tree
+from verlan.projection.onto_tokens import placed_trees, token_tags, uneven_links
 from verlan.projection.register import PART as REGISTER
 from verlan.projection.register import POST_ODDS, Register, doubted
 from verlan.projection.rules import ProjectionRules
@@ -71,13 +71,16 @@ class Annotator:
             if "dependencies" in layers:
                 sentence.defer_ud_words(partial(self._ud_words, inner, framed.start))
             if "entities" in layers and inner.entities is not None:
-                shift = framed.start
-                brackets = [
-                    Bracket(label, start + shift, end + shift) for label, start, end in inner.entities
-                ]
-                sentence.entities = entities_of(sentence, text, brackets, inner.entity_confidences)
-                for entity in sentence.entities:
-                    entity.normalized = self._standard_name(entity.normalized)
+                sentence.entities = (
+                    self._entities(sentence, text, inner, framed.start) if inner.entities else []
+                )
+
+    def _entities(self, sentence: Sentence, text: str, inner: Analysis, shift: int) -> list[Entity]:
+        brackets = [Bracket(label, start + shift, end + shift) for label, start, end in inner.entities or ()]
+        entities = entities_of(sentence, text, brackets, inner.entity_confidences)
+        for entity in entities:
+            entity.normalized = self._standard_name(entity.normalized)
+        return entities
 
     def _of_engine(self, layers: Layers) -> Layers:
         """What the engine must find for a sentence to get these layers."""
@@ -90,43 +93,45 @@ class Annotator:
     ) -> None:
         whole = with_meta(framed, inner, [word.text for word in sentence.words], self._projection.meta)
         is_edited = bool(self._register and self._register.is_edited([one.text for one in sentence.tokens]))
+        tree, confidence, of_tags = whole.tagged, whole.confidence, whole.tag_confidences
         if self._post_odds and not is_edited:
-            whole = self._doubted(whole)
+            (confidence,) = doubted([confidence], self._post_odds.get("trees", 1))
+            of_tags = doubted(of_tags, self._post_odds.get("tags", 1))
         if not trees:
-            return self._set_tags(sentence, whole)
-        tree = self._styled(whole.tagged, is_edited)
-        self.attach(sentence, whole._replace(tree=tree if self._options.functions else strip_functions(tree)))
+            return self._set_tags(sentence, tree.tags, of_tags)
+        tree = self._styled(tree, is_edited)
+        tree = tree if self._options.functions else strip_functions(tree)
+        self.attach(sentence, Analysis(tree, confidence, whole.fallback, of_tags))
 
     def attach(self, sentence: Sentence, analysis: Analysis) -> None:
         """See `Pipeline.attach`."""
         tree, sentence.confidence, sentence.fallback = analysis.tagged, analysis.confidence, analysis.fallback
-        tokens = sentence.tokens
-        self._set_tags(sentence, analysis)
-        offsets = tuple([(token.start, token.end) for token in tokens])
-        of_words = [
-            offsets[run.start]
-            if len(run := word.tokens) == 1
-            else (tokens[run[0]].start, tokens[run[-1]].end)
-            for word in sentence.words
-        ]
-        sentence.normalized_tree = Tree(
-            tree.leaves, tree.tags, tree.brackets, tuple(of_words), self._language
+        links = uneven_links(sentence)
+        self._set_tags(sentence, tree.tags, analysis.tag_confidences, links)
+        sentence.tree, sentence.normalized_tree = placed_trees(
+            sentence, tree, self._projection, links, self._language
         )
-        tree = token_tree(sentence, tree, self._projection)
-        sentence.tree = Tree(tree.leaves, tree.tags, tree.brackets, offsets, self._language)
 
-    def _set_tags(self, sentence: Sentence, analysis: Analysis) -> None:
-        lemma, tags = self._dictionary.lemma, [split_label(tag)[0] for tag in analysis.tagged.tags]
-        for word, tag, confidence in zip_longest(sentence.words, tags, analysis.tag_confidences):
+    def _set_tags(
+        self,
+        sentence: Sentence,
+        labels: Sequence[str],
+        confidences: Sequence[float] = (),
+        links: Sequence[Link] | None = None,
+    ) -> None:
+        lemma, tags = self._dictionary.lemma, [split_label(label)[0] for label in labels]
+        for word, tag, confidence in zip_longest(sentence.words, tags, confidences):
             word.tag, word.lemma, word.tag_confidence = tag, lemma(word.text, tag), confidence
-        for token, tag in zip(sentence.tokens, token_tags(sentence, tags, self._projection), strict=True):
+        for token, tag in zip(
+            sentence.tokens, token_tags(sentence, tags, self._projection, links), strict=True
+        ):
             token.tag = tag
 
     def _set_universal_tags(self, sentence: Sentence, ud_words: Sequence[UdWord]) -> None:
         """A model with no tags of its own gives each word the UPOS of its first part."""
         tags = {word.word: word.upos for word in reversed(ud_words)}
         leaves = tuple(word.text for word in sentence.words)
-        self._set_tags(sentence, Analysis(Tree(leaves, tuple(tags[at] for at in range(len(leaves))))))
+        self._set_tags(sentence, [tags[at] for at in range(len(leaves))])
         for word in ud_words:
             if word.text == leaves[word.word]:
                 sentence.words[word.word].lemma = word.lemma
@@ -141,13 +146,6 @@ class Annotator:
     @cached_property
     def _register(self) -> Register | None:
         return self._model.build(REGISTER, Register) if REGISTER in self._model else None
-
-    def _doubted(self, analysis: Analysis) -> Analysis:
-        of_tags, of_trees = self._post_odds.get("tags", 1), self._post_odds.get("trees", 1)
-        return analysis._replace(
-            confidence=doubted(analysis.confidence, of_trees),
-            tag_confidences=[doubted(one, of_tags) for one in analysis.tag_confidences],
-        )
 
     def _styled(self, tree: Tree, is_edited: bool) -> Tree:
         """A model with no register learned from one style, which it keeps unless asked for the other."""

@@ -43,8 +43,8 @@ class FirstPass:
             found = self._engine.analyse([one.request for one in frames], self.layers | {"spelling"})
             for sentence, framed, analysis in zip(batch, frames, found, strict=True):
                 self._earlier[id(sentence)] = _Earlier(sentence.words, framed, analysis)
-                own = analysis.corrections or ()
-                corrections.append([one._replace(word=one.word + framed.start) for one in own])
+                own, shift = analysis.corrections or (), framed.start
+                corrections.append([one._replace(word=one.word + shift) for one in own] if shift else own)
         return corrections
 
     def __call__(self, sentences: Sequence[Sentence]) -> list[tuple[Framed, Analysis]]:

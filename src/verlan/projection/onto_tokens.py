@@ -5,24 +5,20 @@ from itertools import accumulate
 
 from verlan.document import Link, Sentence
 from verlan.projection.rules import ProjectionRules
-from verlan.tree import Tree, join_label, shared_bracket, split_label
+from verlan.tree import Bracket, Tree, join_label, shared_bracket, split_label
 
 
-def token_tags(sentence: Sentence, tags: Sequence[str], rules: ProjectionRules) -> list[str]:
-    """The tag of each token, given those of the words.
+def token_tags(
+    sentence: Sentence, tags: Sequence[str], rules: ProjectionRules, links: Sequence[Link] | None = None
+) -> list[str]:
+    """The tag of each token, given those of the words, and the sentence's `uneven_links` if they are known.
 
     A contraction gets the tags of its words, joined by ``+``. Of a word typed as several tokens, the last
     token gets the word's tag and the others the language's `piece_tag`.
     """
-    return _token_tags(sentence, _uneven_links(sentence), tags, rules)
-
-
-def _token_tags(
-    sentence: Sentence, links: Sequence[Link], tags: Sequence[str], rules: ProjectionRules
-) -> list[str]:
     projected: list[str] = []
     done = 0
-    for tokens, words in links:
+    for tokens, words in uneven_links(sentence) if links is None else links:
         projected += tags[done : words.start]
         for token in sentence.tokens[tokens.start : tokens.stop - 1]:
             affix = token.text.lower() in rules.affixes
@@ -39,11 +35,34 @@ def token_tree(sentence: Sentence, tree: Tree, rules: ProjectionRules) -> Tree:
     words are removed, with any phrase left empty. So the result is a tree even when the words were in
     different phrases.
     """
-    leaves, links = tuple([token.text for token in sentence.tokens]), _uneven_links(sentence)
+    leaves = tuple([token.text for token in sentence.tokens])
+    return Tree(leaves, *_redrawn(sentence, tree, rules, uneven_links(sentence)))
+
+
+def placed_trees(
+    sentence: Sentence, tree: Tree, rules: ProjectionRules, links: Sequence[Link], language: str
+) -> tuple[Tree, Tree]:
+    """The `token_tree` and the tree over the words, each with the characters under its leaves."""
+    tokens = sentence.tokens
+    of_tokens = of_words = tuple([(token.start, token.end) for token in tokens])
+    if links:
+        runs = [word.tokens for word in sentence.words]
+        of_words = tuple([(tokens[run.start].start, tokens[run.stop - 1].end) for run in runs])
+    leaves = tuple([token.text for token in tokens])
+    return (
+        Tree(leaves, *_redrawn(sentence, tree, rules, links), of_tokens, language),
+        Tree(tree.leaves, tree.tags, tree.brackets, of_words, language),
+    )
+
+
+def _redrawn(
+    sentence: Sentence, tree: Tree, rules: ProjectionRules, links: Sequence[Link]
+) -> tuple[tuple[str, ...], tuple[Bracket, ...]]:
+    """The tags and the brackets of `token_tree`."""
     if not links:
-        return Tree(leaves, tree.tags, tree.brackets)
+        return tree.tags, tree.brackets
     widths, brackets = [1] * len(tree), list(tree.brackets)
-    tags, (_, of_words) = _token_tags(sentence, links, tree.tags, rules), tree.parents()
+    tags, (_, of_words) = token_tags(sentence, tree.tags, rules, links), tree.parents()
     for link in links:
         widths[link.words.start : link.words.stop] = [0] * len(link.words)
         anchor = _anchor(link, tree.tags, rules)
@@ -60,11 +79,10 @@ def token_tree(sentence: Sentence, tree: Tree, rules: ProjectionRules) -> Tree:
             tags[link.tokens[-1]] = join_label(tags[link.tokens[-1]], function)
     places = list(accumulate(widths, initial=0))
     moved = [shared_bracket(label, places[start], places[end]) for label, start, end in brackets]
-    kept = tuple(bracket for bracket in moved if bracket.start < bracket.end)
-    return Tree(leaves, tuple(tags), kept)
+    return tuple(tags), tuple([bracket for bracket in moved if bracket.start < bracket.end])
 
 
-def _uneven_links(sentence: Sentence) -> list[Link]:
+def uneven_links(sentence: Sentence) -> list[Link]:
     """The links that are not of one token to one word. Most sentences have none."""
     starts = [word.tokens.start for word in sentence.words]
     if starts == list(range(len(sentence.tokens))):

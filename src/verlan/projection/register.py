@@ -4,7 +4,7 @@ The French treebanks of the two bracket clauses differently, and ``style="auto"`
 brackets of the treebank that it resembles. Confidences are calibrated on edited prose, and lowered on posts.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import repeat
 
@@ -40,6 +40,6 @@ class Register:
         return sum(map(self._weights.get, features(tokens), repeat(0.0))) > 0
 
 
-def doubted(confidence: float, odds: float) -> float:
-    """A probability whose odds are multiplied by `odds`. Certainty stays certain."""
-    return confidence * odds / (confidence * odds + (1 - confidence))
+def doubted(confidences: Iterable[float], odds: float) -> list[float]:
+    """Probabilities whose odds are multiplied by `odds`. Certainty stays certain."""
+    return [sure * odds / (sure * odds + (1 - sure)) for sure in confidences]
