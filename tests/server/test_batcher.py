@@ -1,6 +1,5 @@
+import asyncio
 import threading
-
-import pytest
 
 from verlan.server.batcher import Batcher
 
@@ -20,28 +19,49 @@ class Recorder:
         return [f"{text}:{until}" for text in texts]
 
 
-def behind_a_busy_thread(*requests):
-    batcher, pipeline = Batcher(), Recorder()
-    batcher.submit(pipeline, ["first"], until="parse", tokenized=False)
-    assert pipeline.started.wait(30)
-    return pipeline, [
-        batcher.submit(pipeline, texts, until=until, tokenized=False) for texts, until in requests
-    ]
+def submit(batcher, pipeline, texts, until="parse"):
+    return batcher.submit(pipeline, texts, until=until, tokenized=False)
+
+
+def behind_a_busy_thread(*requests, cancelled=()):
+    """The batches, and the outcome of each request, the one that keeps the thread busy being number 0."""
+
+    async def run():
+        batcher, pipeline = Batcher(), Recorder()
+        futures = [submit(batcher, pipeline, ["first"])]
+        assert await asyncio.to_thread(pipeline.started.wait, 30)
+        futures += [submit(batcher, pipeline, *request) for request in requests]
+        for number in cancelled:
+            futures[number].cancel()
+        pipeline.released.set()
+        return pipeline.batches, await asyncio.wait_for(asyncio.gather(*futures, return_exceptions=True), 30)
+
+    return asyncio.run(run())
 
 
 def test_waiting_requests_of_one_kind_go_together_and_each_gets_its_own():
-    pipeline, futures = behind_a_busy_thread(
-        (["gone"], "parse"), (["a", "b"], "parse"), ([], "parse"), (["c"], "parse"), (["d"], "tag")
-    )
-    futures.pop(0).cancel()
-    pipeline.released.set()
-    assert [future.result(30) for future in futures] == [["a:parse", "b:parse"], [], ["c:parse"], ["d:tag"]]
-    assert pipeline.batches == [["first"], ["a", "b", "c"], ["d"]]
+    requests = (["gone"], "parse"), (["a", "b"], "parse"), ([], "parse"), (["c"], "parse"), (["d"], "tag")
+    batches, outcomes = behind_a_busy_thread(*requests, cancelled=[0, 1])
+    assert outcomes[2:] == [["a:parse", "b:parse"], [], ["c:parse"], ["d:tag"]]
+    assert batches == [["first"], ["a", "b", "c"], ["d"]]
 
 
 def test_a_failure_reaches_only_the_request_that_caused_it():
-    pipeline, (bad, good) = behind_a_busy_thread((["bad"], "parse"), (["good"], "parse"))
+    _, (_, bad, good) = behind_a_busy_thread((["bad"], "parse"), (["good"], "parse"))
+    assert (repr(bad), good) == ("ValueError('bad')", ["good:parse"])
+
+
+def test_requests_that_the_loop_is_already_reading_join_the_batch():
+    batcher, pipeline = Batcher(), Recorder()
     pipeline.released.set()
-    assert good.result(30) == ["good:parse"]
-    with pytest.raises(ValueError, match="bad"):
-        bad.result(30)
+
+    async def client(turns):
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        return await submit(batcher, pipeline, [str(turns)])
+
+    async def clients():
+        await asyncio.wait_for(asyncio.gather(*map(client, (0, 2, 4, 6))), 30)
+
+    asyncio.run(clients())
+    assert pipeline.batches == [["0", "2", "4", "6"]]

@@ -184,7 +184,7 @@ async def _documents(
         )
         for one, own in texts.items()
     ]
-    results = [await asyncio.wrap_future(job) for job in jobs]
+    results = [await job for job in jobs]
     analysed = {pipeline: iter(documents) for pipeline, documents in zip(texts, results, strict=True)}
     return [
         next(analysed[pipeline]) if pipeline else Document(text)
