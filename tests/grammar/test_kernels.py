@@ -13,7 +13,7 @@ from verlan.formats.brackets import parse_tree
 from verlan.grammar.coarse_tables import Sentence
 from verlan.grammar.forest import TOP
 from verlan.grammar.inside_outside import inside, new_chart, outside
-from verlan.grammar.latent import RuleTable, stride_of
+from verlan.grammar.latent import stride_of
 from verlan.grammar.parser import Parser
 from verlan.grammar.settings import ParserSettings, TerminalSettings, TrainingSettings
 from verlan.grammar.terminals import WordClasses, substate_ratios
@@ -21,7 +21,7 @@ from verlan.grammar.training import Trainer
 from verlan.languages import load_language
 
 EXACT = ParserSettings(
-    least_tag=0.02, beam=0, coarse_threshold=1e-19, projected_threshold=0, fine_threshold=0
+    least_tag=0.02, beam=0, coarse_threshold=1e-19, projected_threshold=0, fine_threshold=0, least_rule=0
 )
 SENTENCES = [
     "fish",
@@ -63,11 +63,12 @@ def parser(trainer, grammars):
 
 def tensors(rules, weights):
     """Each rule as a dense, smoothed [parent, left, right] array."""
-    rows = np.repeat(np.arange(len(weights.first_chunk) - 1), np.diff(weights.first_chunk))
-    rule, substates, values = RuleTable(rules, weights.sizes, rows, weights.offsets, weights.values).entries()
+    owners = np.repeat(np.arange(len(rules)), np.diff(weights.first_chunk))
+    values = (weights.values.astype(np.uint32) << 16).view(np.float32)
     dense = [np.zeros(weights.sizes[symbols]) for symbols in rules]
-    for index, place, value in zip(rule, substates.T, values, strict=True):
-        dense[index][tuple(place)] = value
+    for chunk, lane in zip(*np.nonzero(values), strict=True):
+        parent, left, right = weights.chunks[chunk]
+        dense[owners[chunk]][parent, left, right + lane] = values[chunk, lane]
     return [
         (1 - a) * block + a * block.mean(axis=0) for block, a in zip(dense, weights.smoothing, strict=True)
     ]
@@ -125,9 +126,9 @@ def oracle(parser, leaves, length, member):
     backbone = parser.product.backbone
     weights = parser._search._weights[member]
     dense, sizes = tensors(backbone.parsing_rules, weights), weights.sizes[leaves.symbols]
-    mass, whole = defaultdict(float), 0.0
+    mass, whole, emissions = defaultdict(float), 0.0, leaves.emissions(member)
     for derivation in derivations(backbone, leaves, length):
-        probability = vector(derivation, dense, leaves.emissions[member], sizes)[0]
+        probability = vector(derivation, dense, emissions, sizes)[0]
         whole += probability
         for part in parts(derivation):
             mass[part] += probability
@@ -146,10 +147,10 @@ def test_inside_and_outside_sum_over_every_derivation(parser, text, member):
     leaves = leaves_of(parser, words)
     whole, posteriors = oracle(parser, leaves, len(words), member)
     sentence = Sentence(leaves.first, leaves.symbols, leaves.scores, *parser._constraints((), len(words)))
-    items, edges, weights = search.forest(sentence, EXACT), search._work.forest.edges, search._weights[member]
+    (items, edges), weights = search.forest(sentence, EXACT), search._weights[member]
     chart = new_chart(stride_of(weights.sizes), len(items))
 
-    assert inside(weights, items, edges, leaves.emissions[member], chart) == pytest.approx(
+    assert inside(weights, items, edges, leaves.emissions(member), chart) == pytest.approx(
         math.log2(whole), abs=1e-4
     )
     outside(weights, items, edges, chart, np.empty((0, 8), np.float32))

@@ -14,6 +14,7 @@ from verlan.grammar.coarse_tables import (
     BELOW,
     CLOSED,
     FREE,
+    TAG_RUNS,
     CoarseChart,
     CoarseGrammar,
     Growing,
@@ -23,7 +24,10 @@ from verlan.grammar.forest import DEAD, TOP, UNIT
 from verlan.grammar.lanes import (
     LANES,
     accumulate,
+    at_least,
     exponent_of,
+    larger,
+    largest,
     load,
     lowest_bit,
     multiply,
@@ -36,6 +40,7 @@ from verlan.grammar.lanes import (
 from verlan.runtime.kernels import kernel, step
 
 _index = np.uint32  # an unsigned index spares Numba's test for a negative one
+_TINY = float(np.finfo(np.float32).tiny)
 
 
 @step
@@ -48,13 +53,13 @@ def _pair_children(grammar: CoarseGrammar, chart: CoarseChart, start: int, end: 
     """Fill `pairs`, `slots` and `factors` for a cell, and return their exponent."""
     for slot in chart.slots[1 : 1 + chart.slots[0]]:
         store(chart.pairs, slot * LANES, spread(0))
-    largest = DEAD
+    highest = DEAD
     for split in range(start + 1, end):
-        largest = max(largest, chart.exponents[cell_of(start, split)] + chart.exponents[cell_of(split, end)])
+        highest = max(highest, chart.exponents[cell_of(start, split)] + chart.exponents[cell_of(split, end)])
     for split in range(start + 1, end):
         left_cell, right_cell = cell_of(start, split), cell_of(split, end)
-        factor = power_of_two(chart.exponents[left_cell] + chart.exponents[right_cell] - largest)
-        chart.factors[_index(split)] = factor = factor if largest > DEAD // 2 else np.float32(0)
+        factor = power_of_two(chart.exponents[left_cell] + chart.exponents[right_cell] - highest)
+        chart.factors[_index(split)] = factor = factor if highest > DEAD // 2 else np.float32(0)
         if factor < 1e-12:
             continue
         lefts, rights = chart.inside[left_cell, ABOVE], chart.inside[right_cell, ABOVE]
@@ -76,7 +81,7 @@ def _pair_children(grammar: CoarseGrammar, chart: CoarseChart, start: int, end: 
             chart.slots[_index(count)] = symbol * grammar.vector_count + lowest_bit(vectors)
             vectors &= vectors - 1
     chart.slots[0] = count
-    return largest if count else DEAD
+    return highest if count else DEAD
 
 
 @step
@@ -97,8 +102,8 @@ def _constraint(sentence: Sentence, cell: int) -> int:
 
 
 @step
-def _apply_chains(grammar: CoarseGrammar, allowed: Any, scores: Any, inner: bool) -> None:
-    for chain in grammar.chains[: grammar.first_chain[1, 0]] if inner else grammar.chains[:]:
+def _apply_chains(grammar: CoarseGrammar, first_run: int, last_run: int, allowed: Any, scores: Any) -> None:
+    for chain in grammar.rising[grammar.first_rising[first_run] : grammar.first_rising[last_run]]:
         if allowed[chain.rule]:
             scores[ABOVE, chain.top] += chain.probability * scores[BELOW, chain.bottom]
 
@@ -133,20 +138,23 @@ def fill_chart(grammar: CoarseGrammar, sentence: Sentence, chart: CoarseChart, b
     length = len(sentence.first_leaf) - 1
     for end in range(1, length + 1):
         for start in range(end - 1, -1, -1):
-            cell, exponent = cell_of(start, end), 0
+            cell, exponent, inner = cell_of(start, end), 0, 1 < end - start < length
             scores, constraint = chart.inside[cell], _constraint(sentence, cell)
             for lane in range(0, scores.size, LANES):
                 store(scores, lane, spread(0))
             if end - start == 1:
                 for leaf in range(sentence.first_leaf[start], sentence.first_leaf[end]):
-                    scores[BELOW, sentence.symbols[leaf]] = sentence.scores[leaf]
+                    tag = sentence.symbols[leaf]
+                    scores[BELOW, tag] = sentence.scores[leaf]
+                    _apply_chains(
+                        grammar, TAG_RUNS + tag, TAG_RUNS + tag + 1, sentence.allowed[constraint], scores
+                    )
             else:
                 exponent = DEAD if constraint == CLOSED else _pair_children(grammar, chart, start, end)
                 if exponent != DEAD:
                     _apply_binary_rules(grammar, chart, scores[BELOW])
+                    _apply_chains(grammar, 0, 1 if inner else 2, sentence.allowed[constraint], scores)
             if exponent != DEAD:
-                inner = 1 < end - start < length
-                _apply_chains(grammar, sentence.allowed[constraint], scores, inner)
                 exponent += _close_cell(grammar, chart, cell, beam if inner else 0.0)
             chart.exponents[cell] = exponent if exponent > DEAD // 2 else DEAD
     return chart.exponents[cell_of(0, length)] != DEAD and chart.inside[cell_of(0, length), ABOVE, 0] > 0
@@ -237,20 +245,21 @@ def _expand_rules(
 ) -> None:
     cell, parent = cell_of(item.start, item.end), _index(item.symbol)
     outside = scale * chart.posteriors[cell, BELOW, parent] / np.float64(chart.inside[cell, BELOW, parent])
-    best, best_rule = 0.0, grammar.binary[0]
-    for slot in chart.slots[1 : 1 + chart.slots[0]]:
-        chunk = grammar.chunks[parent, slot]
-        weighed = multiply(load(grammar.chunk_values, chunk * LANES), load(chart.pairs, slot * LANES))
-        if outside * total(weighed) <= min(best, threshold):
-            continue
-        for rule in grammar.binary[grammar.first_rule[chunk] : grammar.first_rule[chunk + _index(1)]]:
-            posterior = outside * (rule.probability * chart.pairs[slot, rule.right & _index(LANES - 1)])
-            if posterior > best:
-                best, best_rule = posterior, rule
-            if posterior >= threshold:
-                _expand_splits(chart, forest, item, rule, outside * rule.probability, threshold)
-    if best < threshold:
-        _expand_splits(chart, forest, item, best_rule, outside * best_rule.probability, threshold)
+    chunks, places, best = grammar.chunks[parent], range(_index(1), chart.slots[0] + _index(1)), spread(0)
+    for place in places:
+        slot = chart.slots[place]
+        weighed = multiply(load(grammar.chunk_values, chunks[slot] * LANES), load(chart.pairs, slot * LANES))
+        store(chart.weighed, place * LANES, weighed)
+        best = larger(best, weighed)
+    least, count = spread(max(min(largest(best), threshold / outside), _TINY)), 0
+    for place in places:  # Listing them first takes no branch, and most fail the test.
+        chart.likely[_index(count)] = place
+        count += at_least(load(chart.weighed, place * LANES), least) != 0
+    for place in chart.likely[:count]:
+        lanes = at_least(load(chart.weighed, place * LANES), least)
+        while lanes:
+            rule, lanes = grammar.binary[chunks[chart.slots[place]], lowest_bit(lanes)], lanes & (lanes - 1)
+            _expand_splits(chart, forest, item, rule, outside * rule.probability, threshold)
 
 
 @step
@@ -276,8 +285,10 @@ def _expand_cell(
     if not reached:
         return
     scale = power_of_two(_pair_children(grammar, chart, start, end) - chart.exponents[cell])
-    for symbol in range(len(chart.paired)):
-        if chart.posteriors[cell, BELOW, symbol] > 0:
+    for first in range(0, len(chart.paired), LANES):
+        lanes = at_least(load(chart.posteriors[cell, BELOW], first), spread(_TINY))
+        while lanes:
+            symbol, lanes = first + lowest_bit(lanes), lanes & (lanes - 1)
             item = _add_item(forest, chart, start, end, BELOW, symbol)
             if chart.names[cell, ABOVE, symbol] < 0:
                 chart.names[cell, ABOVE, symbol] = chart.names[cell, BELOW, symbol]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from verlan.grammar.backbone import Backbone
 from verlan.grammar.forest import EDGE, ITEM
-from verlan.grammar.lanes import LANES, padded
+from verlan.grammar.lanes import LANES, aligned_zeros, padded
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int32]
@@ -23,6 +23,8 @@ Records = NDArray[Any]
 BELOW, ABOVE = 0, 1
 FREE, CLOSED = 0, -1
 """A cell's constraint: none, or no phrase at all; any other value is a row of `Sentence.allowed`."""
+TAG_RUNS = 2
+"""Added to a tag's symbol, this gives its run of `CoarseGrammar.rising`."""
 
 # `rule` is an index in `Backbone.parsing_rules`.
 _BINARY = np.dtype(
@@ -41,12 +43,15 @@ class CoarseGrammar(NamedTuple):
     chunks: Indices  # [parent, slot]
     chunk_parents: Indices
     chunk_values: Floats
-    first_rule: Indices  # [chunk]: its run of `binary`
-    binary: Records
+    binary: Records  # [chunk, lane]
     first_chain: Indices
     """Indexed by [group, top symbol]. The chains of group 0 are tried in every cell. Those of group 1 start
     at the root or end at a tag, so they are tried only over the whole sentence or over one word."""
     chains: Records
+    first_rising: Indices
+    """Into `rising`: the chains over a phrase, then those from the root to a phrase, then each tag's."""
+    rising: Records
+    """The same chains, by their bottom symbol."""
 
     @classmethod
     def of(cls, backbone: Backbone) -> CoarseGrammar:
@@ -56,22 +61,32 @@ class CoarseGrammar(NamedTuple):
         places = (lefts.astype(np.int64) * vector_count + rights // LANES) * len(symbols) + parents
         distinct, chunk = np.unique(np.append(-1, places), return_inverse=True)
         slots, chunk_parents = np.divmod(distinct, len(symbols))
-        order = np.argsort(chunk[1:], kind="stable")
-        columns = [order, lefts[order], rights[order], backbone.probabilities[order], is_tag[rights[order]]]
-        binary = _records(_BINARY, columns)
+        binary = np.zeros((len(distinct), LANES), _BINARY)
+        columns = [
+            np.arange(len(rights)),
+            lefts,
+            rights,
+            backbone.probabilities[: len(rights)],
+            is_tag[rights],
+        ]
+        binary[chunk[1:], rights % LANES] = _records(_BINARY, columns)
         chunks = np.zeros((len(symbols), len(symbols) * vector_count), np.uint32)
         chunks[chunk_parents[1:], slots[1:]] = np.arange(1, len(distinct))
-        values = np.zeros((len(distinct), LANES), np.float32)
-        values[chunk[1:], rights % LANES] = backbone.probabilities[: len(rights)]
+        values = aligned_zeros(len(distinct), LANES)
+        values[:] = binary["probability"]
 
         tops, _, bottoms = backbone.parsing_rules[backbone.binary_count :].T
         keys = (is_tag[bottoms] | (tops == 0)) * len(symbols) + tops
         by_key = np.argsort(keys, kind="stable")
         probabilities = np.array([backbone.probabilities[list(chain)].prod() for _, chain in backbone.chains])
-        columns = [backbone.binary_count + by_key, tops[by_key], bottoms[by_key], probabilities[by_key]]
+        chains = _records(
+            _CHAIN, [backbone.binary_count + np.arange(len(tops)), tops, bottoms, probabilities]
+        )
+        runs = np.where(is_tag[bottoms], TAG_RUNS + bottoms, tops == 0)
+        by_run = np.lexsort((bottoms, runs))
         first_keys = np.add.outer([0, len(symbols)], np.arange(len(symbols) + 1))
 
-        priors = np.zeros(padded(len(symbols)), np.float32)
+        priors = aligned_zeros(padded(len(symbols)))
         priors[1 : len(symbols)] = backbone.frequencies[1:-1] / backbone.frequencies.sum()
         return cls(
             right_count=backbone.first_intermediate,
@@ -82,10 +97,13 @@ class CoarseGrammar(NamedTuple):
             chunks=chunks,
             chunk_parents=chunk_parents.astype(np.uint32),
             chunk_values=values,
-            first_rule=np.searchsorted(chunk[1:][order], np.arange(len(distinct) + 1)).astype(np.uint32),
-            binary=binary if len(binary) else np.zeros(1, _BINARY),
+            binary=binary,
             first_chain=np.searchsorted(keys[by_key], first_keys).astype(np.uint32),
-            chains=_records(_CHAIN, columns),
+            chains=chains[by_key],
+            first_rising=np.searchsorted(runs[by_run], np.arange(TAG_RUNS + len(symbols) + 1)).astype(
+                np.uint32
+            ),
+            rising=chains[by_run],
         )
 
 
@@ -117,6 +135,8 @@ class CoarseChart(NamedTuple):
     paired: NDArray[np.int64]  # [left]: the same as bits, while they are being found
     factors: Floats  # [split]
     sums: Floats  # [parent, lane]
+    weighed: Floats  # [place in `slots`, lane]: the pairs times one parent's probabilities
+    likely: Indices  # those of its places that are worth an edge
 
     @classmethod
     def new(cls, grammar: CoarseGrammar, longest: int) -> CoarseChart:
@@ -124,17 +144,19 @@ class CoarseChart(NamedTuple):
         (symbols, slots), cells = grammar.chunks.shape, longest * (longest + 1) // 2
         shape = (cells, 2, padded(symbols))
         return cls(
-            inside=np.zeros(shape, np.float32),
+            inside=aligned_zeros(*shape),
             posteriors=np.zeros(shape, np.float32),
             names=np.zeros(shape, np.int32),
             exponents=np.zeros(cells, np.int32),
             live=np.zeros((cells, symbols + 2), np.uint16),
             vectors=np.zeros(cells, np.int64),
-            pairs=np.zeros((slots, LANES), np.float32),
+            pairs=aligned_zeros(slots, LANES),
             slots=np.zeros(slots + 1, np.uint32),
             paired=np.zeros(symbols, np.int64),
             factors=np.zeros(longest, np.float32),
-            sums=np.zeros((symbols, LANES), np.float32),
+            sums=aligned_zeros(symbols, LANES),
+            weighed=aligned_zeros(slots + 1, LANES),
+            likely=np.zeros(slots + 1, np.uint32),
         )
 
 

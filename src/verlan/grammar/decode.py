@@ -34,8 +34,10 @@ def _keep_edges(item: Any, items: Records, edges: Records, kept: int, threshold:
 
 
 @kernel
-def prune(items: Records, edges: Records, threshold: float, vote: bool, renamed: NDArray[np.int32]) -> int:
-    """Drop unlikely edges and the items that only they reach, in place; return how many items are left.
+def prune(
+    items: Records, edges: Records, threshold: float, vote: bool, renamed: NDArray[np.int32]
+) -> tuple[int, int]:
+    """Drop unlikely edges and the items that only they reach, in place; return how many of each are left.
 
     With `vote`, the posteriors also join the product that `best_derivation` maximises.
     """
@@ -55,7 +57,7 @@ def prune(items: Records, edges: Records, threshold: float, vote: bool, renamed:
             item_count += 1
     for edge in edges[:edge_count]:
         edge.left, edge.right = renamed[edge.left], renamed[edge.right]
-    return item_count
+    return item_count, edge_count
 
 
 @kernel

@@ -16,7 +16,7 @@ ITEM = np.dtype(
         ("symbol", np.int32),
         ("leaf", np.int32),  # the row of its emission scores; -1 for a phrase
         ("first_edge", np.int32),
-        ("last_edge", np.int32),  # half-open; an item's edges are grouped by rule
+        ("last_edge", np.int32),  # half-open
         ("start", np.int32),
         ("end", np.int32),
         ("exponent", np.int32),  # its inside scores are stored divided by 2 ** exponent

@@ -1,8 +1,8 @@
 """Inside and outside scores of latent substates over a forest (Petrov et al. 2006).
 
-The edges of an item that share a rule are summed into one matrix of child pairs before the rule is read
-(Dunlop et al. 2011). Inside scores are rescaled at each item, and outside scores are stored so that their
-product with the inside scores is a posterior.
+Each edge takes one flat loop over its rule's probabilities, with no branch to mispredict. Inside scores are
+rescaled at each item, and outside scores are stored so that their product with the inside scores is a
+posterior.
 """
 
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from verlan.grammar.forest import DEAD, TOP, UNIT
 from verlan.grammar.lanes import (
     LANES,
     accumulate,
+    aligned_zeros,
     exponent_of,
     load,
     multiply,
@@ -32,33 +33,41 @@ NEGLIGIBLE = 1e-7
 """A substate of lower posterior passes nothing down to its children."""
 SMALLEST = 1e-18
 """Rescaled scores below this count as zero: the inverse of their product must fit a float32."""
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+
+CHUNK = np.dtype([("parent", np.uint8), ("left", np.uint8), ("right", np.uint8)])
+"""The substates of the first of `LANES` probabilities of a rule. The right child's goes up with the lane."""
 
 
 class Weights(NamedTuple):
-    """The rule probabilities of one grammar, as sparse rows of vectors.
-
-    Row ``first_row[rule] + parent substate`` has the chunks ``first_chunk[row] : first_chunk[row + 1]``.
-    A chunk is `LANES` probabilities, found at ``offsets[chunk]`` in a [left, padded right] matrix.
-    """
+    """The rule probabilities of one grammar, as the vectors that are not zero."""
 
     sizes: NDArray[np.int32]
-    first_row: NDArray[np.int32]
     first_chunk: NDArray[np.uint32]
-    offsets: NDArray[np.uint16]
-    values: Floats
+    """A rule has the chunks ``first_chunk[rule] : first_chunk[rule + 1]``, in any order."""
+    chunks: Records
+    values: NDArray[Any]
+    """[chunk, lane], as float32 or `halved`."""
     smoothing: Floats
     """For each rule, the share of a parent substate's probability that is the mean over its siblings.
     Smoothing is linear, so it is applied to the scores of an item, and the rules stay sparse."""
 
+    def shuffled(self) -> "Weights":
+        """With each rule's chunks in an order where neighbours seldom add to one sum, so that none waits."""
+        rule = np.repeat(np.arange(len(self.smoothing)), np.diff(self.first_chunk))
+        order = np.argsort(rule + np.arange(len(rule)) * _GOLDEN_RATIO % 1)
+        return self._replace(chunks=self.chunks[order], values=self.values.take(order, axis=0))
+
 
 class Chart(NamedTuple):
-    """Scratch space: flat [item, stride] scores, and two [left, padded right] matrices."""
+    """Scratch space: flat [item, stride] scores, and a vector of partial sums for each substate."""
 
     stride: int
     inside: Floats
     outside: Floats
-    pairs: Floats
-    gradient: Floats
+    sums: Floats
+    above: Floats
+    """The outside scores that the item in hand passes down."""
 
 
 @step
@@ -70,31 +79,6 @@ def _width(size: int) -> int:
 def _clear(array: Floats, start: int, length: int) -> None:
     for lane in range(start, start + length, LANES):
         store(array, lane, spread(0))
-
-
-@step
-def _group(weights: Weights, items: Records, edges: Records, first: int, limit: int) -> tuple[int, int, int]:
-    """Where the edges that share the rule of `first` end, and the shape of their matrix of child pairs."""
-    last = first + 1
-    while last < limit and edges[last].rule == edges[first].rule:
-        last += 1
-    left, right = items[edges[first].left], items[edges[first].right]
-    return last, weights.sizes[left.symbol], _width(weights.sizes[right.symbol])
-
-
-@step
-def _pair_children(edges: Records, first: int, last: int, height: int, width: int, chart: Chart) -> None:
-    """pairs = the sum over edges of factor * outer(inside(left), inside(right))"""
-    for index in range(first, last):
-        edge = edges[index]
-        for lane in range(0, width, LANES):
-            right = load(chart.inside, edge.right * chart.stride + lane)
-            right = multiply(spread(edge.factor), right)
-            for left in range(height):
-                at = left * width + lane
-                so_far = spread(0) if index == first else load(chart.pairs, at)
-                score = spread(chart.inside[np.uint32(edge.left * chart.stride + left)])
-                store(chart.pairs, at, multiply_add(score, right, so_far))
 
 
 @step
@@ -123,18 +107,15 @@ def _build(weights: Weights, items: Records, edges: Records, index: int, chart: 
         largest = max(largest, items[edge.left].exponent + items[edge.right].exponent)
     for edge in edges[item.first_edge : item.last_edge]:
         edge.factor = power_of_two(items[edge.left].exponent + items[edge.right].exponent - largest)
-    first = item.first_edge
-    while first < item.last_edge:
-        last, height, width = _group(weights, items, edges, first, item.last_edge)
-        _pair_children(edges, first, last, height, width, chart)
-        rows = weights.first_chunk[weights.first_row[edges[first].rule] :]
-        for parent in range(size):
-            lanes = spread(0)
-            for chunk in range(rows[parent], rows[parent + 1]):
-                pairs = load(chart.pairs, weights.offsets[chunk])
-                lanes = multiply_add(load(weights.values, chunk * LANES), pairs, lanes)
-            chart.inside[np.uint32(at + parent)] += total(lanes)
-        first = last
+        left_at, right_at, factor = edge.left * chart.stride, edge.right * chart.stride, edge.factor
+        for number in range(weights.first_chunk[edge.rule], weights.first_chunk[edge.rule + 1]):
+            chunk = weights.chunks[number]
+            left = spread(chart.inside[np.uint64(left_at + chunk.left)] * factor)
+            children = multiply(left, load(chart.inside, right_at + chunk.right))
+            accumulate(chart.sums, chunk.parent * LANES, load(weights.values, number * LANES), children)
+    for parent in range(size):
+        chart.inside[np.uint64(at + parent)] = total(load(chart.sums, parent * LANES))
+        store(chart.sums, parent * LANES, spread(0))
     mass = _sum(chart.inside, at, size)
     if mass < SMALLEST or largest < DEAD // 2:
         item.exponent = DEAD
@@ -170,20 +151,25 @@ def inside(weights: Weights, items: Records, edges: Records, emissions: Floats, 
 
 
 @step
-def _pass_down(edge: Any, height: int, width: int, chart: Chart) -> None:
+def _pass_down(weights: Weights, edge: Any, height: int, chart: Chart, counts: Floats) -> None:
     """Add an edge's share to the outside scores of its children, and set its posterior."""
-    left_at, right_at = edge.left * chart.stride, edge.right * chart.stride
+    left_at, right_at, factor = edge.left * chart.stride, edge.right * chart.stride, edge.factor
+    for number in range(weights.first_chunk[edge.rule], weights.first_chunk[edge.rule + 1]):
+        chunk = weights.chunks[number]
+        above = spread(chart.above[chunk.parent] * factor)
+        left = spread(chart.inside[np.uint64(left_at + chunk.left)])
+        right = load(chart.inside, right_at + chunk.right)
+        weighed = multiply(above, load(weights.values, number * LANES))
+        accumulate(chart.sums, chunk.left * LANES, weighed, right)
+        accumulate(chart.outside, right_at + chunk.right, weighed, left)
+        if len(counts):
+            accumulate(counts, number * LANES, above, multiply(left, right))
     posterior = np.float32(0)
-    for left in range(height):
-        score = chart.inside[np.uint32(left_at + left)] * edge.factor
-        lanes = spread(0)
-        for lane in range(0, width, LANES):
-            gradient = load(chart.gradient, left * width + lane)
-            lanes = multiply_add(gradient, load(chart.inside, right_at + lane), lanes)
-            accumulate(chart.outside, right_at + lane, gradient, spread(score))
-        through = total(lanes)
-        chart.outside[np.uint32(left_at + left)] += through * edge.factor
-        posterior += through * score
+    for substate in range(height):
+        through = total(load(chart.sums, substate * LANES))
+        store(chart.sums, substate * LANES, spread(0))
+        chart.outside[np.uint64(left_at + substate)] += through
+        posterior += through * chart.inside[np.uint64(left_at + substate)]
     edge.posterior = posterior
 
 
@@ -193,26 +179,13 @@ def _expand(
 ) -> None:
     """Pass the outside scores of a phrase through each of its rules."""
     item, at = items[index], index * chart.stride
-    size, first = weights.sizes[item.symbol], item.first_edge
-    _mix(chart.outside, at, size, weights.smoothing[edges[first].rule], np.float32(1))
-    while first < item.last_edge:
-        last, height, width = _group(weights, items, edges, first, item.last_edge)
-        _clear(chart.gradient, 0, height * width)
-        if len(counts):
-            _pair_children(edges, first, last, height, width, chart)
-        rows = weights.first_chunk[weights.first_row[edges[first].rule] :]
-        for parent in range(size):
-            above, below = chart.outside[np.uint32(at + parent)], chart.inside[np.uint32(at + parent)]
-            if above * below < NEGLIGIBLE or below < SMALLEST:
-                continue
-            for chunk in range(rows[parent], rows[parent + 1]):
-                offset = weights.offsets[chunk]
-                accumulate(chart.gradient, offset, spread(above), load(weights.values, chunk * LANES))
-                if len(counts):
-                    accumulate(counts, chunk * LANES, spread(above), load(chart.pairs, offset))
-        for edge in edges[first:last]:
-            _pass_down(edge, height, width, chart)
-        first = last
+    size = weights.sizes[item.symbol]
+    _mix(chart.outside, at, size, weights.smoothing[edges[item.first_edge].rule], np.float32(1))
+    for parent in range(size):
+        above, below = chart.outside[np.uint64(at + parent)], chart.inside[np.uint64(at + parent)]
+        chart.above[parent] = above if (above * below >= NEGLIGIBLE) & (below >= SMALLEST) else np.float32(0)
+    for edge in edges[item.first_edge : item.last_edge]:
+        _pass_down(weights, edge, weights.sizes[items[edge.left].symbol], chart, counts)
 
 
 @kernel
@@ -283,6 +256,4 @@ def expect(weights: Weights, trees: Any, emissions: Floats, chart: Chart, statis
 
 def new_chart(stride: int, items: int) -> Chart:
     """Room for that many items, of at most `stride` substates."""
-    return Chart(
-        stride, *(np.zeros(length * stride, np.float32) for length in (items, items, stride, stride))
-    )
+    return Chart(stride, *(aligned_zeros(length * stride) for length in (items, items, LANES, 1)))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verlan.grammar.backbone import Backbone
-from verlan.grammar.inside_outside import Weights
+from verlan.grammar.inside_outside import CHUNK, Weights
 from verlan.grammar.lanes import LANES, padded
 from verlan.store import Arrays
 
@@ -76,9 +76,14 @@ class RuleTable:
     def weights(self, smoothing: Floats) -> Weights:
         """This table of probabilities in the form that kernels read, with each rule's `smoothing`."""
         starts = first_rows(self.rules, self.sizes)
-        first_chunk = np.concatenate([[0], np.cumsum(np.bincount(self.rows, minlength=starts[-1]))])
-        sizes, starts = self.sizes.astype(np.int32), starts.astype(np.int32)
-        return Weights(sizes, starts, first_chunk.astype(np.uint32), self.offsets, self.values, smoothing)
+        first_chunk = np.searchsorted(self.rows, starts)
+        rule = np.repeat(np.arange(len(self.rules)), np.diff(first_chunk))
+        chunks = np.empty(len(rule), CHUNK)
+        chunks["parent"] = self.rows - starts[rule]
+        chunks["left"], chunks["right"] = np.divmod(self.offsets, padded(self.sizes[self.rules[:, 2]])[rule])
+        return Weights(
+            self.sizes.astype(np.int32), first_chunk.astype(np.uint32), chunks, self.values, smoothing
+        )
 
 
 def first_rows(rules: Integers, sizes: Integers) -> Integers:

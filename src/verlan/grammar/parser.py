@@ -1,7 +1,8 @@
 """Parsing with a product of grammars: every sentence gets a tree over its own words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -16,9 +17,13 @@ from verlan.grammar.product import Product
 from verlan.grammar.search import Derivation, Search
 from verlan.grammar.settings import ParserSettings
 from verlan.grammar.terminals import substate_ratios
+from verlan.runtime.batching import in_batches
 from verlan.tree import Tree
 
 Floats = NDArray[np.float32]
+
+_BATCH_WORDS = 1000
+"""Enough for a grammar to use its rules many times, and few enough for their scores to stay in the cache."""
 
 
 class _Leaves(NamedTuple):
@@ -27,7 +32,8 @@ class _Leaves(NamedTuple):
     first: NDArray[np.int32]
     symbols: NDArray[np.int32]
     scores: Floats
-    emissions: list[Floats]
+    emissions: Callable[[int], Floats]
+    """For a member of the product, by [leaf, substate]."""
 
 
 class Parser:
@@ -37,20 +43,23 @@ class Parser:
         self.product, self.settings = product, settings or ParserSettings()
         self._search = Search(product, self.settings)
         self._constraints = Constraints(product.backbone)
-        backbone, members = product.backbone, self._search.members
+        backbone = product.backbone
         frequencies = backbone.frequencies[backbone.first_tag : backbone.first_intermediate]
         self._tag_priors = (frequencies / frequencies.sum()).astype(np.float32)
-        self._priors = np.hstack([member.priors for member in members])
-        self._shares = np.hstack([member.shares for member in members])
-        self._columns = list(pairwise(accumulate((member.priors.shape[1] for member in members), initial=0)))
 
     def parse(self, requests: Sequence[Request], tag_weights: Floats | None = None) -> list[Analysis]:
         """A tree for each request, without functions.
 
         `tag_weights` is [word of the batch, tag of the backbone]: P(tag | sentence), from a tagger.
         """
-        if not requests:
-            return []
+        analyses, start = [], 0
+        for batch in in_batches(requests, lambda request: len(request.words), _BATCH_WORDS):
+            end = start + sum(len(request.words) for request in batch)
+            analyses += self._parse(batch, None if tag_weights is None else tag_weights[start:end])
+            start = end
+        return analyses
+
+    def _parse(self, requests: Sequence[Request], tag_weights: Floats | None) -> list[Analysis]:
         keys = self.product.terminals.keys(word for request in requests for word in request.words)
         weights = self._weigh_tags(keys, tag_weights)
         bounds = list(pairwise(accumulate((len(request.words) for request in requests), initial=0)))
@@ -58,14 +67,13 @@ class Parser:
         for request, (start, _) in zip(requests, bounds, strict=True):
             self._impose(request, imposed[start:])
         leaves = self._leaves(keys, imposed, self.settings.least_tag)
-        analyses = []
-        for request, (start, end) in zip(requests, bounds, strict=True):
-            found = self._try(request, leaves, start, self.settings)
-            if found:
-                analyses.append(_analysis(request, found))
-            else:
-                analyses.append(self._recover(request, keys[:, start:end], weights[start:end]))
-        return analyses
+        derivations = self._try(requests, leaves, self.settings)
+        return [
+            _analysis(request, found)
+            if found
+            else self._recover(request, keys[:, start:end], weights[start:end])
+            for request, found, (start, end) in zip(requests, derivations, bounds, strict=True)
+        ]
 
     def _weigh_tags(self, keys: NDArray[Any], tag_weights: Floats | None) -> Floats:
         if tag_weights is None:
@@ -90,32 +98,40 @@ class Parser:
         weights = weights / weights.max(axis=1, keepdims=True)
         words, tags = np.nonzero(weights >= least)
         scores = weights[words, tags] / self._tag_priors[tags]
-        levels = (
-            (
-                np.square(self._shares[rows], dtype=np.float32) * (terminals.totals[rows, None] / 255**2),
-                terminals.totals[rows],
-            )
-            for rows in terminals.rows(keys[:, words], tags)
-        )
-        emissions = substate_ratios(self._priors[tags], levels, terminals.settings) * scores[:, None]
         return _Leaves(
             np.searchsorted(words, np.arange(len(weights) + 1)).astype(np.int32),
             (tags + self.product.backbone.first_tag).astype(np.int32),
             scores,
-            [np.ascontiguousarray(emissions[:, start:end]) for start, end in self._columns],
+            partial(self._emissions, terminals.rows(keys[:, words], tags), tags, scores),
         )
 
-    def _try(
-        self, request: Request, leaves: _Leaves, start: int, settings: ParserSettings
-    ) -> Derivation | None:
-        length = len(request.words)
-        if length > settings.longest:
-            return None
-        cells, allowed = self._constraints(request.brackets, length)
-        sentence = Sentence(
-            leaves.first[start : start + length + 1], leaves.symbols, leaves.scores, cells, allowed
+    def _emissions(self, rows: NDArray[Any], tags: NDArray[Any], scores: Floats, index: int) -> Floats:
+        terminals, member = self.product.terminals, self._search.members[index]
+        levels = (
+            (
+                np.square(member.shares.take(own, axis=0), dtype=np.float32) * (totals[:, None] / 255**2),
+                totals,
+            )
+            for own, totals in zip(rows, terminals.totals[rows], strict=True)
         )
-        return self._search(sentence, leaves.emissions, settings)
+        return substate_ratios(member.priors[tags], levels, terminals.settings) * scores[:, None]
+
+    def _try(
+        self, requests: Sequence[Request], leaves: _Leaves, settings: ParserSettings
+    ) -> list[Derivation | None]:
+        def sentences() -> Iterator[Sentence | None]:
+            start = 0
+            for request in requests:
+                length = len(request.words)
+                if length > settings.longest:
+                    yield None
+                else:
+                    constraints = self._constraints(request.brackets, length)
+                    first = leaves.first[start : start + length + 1]
+                    yield Sentence(first, leaves.symbols, leaves.scores, *constraints)
+                start += length
+
+        return self._search(sentences(), leaves.emissions, settings)
 
     def _recover(self, request: Request, keys: NDArray[Any], weights: Floats) -> Analysis:
         """Widen the beam, then drop the constraints, then parse the sentence in pieces."""
@@ -130,7 +146,7 @@ class Parser:
             for fallback, relaxed in attempts.items():
                 imposed = np.maximum(weights, np.float32(1e-7))
                 self._impose(relaxed, imposed)
-                if found := self._try(relaxed, self._leaves(keys, imposed, 1e-8), 0, wide):
+                if found := self._try([relaxed], self._leaves(keys, imposed, 1e-8), wide)[0]:
                     return _analysis(relaxed, found, fallback)
         if length == 1:
             tag = self.product.backbone.tags[weights[0].argmax()]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from verlan.grammar.backbone import Backbone
 from verlan.grammar.inside_outside import Weights
-from verlan.grammar.lanes import LANES
+from verlan.grammar.lanes import LANES, halved
 from verlan.grammar.latent import RuleTable, first_rows, stride_of
 from verlan.grammar.settings import TerminalSettings
 from verlan.grammar.terminals import Terminals, WordClasses
@@ -38,7 +38,9 @@ class Member(NamedTuple):
     def compress(cls, rules: RuleTable, priors: NDArray[np.float32], shares: NDArray[np.float32]) -> Member:
         levels = np.rint(np.log(np.maximum(rules.values, 1e-30)) / _STEP) + 255
         rules = rules.with_values(np.clip(levels, 0, 255))
-        lengths = np.diff(rules.weights(np.empty(0, np.float32)).first_chunk).astype(np.uint16)
+        lengths = np.bincount(rules.rows, minlength=first_rows(rules.rules, rules.sizes)[-1]).astype(
+            np.uint16
+        )
         roots = np.rint(255 * np.sqrt(np.minimum(shares, 1))).astype(np.uint8)
         return cls(rules.sizes, lengths, rules.offsets, rules.values.astype(np.uint8), priors, roots)
 
@@ -61,9 +63,13 @@ class Member(NamedTuple):
         rows = np.repeat(np.arange(len(self.row_lengths)), self.row_lengths)
         return RuleTable(backbone.parsing_rules, self.sizes, rows, self.offsets, _PROBABILITIES[self.values])
 
-    def weights(self, backbone: Backbone, smoothing: float) -> Weights:
+    def weights(self, backbone: Backbone, smoothing: float, least: float) -> Weights:
+        """Parsing waits on memory, so they take 16 bits, and chunks that are all under `least` go."""
         binary = np.arange(len(backbone.parsing_rules)) < backbone.binary_count
-        return self.rules(backbone).weights(binary * np.float32(smoothing))
+        rules = self.rules(backbone)
+        kept = (rules.values >= least) @ np.ones(LANES, np.float32) > 0
+        weights = rules.with_values(rules.values * kept[:, None]).weights(binary * np.float32(smoothing))
+        return weights._replace(values=halved(weights.values)).shuffled()
 
 
 @dataclass(frozen=True)

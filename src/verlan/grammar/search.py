@@ -1,7 +1,7 @@
-"""From the scored leaves of one sentence to its best tree: coarse pass, pruning passes, decoding."""
+"""From the scored leaves of sentences to their best trees: coarse pass, pruning passes, decoding."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +24,11 @@ Floats = NDArray[np.float32]
 MOST_ITEMS, MOST_EDGES = 60_000, 500_000
 
 _NO_COUNTS = np.empty((0, LANES), np.float32)
+
+
+class Forest(NamedTuple):
+    items: NDArray[Any]
+    edges: NDArray[Any]
 
 
 class Derivation(NamedTuple):
@@ -51,7 +56,10 @@ class Search:
     def __init__(self, product: Product, settings: ParserSettings) -> None:
         self._backbone = backbone = product.backbone
         self.members = [product.pruner, *product.members[: settings.grammars]]
-        self._weights = [member.weights(backbone, product.smoothing) for member in self.members]
+        self._weights = [
+            member.weights(backbone, product.smoothing, settings.least_rule if index else 0.0)
+            for index, member in enumerate(self.members)
+        ]
         self._coarse = CoarseGrammar.of(backbone)
         self._work = _Workspace(
             self._coarse, [stride_of(member.sizes) for member in self.members], settings.longest
@@ -68,22 +76,39 @@ class Search:
         )
 
     def __call__(
-        self, sentence: Sentence, emissions: Sequence[Floats], settings: ParserSettings
-    ) -> Derivation | None:
-        """The best tree, if there is one. `emissions` holds a [leaf, substate] array for each member."""
-        items = self.forest(sentence, settings)
-        if items is None:
+        self,
+        sentences: Iterable[Sentence | None],
+        emissions: Callable[[int], Floats],
+        settings: ParserSettings,
+    ) -> list[Derivation | None]:
+        """The best tree of each sentence, if it has one. `emissions` gives a member's [leaf, substate] array.
+
+        A grammar goes through all the sentences before the next one starts, so that its commonest rules stay
+        in the processor's cache.
+        """
+        # The coarse forests are in the workspace, so each is pruned before the next is made.
+        forests: Iterable[Forest | None] = (one and self.forest(one, settings) for one in sentences)
+        for member in range(len(self.members)):
+            own = emissions(member)
+            threshold = settings.fine_threshold if member else settings.projected_threshold
+            forests = [forest and self._rescored(forest, member, own, threshold) for forest in forests]
+        return [forest and self._decoded(forest) for forest in forests]
+
+    def _rescored(self, forest: Forest, member: int, emissions: Floats, threshold: float) -> Forest | None:
+        """What one grammar leaves of a forest, with its votes."""
+        (items, edges), weights, chart = forest, self._weights[member], self._work.charts[member]
+        if inside(weights, items, edges, emissions, chart) == DEAD:
             return None
-        work, edges = self._work, self._work.forest.edges
-        for index, (weights, chart) in enumerate(zip(self._weights, work.charts, strict=True)):
-            if inside(weights, items, edges, emissions[index], chart) == DEAD:
-                return None
-            outside(weights, items, edges, chart, _NO_COUNTS)
-            threshold = settings.fine_threshold if index else settings.projected_threshold
-            items = items[: prune(items, edges, threshold, index > 0, work.renamed)]
-        count, belief = best_derivation(items, edges, self._scored, work.nodes)
-        tags, brackets = [""] * (len(sentence.first_leaf) - 1), []
-        for symbol, rule, start, end in work.nodes[:count].tolist():
+        outside(weights, items, edges, chart, _NO_COUNTS)
+        item_count, edge_count = prune(items, edges, threshold, member > 0, self._work.renamed)
+        items, edges = items[:item_count], edges[:edge_count]
+        return Forest(items, edges) if member else Forest(_copy(items), _copy(edges))
+
+    def _decoded(self, forest: Forest) -> Derivation:
+        nodes = self._work.nodes
+        count, belief = best_derivation(*forest, self._scored, nodes)
+        tags, brackets = [""] * int(nodes[0, 3]), []
+        for symbol, rule, start, end in nodes[:count].tolist():
             if rule < 0:
                 tags[start] = self._backbone.tags[symbol - self._backbone.first_tag]
             else:
@@ -91,11 +116,16 @@ class Search:
                     brackets.append(Bracket(label, start, end))
         return Derivation(tags, preorder(brackets), min(1.0, belief / (len(self._weights) - 1)))
 
-    def forest(self, sentence: Sentence, settings: ParserSettings) -> NDArray[Any] | None:
-        """The items of the coarse forest, whose edges are left in this thread's workspace."""
+    def forest(self, sentence: Sentence, settings: ParserSettings) -> Forest | None:
+        """The coarse forest. It is in this thread's workspace, and lasts until the next is made."""
         work, threshold = self._work, settings.coarse_threshold
         if not coarse.fill_chart(self._coarse, sentence, work.coarse, settings.beam):
             return None
         while not coarse.build_forest(self._coarse, sentence, work.coarse, work.forest, threshold):
             threshold = max(4 * threshold, 1e-6)
-        return work.forest.items[: work.forest.used[0]]
+        return Forest(work.forest.items[: work.forest.used[0]], work.forest.edges)
+
+
+def _copy(records: NDArray[Any]) -> NDArray[Any]:
+    """NumPy would copy records field by field."""
+    return np.frombuffer(bytearray(records.view(np.uint8)), records.dtype)

@@ -72,10 +72,12 @@ class ParserSettings:
     """Above this probability, the tagger's tag replaces the tree's if both are of one family."""
     least_tag: float = 3e-3
     """Tags less likely than this, relative to a word's best, are not tried."""
+    least_rule: float = 1e-5
+    """The grammars of the product leave out the vectors of rule probabilities that are all under this."""
     beam: float = 5e-4
     """In a cell, symbols whose prior times inside score is under this share of the whole are dropped."""
     coarse_threshold: float = 4e-5
-    projected_threshold: float = 1e-4
+    projected_threshold: float = 5e-4
     fine_threshold: float = 1e-4
     """The least posterior of an edge after the unsplit grammar, the projected one, and each later one."""
     longest: int = 150
