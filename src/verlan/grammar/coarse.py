@@ -213,30 +213,26 @@ def _expand_chains(
 
 @step
 def _expand_splits(
-    chart: CoarseChart, forest: Growing, item: Any, rule: Any, outside: float, threshold: float
+    grammar: CoarseGrammar, chart: CoarseChart, forest: Growing, item: Any, rule: Any, threshold: float
 ) -> None:
-    """Write a rule's likely edges, and at least its best."""
-    best, best_split = 0.0, item.start + 1
-    for split in range(item.end - 1 if rule.ends_in_tag else item.start + 1, item.end):
-        left, right = cell_of(item.start, split), cell_of(split, item.end)
-        children = chart.inside[left, ABOVE, rule.left] * chart.inside[right, ABOVE, rule.right]
-        posterior = outside * (chart.factors[_index(split)] * children)
-        if posterior > best:
-            best, best_split = posterior, split
-        if posterior >= threshold:
-            _add_split(chart, forest, item, rule, split, posterior)
-    if 0 < best < threshold:
-        _add_split(chart, forest, item, rule, best_split, best)
-
-
-@step
-def _add_split(
-    chart: CoarseChart, forest: Growing, item: Any, rule: Any, split: int, posterior: float
-) -> None:
-    left = _reach(chart, cell_of(item.start, split), ABOVE, rule.left, posterior)
-    _add_edge(
-        forest, item, rule.rule, left, _reach(chart, cell_of(split, item.end), ABOVE, rule.right, posterior)
-    )
+    """Write the likely edges of a rule, and at least its best. It comes with its children and its weight."""
+    number, left, right, weight = rule
+    start, end, best = item.start, item.end, np.float32(0)
+    splits = range(end - 1 if right >= grammar.first_tag else start + 1, end)
+    for split in splits:
+        children = (
+            chart.inside[cell_of(start, split), ABOVE, left] * chart.inside[cell_of(split, end), ABOVE, right]
+        )
+        chart.shares[_index(split)] = chart.factors[_index(split)] * children
+        best = max(best, chart.shares[_index(split)])
+    least = max(min(weight * best, threshold), _TINY)
+    for split in splits:
+        posterior = weight * chart.shares[_index(split)]
+        if posterior >= least:
+            first = _reach(chart, cell_of(start, split), ABOVE, left, posterior)
+            _add_edge(
+                forest, item, number, first, _reach(chart, cell_of(split, end), ABOVE, right, posterior)
+            )
 
 
 @step
@@ -256,10 +252,13 @@ def _expand_rules(
         chart.likely[_index(count)] = place
         count += at_least(load(chart.weighed, place * LANES), least) != 0
     for place in chart.likely[:count]:
-        lanes = at_least(load(chart.weighed, place * LANES), least)
+        slot, lanes = chart.slots[place], at_least(load(chart.weighed, place * LANES), least)
+        left, vector = slot // _index(grammar.vector_count), slot % _index(grammar.vector_count)
         while lanes:
-            rule, lanes = grammar.binary[chunks[chart.slots[place]], lowest_bit(lanes)], lanes & (lanes - 1)
-            _expand_splits(chart, forest, item, rule, outside * rule.probability, threshold)
+            lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
+            weight = outside * grammar.chunk_values[chunks[slot], lane]
+            rule = grammar.chunk_rules[chunks[slot], lane], left, _index(vector * LANES + lane), weight
+            _expand_splits(grammar, chart, forest, item, rule, threshold)
 
 
 @step

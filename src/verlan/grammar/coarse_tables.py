@@ -27,13 +27,11 @@ TAG_RUNS = 2
 """Added to a tag's symbol, this gives its run of `CoarseGrammar.rising`."""
 
 # `rule` is an index in `Backbone.parsing_rules`.
-_BINARY = np.dtype(
-    [("rule", "u4"), ("left", "u2"), ("right", "u2"), ("probability", "f4"), ("ends_in_tag", "u4")]
-)
 _CHAIN = np.dtype([("rule", "u4"), ("top", "u2"), ("bottom", "u2"), ("probability", "f4")])
 
 
 class CoarseGrammar(NamedTuple):
+    first_tag: int
     right_count: int
     """Phrases and tags: an intermediate is never a right child."""
     vector_count: int
@@ -43,7 +41,7 @@ class CoarseGrammar(NamedTuple):
     chunks: Indices  # [parent, slot]
     chunk_parents: Indices
     chunk_values: Floats
-    binary: Records  # [chunk, lane]
+    chunk_rules: Indices  # [chunk, lane]
     first_chain: Indices
     """Indexed by [group, top symbol]. The chains of group 0 are tried in every cell. Those of group 1 start
     at the root or end at a tag, so they are tried only over the whole sentence or over one word."""
@@ -61,27 +59,19 @@ class CoarseGrammar(NamedTuple):
         places = (lefts.astype(np.int64) * vector_count + rights // LANES) * len(symbols) + parents
         distinct, chunk = np.unique(np.append(-1, places), return_inverse=True)
         slots, chunk_parents = np.divmod(distinct, len(symbols))
-        binary = np.zeros((len(distinct), LANES), _BINARY)
-        columns = [
-            np.arange(len(rights)),
-            lefts,
-            rights,
-            backbone.probabilities[: len(rights)],
-            is_tag[rights],
-        ]
-        binary[chunk[1:], rights % LANES] = _records(_BINARY, columns)
+        rules = np.zeros((len(distinct), LANES), np.uint32)
+        rules[chunk[1:], rights % LANES] = np.arange(len(rights))
         chunks = np.zeros((len(symbols), len(symbols) * vector_count), np.uint32)
         chunks[chunk_parents[1:], slots[1:]] = np.arange(1, len(distinct))
         values = aligned_zeros(len(distinct), LANES)
-        values[:] = binary["probability"]
+        values[chunk[1:], rights % LANES] = backbone.probabilities[: len(rights)]
 
         tops, _, bottoms = backbone.parsing_rules[backbone.binary_count :].T
         keys = (is_tag[bottoms] | (tops == 0)) * len(symbols) + tops
         by_key = np.argsort(keys, kind="stable")
         probabilities = np.array([backbone.probabilities[list(chain)].prod() for _, chain in backbone.chains])
-        chains = _records(
-            _CHAIN, [backbone.binary_count + np.arange(len(tops)), tops, bottoms, probabilities]
-        )
+        columns = [backbone.binary_count + np.arange(len(tops)), tops, bottoms, probabilities]
+        chains = np.asarray(np.rec.fromarrays(columns, dtype=_CHAIN)).view(_CHAIN)
         runs = np.where(is_tag[bottoms], TAG_RUNS + bottoms, tops == 0)
         by_run = np.lexsort((bottoms, runs))
         first_keys = np.add.outer([0, len(symbols)], np.arange(len(symbols) + 1))
@@ -89,6 +79,7 @@ class CoarseGrammar(NamedTuple):
         priors = aligned_zeros(padded(len(symbols)))
         priors[1 : len(symbols)] = backbone.frequencies[1:-1] / backbone.frequencies.sum()
         return cls(
+            first_tag=backbone.first_tag,
             right_count=backbone.first_intermediate,
             vector_count=vector_count,
             parents=np.unique(parents).astype(np.uint32),
@@ -97,7 +88,7 @@ class CoarseGrammar(NamedTuple):
             chunks=chunks,
             chunk_parents=chunk_parents.astype(np.uint32),
             chunk_values=values,
-            binary=binary,
+            chunk_rules=rules,
             first_chain=np.searchsorted(keys[by_key], first_keys).astype(np.uint32),
             chains=chains[by_key],
             first_rising=np.searchsorted(runs[by_run], np.arange(TAG_RUNS + len(symbols) + 1)).astype(
@@ -105,10 +96,6 @@ class CoarseGrammar(NamedTuple):
             ),
             rising=chains[by_run],
         )
-
-
-def _records(kind: np.dtype[Any], columns: list[Any]) -> Records:
-    return np.asarray(np.rec.fromarrays(columns, dtype=kind)).view(kind)
 
 
 class Sentence(NamedTuple):
@@ -134,6 +121,7 @@ class CoarseChart(NamedTuple):
     slots: Indices  # how many slots of `pairs` are in use, then which
     paired: NDArray[np.int64]  # [left]: the same as bits, while they are being found
     factors: Floats  # [split]
+    shares: Floats  # [split]: the product of one rule's children
     sums: Floats  # [parent, lane]
     weighed: Floats  # [place in `slots`, lane]: the pairs times one parent's probabilities
     likely: Indices  # those of its places that are worth an edge
@@ -154,6 +142,7 @@ class CoarseChart(NamedTuple):
             slots=np.zeros(slots + 1, np.uint32),
             paired=np.zeros(symbols, np.int64),
             factors=np.zeros(longest, np.float32),
+            shares=np.zeros(longest, np.float32),
             sums=aligned_zeros(symbols, LANES),
             weighed=aligned_zeros(slots + 1, LANES),
             likely=np.zeros(slots + 1, np.uint32),

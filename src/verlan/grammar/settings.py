@@ -76,9 +76,9 @@ class ParserSettings:
     """The grammars of the product leave out the vectors of rule probabilities that are all under this."""
     beam: float = 5e-4
     """In a cell, symbols whose prior times inside score is under this share of the whole are dropped."""
-    coarse_threshold: float = 4e-5
+    coarse_threshold: float = 5e-5
     projected_threshold: float = 5e-4
-    fine_threshold: float = 1e-4
+    fine_threshold: float = 1e-3
     """The least posterior of an edge after the unsplit grammar, the projected one, and each later one."""
     longest: int = 150
     """Longer sentences are parsed in pieces: time is cubic and memory quadratic in this length."""
