@@ -6,6 +6,7 @@ from verlan.neural import encoder
 from verlan.neural.cutting import VECTORS, cut_at_word_vectors
 from verlan.neural.engine import NeuralEngine
 from verlan.neural.graph import Graph
+from verlan.neural.runs import joined, runs_of
 
 
 @pytest.fixture(scope="module")
@@ -37,3 +38,12 @@ def test_forgetting_spellings_changes_nothing(fr, monkeypatch):
     for name in ("_REMEMBERED_SPELLINGS", "_WORDS_IN_GROUP", "_SPELLINGS_IN_RUN"):
         monkeypatch.setattr(encoder, name, 3)
     assert NeuralEngine(fr.model, fr.lexicon).parse(requests) == expected
+
+
+def test_small_runs_are_decoded_together_and_large_ones_are_not_copied():
+    runs = list(runs_of([5, 0, 2, 5, 100, 100], alone=False))
+    outputs = [{"tags": np.full((len(run.positions), run.length, 3), run.length, np.float32)} for run in runs]
+    (small, padded), (large, kept) = joined(runs, outputs)
+    assert (small, large) == ([2, 0, 3], [4, 5])
+    assert padded["tags"][..., 0].tolist() == [[2, 2, 0, 0, 0], [5] * 5, [5] * 5]
+    assert kept is outputs[-1]

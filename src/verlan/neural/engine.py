@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import islice
 
@@ -14,12 +13,11 @@ from verlan.neural.calibration import Curve
 from verlan.neural.encoder import Encoder
 from verlan.neural.heads import Decoder, Heads
 from verlan.neural.readers import load_reader
+from verlan.neural.runs import joined, runs_of
 from verlan.neural.settings import PART, WINDOW, Shape
 from verlan.store import Arrays, Model
 from verlan.tree import Tree
 
-_WORDS_IN_RUN = 512
-"""More would not fit the processor's cache."""
 _EMPTY = Analysis(Tree((), ()), morphology=Morphology((), ()), dependencies=Dependencies((), ()), entities=())
 
 
@@ -64,10 +62,12 @@ class NeuralEngine(Engine):
         if not outputs:
             return [Analysis()] * len(requests)
         analyses = [_EMPTY] * len(requests)
-        positions = list(self._runs(requests))
-        runs = [[requests[at] for at in own] for own in positions]
-        for own, found in zip(positions, map(decode, runs, self._encode(runs, outputs)), strict=True):
-            for at, analysis in zip(own, found, strict=True):
+        runs = list(runs_of([len(request.words) for request in requests], alone=self._reader.alone))
+        encoded = self._encode([[requests[at] for at in run.positions] for run in runs], outputs)
+        for positions, found in joined(runs, encoded):
+            for at, analysis in zip(
+                positions, decode([requests[at] for at in positions], found), strict=True
+            ):
                 analyses[at] = analysis
         return analyses
 
@@ -76,13 +76,3 @@ class NeuralEngine(Engine):
         heads = self._heads.of_layers(layers)
         decoder = Decoder(heads, self._matrices, self._curves, functions=self._functions)
         return decoder, list(heads.outputs(self._shape))
-
-    def _runs(self, requests: Sequence[Request]) -> Iterator[list[int]]:
-        """The positions of the requests that go through the network together. Empty ones never do."""
-        by_length = defaultdict(list)
-        for at, request in enumerate(requests):
-            by_length[len(request.words)].append(at)
-        by_length.pop(0, None)
-        for length, positions in by_length.items():
-            size = 1 if self._reader.alone else _WORDS_IN_RUN // length
-            yield from (positions[start : start + size] for start in range(0, len(positions), size))

@@ -30,12 +30,12 @@ Findings = dict[str, Sequence[Any]]
 
 
 class Run(NamedTuple):
-    """Requests that went through the network together."""
+    """Requests that are decoded together."""
 
     requests: Sequence[Request]
     lengths: Integers
     is_padded: bool
-    """Whether the lengths differ, as they do only in training."""
+    """Whether the lengths differ."""
     outputs: Arrays
     """The network's, as [sentence, word, unit]."""
     found: Findings
