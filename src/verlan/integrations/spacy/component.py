@@ -96,9 +96,11 @@ class Component:
         return doc
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
-        for batch in minibatch(docs, batch_size):
-            self._annotate(batch)
-            yield from batch
+        # Between two batches too, or the collector would go through each one just before it is dropped.
+        with collecting_seldom():
+            for batch in minibatch(docs, batch_size):
+                self._annotate(batch)
+                yield from batch
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
         layers = self.pipeline.layers_for()
