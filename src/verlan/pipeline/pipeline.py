@@ -289,7 +289,7 @@ class Pipeline:
         options: ChangeOptions,
         proofread: Proofreader | None,
     ) -> None:
-        from verlan.normalize import keep_as_typed
+        from verlan.normalize.rewrite import keep_as_typed
 
         threshold, noisy = self.options.noisiness_threshold, []
         for document in documents:
