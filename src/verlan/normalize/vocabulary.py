@@ -52,7 +52,7 @@ def table_keys(arrays: Arrays, name: str) -> NDArray[np.uint32]:
 def bucket_starts(keys: NDArray[np.uint32], shift: int) -> NDArray[np.uint32]:
     """Where the sorted hashes with each value of ``hash >> shift`` start, and where the last ones end."""
     starts = np.zeros((1 << 32 - shift) + 1, dtype=np.uint32)
-    starts[1:] = np.bincount(keys >> shift, minlength=len(starts) - 1)
+    np.add.at(starts[1:], keys >> shift, np.uint32(1))  # `bincount` would make two 64-bit copies.
     return np.cumsum(starts, out=starts)
 
 
