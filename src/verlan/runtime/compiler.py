@@ -9,6 +9,11 @@ from typing import Any
 
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.typed_passes import InlineOverloads, NopythonRewrites
+from numba.core.untyped_passes import InlineClosureLikes
+
+_NEEDLESS_PASSES = (InlineClosureLikes, InlineOverloads, NopythonRewrites)
+"""Kernels have no closures and no array expressions to fuse, and they leave inlining to LLVM."""
 
 
 class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -46,6 +51,12 @@ def _with_linkage(module: Any, linkage: str) -> Any:
 
 class LeanCompiler(Compiler):  # type: ignore[misc]
     """A ``pipeline_class`` for functions that do without Numba's runtime."""
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [named for named in pipeline.passes if named[0] not in _NEEDLESS_PASSES]
+        pipeline.finalize()
+        return [pipeline]
 
     def compile_extra(self, function: Any) -> Any:
         kind = _StepLibrary if self.state.flags.no_cpython_wrapper else _KernelLibrary
