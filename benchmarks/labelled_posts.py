@@ -1,14 +1,12 @@
 """What each further labelled French post brings to the lattice, on the dev sets.
 
-A ranker of one network, its pairs and its confidences are learned again at each size. The n-gram models,
+The ranker, its pairs and its confidences are learned again at each size. The n-gram models,
 which hold no labelled post, are the same for all. So are the made-up errors, at the rates of the first
 2,000 posts.
 """
 
 from collections.abc import Sequence
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from benchmarks import spelling_sets
 from benchmarks.arguments import parser_for
@@ -32,7 +30,7 @@ def rows(stages: Stages, data: Path) -> Rows:
     sets = spelling_sets.pairs_of(stages.dev), spelling_sets.fsmb(data, "dev")
     made_up = stages.made_up(stages.learned[: SIZES[0]])
     for posts in (stages.learned[:size] for size in SIZES):
-        normalizer = Normalizer(stages.language, stages.tokenizer, stages.trained(posts, made_up))
+        normalizer = Normalizer(stages.language, stages.tokenizer, stages.trained(posts, made_up)[0])
         yield len(posts), *(figure for pairs in sets for figure in scored(normalizer, pairs))
 
 
@@ -43,8 +41,7 @@ def main() -> None:
     )
     options = parser.parse_args()
     build = Build("fr", options.data_dir, options.build)
-    one_network = replace(build.recipe.step("normalizer").options, networks=1)
-    stages = Stages(Model.open(build.model_folder), one_network)
+    stages = Stages(Model.open(build.model_folder), build.recipe.step("normalizer").options)
     measures = ("errors removed", "correct ones left alone")
     header = [f"{name}: {measure}" for name in ("Labelled posts", "FSMB") for measure in measures]
     table(["Posts learned from", *header], rows(stages, options.data_dir))

@@ -12,6 +12,8 @@ from verlan.formats.files import read_lines
 LABELS = Path(__file__).parents[1] / "labels"
 SKIP = "SKIP"
 """In place of the labels of a post that is in another language, or cannot be understood."""
+EXTRA = "extra"
+"""The split that has spelling labels alone. The encoder does not learn from it, so that the arbiter can."""
 _DEV_POSTS = 12
 """One labelled post in so many is for dev."""
 
@@ -29,7 +31,8 @@ class LabelledPost(NamedTuple):
     genre: str
     """The name of the raw file that it is in."""
     edits: list[Span]
-    entities: list[Span]
+    entities: list[Span] | None
+    """``None`` if they are not labelled."""
 
     @property
     def standard(self) -> str:
@@ -49,7 +52,8 @@ def key_of(post: str) -> str:
 
 def labelled_posts(raw: Iterable[Path], folder: Path, split: str) -> list[LabelledPost]:
     """The posts of some raw files that have labels in `folder`. They are in a random but fixed order."""
-    edits, entities = (_rows(folder / f"{split}.{kind}") for kind in ("edits", "entities"))
+    edits = _rows(folder / f"{split}.edits")
+    entities = None if split == EXTRA else _rows(folder / f"{split}.entities")
     found = {
         key: (post, path.name.partition(".")[0])
         for path in raw
@@ -58,7 +62,9 @@ def labelled_posts(raw: Iterable[Path], folder: Path, split: str) -> list[Labell
     }
     return [
         LabelledPost(
-            *found[key], list(located_edits(found[key][0], marks)), list(map(_entity, entities.get(key, ())))
+            *found[key],
+            list(located_edits(found[key][0], marks)),
+            None if entities is None else list(map(_entity, entities.get(key, ()))),
         )
         for key, marks in edits.items()
         if key in found and marks != [SKIP]

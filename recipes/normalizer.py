@@ -1,9 +1,11 @@
 """The normaliser: its vocabulary, n-gram models, ranker, confidences and stored shortlists."""
 
+import pickle
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,8 +38,23 @@ _STORED_WORDS = 3_000
 """The commonest words of the vocabulary always have their shortlists stored."""
 _EDITED_LINES = 500
 """Of each edited corpus, for each network: confidences must also hold in text that has no error."""
+_FOLDS_FILE = "folds.pickle"
 
 Arrays = dict[str, Any]
+
+
+class Fold(NamedTuple):
+    """A part, and posts that it did not learn from. The arbiter learns from how it errs on them."""
+
+    arrays: Arrays
+    posts: list[LabelledPost]
+    edited: list[str]
+    """Lines that need no change."""
+    annotated: list[LabelledPost]
+
+    @staticmethod
+    def of(job: Job) -> "list[Fold]":
+        return pickle.loads((job.results["normalizer"] / _FOLDS_FILE).read_bytes())
 
 
 class Stages:
@@ -75,15 +92,18 @@ class Stages:
         errors = WritingErrors(labelled, self._lexicon)
         return self.examples.made_up(self.texts, self.examples.real_posts(labelled), errors)
 
-    def trained(self, labelled: Sequence[LabelledPost], made_up: Sequence[Choices]) -> Arrays:
-        """All but the stored shortlists. Its n-gram models are those of `unseen`."""
+    def trained(
+        self, labelled: Sequence[LabelledPost], made_up: Sequence[Choices]
+    ) -> tuple[Arrays, list[Fold]]:
+        """All but the stored shortlists, and each fold. The n-gram models are those of `unseen`."""
         self._report(f"learning from {len(labelled):,} labelled posts")
-        real, options = self.examples.real_posts(labelled), self.options
-        networks = train([*made_up, *self.examples.real(real)], options.networks, options.ranker)
+        real = self.examples.real_posts(labelled)
+        networks = train([*made_up, *self.examples.real(real)], FOLDS, self.options.ranker)
         self._report("fitting confidences")
-        found = [self._outcomes(network, fold, real, labelled) for fold, network in enumerate(networks)]
-        calibration = fit([outcome for own in found for outcome in own])
-        return self._arrays(networks, real) | calibration.to_arrays()
+        folds = [self._fold(number, network, real, labelled) for number, network in enumerate(networks)]
+        calibration = fit([outcome for fold in folds for outcome in self._outcomes(fold)]).to_arrays()
+        folds = [fold._replace(arrays=fold.arrays | calibration) for fold in folds]
+        return self._arrays(networks, real) | calibration, folds
 
     def _arrays(self, networks: Sequence[Network], real: RealPosts) -> Arrays:
         seen = seen_pairs([*real.annotated, *real.labelled], self.examples.vocabulary, self._rules)
@@ -93,17 +113,17 @@ class Stages:
         ranker = joined(networks, self.options.ranker) | {"caution": np.array(self.options.caution)}
         return self.unseen | ranker | pack_seen_pairs(seen) | Calibration({}).to_arrays()
 
-    def _outcomes(
-        self, network: Network, fold: int, real: RealPosts, labelled: Sequence[LabelledPost]
-    ) -> Iterator[Outcome]:
-        """How one network fares on the fold that it did not learn from."""
-        arrays = self._arrays([network], RealPosts(*(outside_fold(posts, fold) for posts in real)))
-        normalizer = Normalizer(self.language, self.tokenizer, arrays)
-        edited = [text.lines[fold::FOLDS][:_EDITED_LINES] for text in self.texts if text.corpus.edited]
-        yield from outcomes(normalizer, labelled[fold::FOLDS])
-        yield from outcomes(normalizer, [LabelledPost(line, "", [], []) for own in edited for line in own])
-        annotated = list(map(as_labelled_post, real.annotated[fold::FOLDS]))
-        yield from outcomes(normalizer, annotated, capitals=False)
+    def _fold(self, number: int, network: Network, real: RealPosts, labelled: Sequence[LabelledPost]) -> Fold:
+        arrays = self._arrays([network], RealPosts(*(outside_fold(posts, number) for posts in real)))
+        edited = [text.lines[number::FOLDS][:_EDITED_LINES] for text in self.texts if text.corpus.edited]
+        annotated = list(map(as_labelled_post, real.annotated[number::FOLDS]))
+        return Fold(arrays, list(labelled[number::FOLDS]), [*chain.from_iterable(edited)], annotated)
+
+    def _outcomes(self, fold: Fold) -> Iterator[Outcome]:
+        normalizer = Normalizer(self.language, self.tokenizer, fold.arrays)
+        yield from outcomes(normalizer, fold.posts)
+        yield from outcomes(normalizer, [LabelledPost(line, "", [], []) for line in fold.edited])
+        yield from outcomes(normalizer, fold.annotated, capitals=False)
 
     def final_ngrams(self, labelled: Sequence[LabelledPost]) -> Arrays:
         """Models of all the text, and of the standard spelling of every annotated post."""
@@ -128,7 +148,8 @@ class Stages:
 
 def build(job: Job, options: Options) -> None:
     stages = Stages(job.model, options, job.report)
-    arrays = stages.trained(stages.learned, stages.made_up(stages.learned))
+    arrays, folds = stages.trained(stages.learned, stages.made_up(stages.learned))
+    (job.folder / _FOLDS_FILE).write_bytes(pickle.dumps(folds))
     arrays |= stages.final_ngrams(stages.learned)
     settings = {"words": asdict(options.words), "ranker": asdict(options.ranker)}
     job.write(PART, arrays | stages.stored(arrays), settings)

@@ -14,6 +14,7 @@ from verlan.languages.spelling import canonical
 from verlan.normalize import Normalizer
 from verlan.normalize.confidence import Calibration, Clues
 from verlan.normalize.judge import doubtful_sites
+from verlan.normalize.situation import UPPER
 
 _WORD = re.compile(r"[^\W_]+|['-]")
 _FEWEST_USES = 3
@@ -44,32 +45,46 @@ def outcomes(
         for site in doubtful_sites(decision):
             post, tokens = post_of[id(site.placed.sentence)], site.placed.sentence.tokens
             changes = normalizer.judge.spellings(site, decision, recase=True)
-            if capitals and decision.choices[site.number] == 0 and (recased := normalizer.judge.case(site)):
+            # Only its entities tell whether a post's words may be lowered.
+            tells_case = capitals and (post.entities is not None or not site.flags & UPPER)
+            if tells_case and decision.choices[site.number] == 0 and (recased := normalizer.judge.case(site)):
                 changes.append(recased)
             for change in changes:
                 start, end = tokens[change.tokens[0]].start, tokens[change.tokens[-1]].end
                 if change.clues:
-                    yield Outcome(change.clues, is_right(post, start, end, change.text))
+                    yield Outcome(
+                        change.clues, is_right(post, start, end, normalizer.orthography.written(change.text))
+                    )
 
 
 def is_right(post: LabelledPost, start: int, end: int, norm: str) -> bool:
     """Whether writing `norm` in place of some characters brings a post nearer to its standard form.
 
     The labels leave shouting as it is, so lowering a word is right unless that takes a name's capital away.
-    They also leave a space beside an apostrophe, and the apostrophe of ``y'a``: it is right to drop those.
     """
     typed = post.text[start:end]
     only_case = typed.lower() == norm.lower()
     if only_case and not typed.islower():
-        is_name = any(entity.start <= start < entity.end for entity in post.entities)
+        is_name = any(entity.start <= start < entity.end for entity in post.entities or ())
         return not (is_name and norm.islower())
+    before, after = (errors_left(post, start, end, text, case=only_case) for text in (typed, norm))
+    return after < before
+
+
+def errors_left(post: LabelledPost, start: int, end: int, norm: str, *, case: bool) -> float:
+    """The distance in words from a post to its standard form, once `norm` replaces some of its characters.
+
+    The labels leave a space beside an apostrophe, and the apostrophe of ``y'a``. To drop those counts as
+    mending half an error.
+    """
+    typed = post.text[start:end]
     gap = "" if typed[-1].isalnum() else " "  # An elision that becomes a word parts from the next one.
     texts = (post.text, f"{post.text[:start]}{norm}{gap}{post.text[end:]}", post.standard)
-    before, after, standard = (
-        _WORD.findall(canonical(text if only_case else text.lower())) for text in texts
-    )
-    gain = Levenshtein.distance(before, standard) - Levenshtein.distance(after, standard)
-    return gain > 0 or before == after or canonical(typed).lower() == f"{norm.lower()}'"
+    before, after, standard = (_WORD.findall(canonical(text if case else text.lower())) for text in texts)
+    drops_space = before == after and canonical(typed).lower() != canonical(norm).lower()
+    if drops_space or canonical(typed).lower() == f"{norm.lower()}'":
+        return Levenshtein.distance(before, standard) - 0.5
+    return Levenshtein.distance(after, standard)
 
 
 def fit(examples: Sequence[Outcome]) -> Calibration:

@@ -10,7 +10,7 @@ import numpy as np
 from recipes.labels import LabelledPost, Span, rewritten
 from recipes.normalizer_choices import Choices, choices_of, training_proposer
 from recipes.normalizer_noise import NoiseModel
-from recipes.normalizer_posts import Labelled, Post, as_post, deferring, seen_pairs
+from recipes.normalizer_posts import Labelled, Post, as_post, reconciled, seen_pairs
 from recipes.normalizer_sources import Options
 from recipes.normalizer_texts import Texts
 from recipes.writing_errors import WritingErrors, moved
@@ -22,8 +22,9 @@ from verlan.normalize.speller import Speller
 from verlan.normalize.vocabulary import STANDARD, Vocabulary
 from verlan.tokenize import Tokenizer
 
-FOLDS = 6
-"""A real post is described with the pairs of the other folds, as new text will be."""
+FOLDS = 3
+"""A real post is described with the pairs of the other folds, as new text will be. The ranker is the mean of
+as many networks, each of which leaves out one fold."""
 _FOREIGN_POSTS = 500
 _LONGEST_POST = 60
 """In tokens."""
@@ -60,7 +61,7 @@ class Examples:
         own = (self._with_sure_elisions(as_post(post, self.tokenizer)) for post in labelled)
         annotated = list(map(self._vetted, self._options.annotated_posts(self.tokenizer)))
         vetted = list(map(self._vetted, own))
-        return RealPosts(annotated, deferring(vetted, annotated) if self._options.labels_defer else vetted)
+        return RealPosts(*reconciled(annotated, vetted) if self._options.reconciled else (annotated, vetted))
 
     def real(self, real: RealPosts) -> Iterator[Choices]:
         options = self._options

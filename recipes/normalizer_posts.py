@@ -105,12 +105,20 @@ def _readings(post: Post) -> Iterator[tuple[str, str]]:
             yield typed, tokens[0].standard
 
 
-def deferring(posts: Sequence[Post], others: Sequence[Post]) -> list[Post]:
-    """Without the labels of the spellings that the `others` usually read in another way."""
-    own, theirs = _usual_readings(posts), _usual_readings(others)
-    disputed = {typed for typed, standard in own.items() if theirs.get(typed, standard) != standard}
+def reconciled(first: Sequence[Post], second: Sequence[Post]) -> tuple[list[Post], list[Post]]:
+    """Two sets of posts, without one's labels for each spelling that they usually read in different ways.
+
+    The set that corrects the spelling keeps its labels, and the first set does if both correct it.
+    """
+    of_first, of_second = _usual_readings(first), _usual_readings(second)
+    disputed = {typed for typed, standard in of_first.items() if of_second.get(typed, standard) != standard}
+    left_as_typed = {typed for typed in disputed if of_first[typed] == typed}
+    return _unlabelled(first, left_as_typed), _unlabelled(second, disputed - left_as_typed)
+
+
+def _unlabelled(posts: Sequence[Post], keys: set[str]) -> list[Post]:
     return [
-        [token._replace(standard=None) if lookup_key(token.typed) in disputed else token for token in post]
+        [token._replace(standard=None) if lookup_key(token.typed) in keys else token for token in post]
         for post in posts
     ]
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from recipes import normalizer_dictionaries
 from recipes.corpus import Corpus
-from recipes.labels import LabelledPost, labelled_posts, learned_and_dev
+from recipes.labels import EXTRA, LabelledPost, labelled_posts, learned_and_dev
 from recipes.normalizer_dictionaries import Dictionary
 from recipes.normalizer_posts import Labelled, Post
 from recipes.normalizer_ranker import RankerSettings
@@ -67,8 +67,8 @@ class Options(Table, kw_only=True):
     labelled: list[Corpus]
     """The raw corpora that hold their posts."""
     labels_trust: Trust
-    labels_defer: bool = False
-    """Whether the `annotated` posts set the convention for a spelling that the two read differently."""
+    reconciled: bool = False
+    """Whether these and the `annotated` posts follow other conventions, which are then reconciled."""
     edited: list[Corpus]
     """CoNLL-U treebanks, with the few errors that they mark."""
     whole_contractions: bool = False
@@ -85,8 +85,6 @@ class Options(Table, kw_only=True):
     """Most choices in made-up posts are to keep a common word. This share of them is used, weighted up."""
     caution: float = 0
     """Log odds held against every change, chosen on the development sets."""
-    networks: int = 2
-    """Rankers trained apart and averaged. Each leaves out one fold, to which confidences are then fitted."""
     stored_spellings: int = 36_000
     """Spellings whose edges are worked out in advance: as many as the size allowed to a model holds."""
     words: WordSettings = WordSettings()
@@ -98,8 +96,12 @@ class Options(Table, kw_only=True):
 
     def labelled_posts(self) -> tuple[list[LabelledPost], list[LabelledPost]]:
         """Those to learn from, and those for dev."""
-        files = [path for corpus in self.labelled for path in corpus.files]
-        return learned_and_dev(labelled_posts(files, self.labels.files[0].parent, "train"))
+        files, folder = (
+            [path for corpus in self.labelled for path in corpus.files],
+            self.labels.files[0].parent,
+        )
+        learned, dev = learned_and_dev(labelled_posts(files, folder, "train"))
+        return learned + labelled_posts(files, folder, EXTRA), dev
 
     def annotated_posts(self, tokenizer: Tokenizer) -> list[Post]:
         return [_labelled(*pair, tokenizer) for corpus in self.annotated for pair in _spellings(corpus)]

@@ -5,7 +5,7 @@ import pytest
 import verlan
 from verlan.engine import Correction
 from verlan.engine.edits import UNDO
-from verlan.normalize.settings import ProofreadingSettings
+from verlan.normalize.arbiter import verdict
 
 
 class Proofreading:
@@ -33,20 +33,23 @@ class Proofreading:
         ]
 
 
+def by_encoder(disputes):
+    """An arbiter that takes the encoder at its word."""
+    verdicts = []
+    for dispute in disputes:
+        _, *shares = (one.by_encoder for one in dispute.readings)
+        verdicts.append(verdict(dispute, [max(1 - sum(shares), 0), *shares]))
+    return verdicts
+
+
 @pytest.fixture
 def load(fr, monkeypatch):
-    """Edits are taken at the engine's own confidence, and its doubts in full."""
-    plain = ProofreadingSettings(
-        edit_bias=0, agreement=0, case_bias=0, misspelt=0, edited_caution=0, undo=1, rival=1
-    )
-    monkeypatch.setattr(fr.normalizer.write._revise, "settings", plain)
-    monkeypatch.setattr("verlan.pipeline.pipeline.corrects_spelling", lambda model, engine: True)
-
-    def load(edits, **options):
+    def load(edits, arbiter=by_encoder, **options):
         nlp = verlan.load("fr", **options)
         nlp.engine, nlp.lexicon = Proofreading(fr.engine, edits), fr.lexicon
         if not {"rules", "keep"} & set(options):
             nlp.normalizer = fr.normalizer
+        monkeypatch.setattr(nlp.normalizer, "arbiter", arbiter)
         return nlp
 
     return load
@@ -110,20 +113,32 @@ def test_options_hold_for_corrections(load, options, expected):
     assert nlp("bcp de chat chez zorglub").normalized == expected
 
 
-def test_an_edit_is_surer_where_the_lattice_has_the_same_reading(load, fr, monkeypatch):
-    nlp = load({"chat": {">s": 0.3, "t>mp": 0.4}})
-    monkeypatch.setattr(fr.normalizer.write._revise, "settings", ProofreadingSettings())
-    monkeypatch.setattr(fr.normalizer.judge, "confidence_in", lambda text, *_: 0.35 * (text == "chats"))
-    assert nlp("le chat dort").normalized == "le chats dort"
+def test_the_shipped_arbiter_weighs_the_lattice_against_the_encoder(load, fr):
+    arbiter = fr.normalizer.arbiter
+    assert (
+        load({"chat": {">s": 0.3, "t>mp": 0.4}}, arbiter)("les chat dorment").normalized
+        == "les chats dorment"
+    )
+    assert load({"chat": {"t>mp": 0.55}}, arbiter)("le chat dort").normalized == "le chat dort"
 
 
-def test_the_lattice_tells_its_confidence_in_a_reading_of_any_position(fr):
-    normalizer = fr.normalizer
-    decision = normalizer.score(normalizer.propose([fr.tokenizer("bcp de pain")], pretokenized=False))
-    decision = decision._replace(probabilities=0 * decision.probabilities).weighed_at([1])
-    site = decision.lattice.site(1, decision.lattice.placed[0])
-    assert normalizer.judge.confidence_in("Beaucoup", site, decision) > 0.5
-    assert normalizer.judge.confidence_in("peu", site, decision) == 0
+def test_a_dispute_has_the_readings_of_both_models(load):
+    found = []
+    load({"chat": {">s": 0.3, "t>mp": 0.4}}, lambda disputes: found.extend(disputes) or [])("le chat dort")
+    (dispute,) = found
+    shares = {one.text: one.by_encoder for one in dispute.readings}
+    assert shares == pytest.approx({"chat": 0.3, "chats": 0.3, "champ": 0.4})
+    assert dispute.readings[0].is_drafted and dispute.readings[0].searched > 0.5
+
+
+def test_readings_that_differ_only_in_capitals_add_up(load):
+    fievre = token(load({"fièvre": {"Aa": 0.45, UNDO: 0.2}})("bcp de fievre"), "fievre")
+    assert (fievre.norm, fievre.change) == ("Fièvre", ("accent", 0.8))
+
+
+def test_a_model_with_no_arbiter_is_not_proofread(load):
+    nlp = load({"chat": {">s": 0.9}}, None)
+    assert nlp("le chat dort", until="normalize").normalized == "le chat dort" and nlp.engine.read == []
 
 
 def test_shouting_that_is_to_be_kept_is_corrected_in_capitals(load):

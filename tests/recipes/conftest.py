@@ -169,7 +169,10 @@ def write_source(source, pattern, folders):
     else:
         lines = dictionaries().get(path.name) or [WRITERS[source.format](toy, words) for words in sentences]
         if path.name in ("tweets.txt.gz", "social.txt.gz"):
-            lines = [*noisy_posts(toy, "train"), *noisy_posts(toy, "test"), *lines]
+            lines = [
+                *(post for split in ("train", "extra", "test") for post in noisy_posts(toy, split)),
+                *lines,
+            ]
         write(path, lines)
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from recipes.labels import LabelledPost, located_edits
-from recipes.normalizer_posts import as_labelled_post, as_post, deferring, seen_pairs
+from recipes.normalizer_posts import as_labelled_post, as_post, seen_pairs
 from verlan.languages import load_language
 from verlan.tokenize import Tokenizer
 
@@ -37,6 +37,8 @@ def test_a_pair_of_words_is_counted_where_it_was_right_too(fr):
     assert "sur tout" not in seen
 
 
-def test_labels_give_way_where_another_set_has_another_convention():
-    own, others = post_of("en", "k c u", "k=>ok", "c=>see", "u=>you"), post_of("en", "k u", "u=>you")
-    assert [token.standard for token in deferring([own] * 2, [others] * 2)[0]] == [None, "see", "you"]
+def test_of_two_conventions_the_one_that_corrects_a_spelling_wins():
+    first = post_of("en", "k c u bro", "u=>you", "bro=>brother")
+    second = post_of("en", "k u bro", "k=>ok", "u=>your")
+    standards = [[token.standard for token in posts[0]] for posts in reconciled([first] * 2, [second] * 2)]
+    assert standards == [[None, "c", "you", "brother"], ["ok", None, None]]

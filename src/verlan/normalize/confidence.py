@@ -81,5 +81,7 @@ def spelling_clues(site: Site, candidate: Candidate, probability: float, vocabul
         f"{sort} letter": len(key) == 1,
         f"{sort} frequency": facts.frequency / 4,
         f"{sort} kind {candidate.kind}": 1,
+        f"{sort} length": min(len(key), 12) / 6,
+        f"{sort} unheard of": not facts.frequency,
         f"pair {key}>{lookup_key(candidate.text)}": 1,
     }

@@ -1,17 +1,17 @@
-"""The rewrite that an engine's correction asks for, where it is allowed."""
+"""The spelling that an engine's correction asks for, where it is allowed."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import lru_cache
+from typing import NamedTuple
 
-from verlan.document import Change, Sentence
+from verlan.document import Sentence
 from verlan.engine import Correction
 from verlan.engine.edits import edited
 from verlan.normalize.kinds import change_kind
 from verlan.normalize.lattice import Site
 from verlan.normalize.orthography import lookup_key
-from verlan.normalize.rewrite import Rewrite, as_typed
+from verlan.normalize.rewrite import as_typed
 from verlan.normalize.situation import ACRONYM, INNER_CAPITAL
 from verlan.normalize.speller import Source, Speller
 
@@ -23,31 +23,35 @@ def typed_for(sentence: Sentence, word: int) -> str:
     return " ".join([as_typed(sentence.tokens[place]) for place in sentence.words[word].tokens])
 
 
+class Edited(NamedTuple):
+    """The new norm of a token, and the kind of change that it is from what was typed."""
+
+    token: int
+    norm: str
+    kind: str
+
+
 class Editor:
     """An edit must give known words or only change case, and it leaves names, variants and slurs alone."""
 
-    def __init__(self, speller: Speller, cut: Callable[[str], list[str]]) -> None:
-        self._vocabulary, self._orthography, self._cut = speller.vocabulary, speller.orthography, cut
+    def __init__(self, speller: Speller) -> None:
+        self._vocabulary, self._orthography = speller.vocabulary, speller.orthography
         self._may_become = lru_cache(_CACHED_CORRECTIONS)(self._is_standard)
 
-    def __call__(self, site: Site, correction: Correction, *, recase: bool) -> Rewrite | None:
-        """``None`` if the edit is not allowed, or gives what was typed. Case changes only with `recase`."""
+    def __call__(self, site: Site, correction: Correction) -> Edited | None:
+        """``None`` if the edit is not allowed, or gives what was typed."""
         sentence = site.placed.sentence
         word, typed = sentence.words[correction.word], typed_for(sentence, correction.word)
         new = edited(word.text.replace("’", "'"), correction.edit)
         if not new or new in (word.text, typed) or not self._is_allowed(site, word.text, new):
             return None
         before, after = _linked_words(sentence, correction.word)
-        words = [*before, *(self._cut(new) if "_" not in new else [new]), *after]
         norm = self._orthography.join([*before, new, *after])
-        if not recase and (typed.islower() or (typed.isupper() and len(typed) > 1)):
-            as_cased = str.lower if typed.islower() else str.upper
-            norm, words = as_cased(norm), list(map(as_cased, words))
         if norm == typed:
             return None
         earlier = sentence.tokens[word.tokens.start].change
         kind = earlier.kind if earlier and new.lower() == word.text.lower() else self._kind(typed, norm)
-        return Rewrite(word.tokens, norm, words, Change(kind, correction.confidence))
+        return Edited(word.tokens.start, norm, kind)
 
     def _kind(self, typed: str, norm: str) -> str:
         if norm.lower() == typed.lower():
@@ -63,6 +67,8 @@ class Editor:
     def _is_standard(self, typed: str, old: str, new: str) -> bool:
         """Whether `new` may replace the word `old`, which was read from the spelling `typed`."""
         orthography, key = self._orthography, lookup_key(new)
+        if old.endswith("'") and new.startswith(old):  # An elided word takes no ending.
+            return False
         if key != lookup_key(old) and (
             not all(map(self._is_known, orthography.split(key))) or orthography.is_variant(typed, key)
         ):

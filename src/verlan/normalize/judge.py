@@ -33,6 +33,8 @@ class Judged(NamedTuple):
     confidence: float
     clues: Clues | None
     """What the confidence was computed from. A user's rule is not second-guessed, and has none."""
+    searched: float = 0
+    """The probability that the search gave it."""
 
     @property
     def change(self) -> Change:
@@ -52,6 +54,14 @@ def doubtful_sites(decision: Decision) -> Iterator[Site]:
 def typed_at(site: Site, run: range) -> str:
     """The text of some tokens of one position, which no space parts."""
     return "".join([as_typed(site.placed.sentence.tokens[place]) for place in run])
+
+
+def in_typed_case(change: Judged, site: Site) -> Judged:
+    """A change in lower case or in capitals, if that is how its tokens were typed."""
+    typed = typed_at(site, change.tokens)
+    if typed.isupper() and len(typed) > 1:
+        return change._replace(text=change.text.upper())
+    return change._replace(text=change.text.lower()) if typed.islower() else change
 
 
 class Judge:
@@ -82,25 +92,22 @@ class Judge:
         )
         confidence = self.calibration(clues) if clues else round(probability, 3)
         text = self._casing.of_change(site, candidate, recase=recase)
-        return Judged(site.tokens(candidate.span), text, candidate.kind, confidence, clues)
+        return Judged(site.tokens(candidate.span), text, candidate.kind, confidence, clues, probability)
 
     def spellings(self, site: Site, decision: Decision, *, recase: bool) -> list[Judged]:
-        """Each plausible change of spelling that starts at a position, written as it would be in the post."""
+        """Each plausible change of spelling that starts at a position."""
+        first, last = decision.lattice.first[site.number : site.number + 2].tolist()
         changes = {}
-        for candidate in site.position.candidates:
-            if change := self.spelling(site, candidate, decision, recase=recase):
-                text = self._orthography.join(change.text.replace("_", " ").split())
-                changes[text, change.tokens] = change._replace(text=text)
+        for index, share in enumerate(decision.probabilities[first + 1 : last].tolist(), 1):
+            if share >= NEGLIGIBLE:
+                change = self.spelling(site, site.position.candidates[index], decision, recase=recase)
+                if change:
+                    changes[change.text, change.tokens] = change
         return list(changes.values())
 
-    def confidence_in(self, text: str, site: Site, decision: Decision) -> float:
-        """That of one spelling of a position that was weighed; 0 if it is not among the candidates."""
-        wanted = text.lower()
-        for candidate in site.position.candidates:
-            if candidate.kind and candidate.span == 1 and candidate.text.lower() == wanted:
-                found = self.spelling(site, candidate, decision, recase=False)
-                return found.confidence if found else 0
-        return 0
+    def written(self, change: Judged) -> Judged:
+        """A change with its text as it would stand in the post."""
+        return change._replace(text=self._orthography.written(change.text))
 
     def case(self, site: Site, run: range | None = None) -> Judged | None:
         """The other capitals that a position, or a `run` of its tokens, may need if it is rightly spelt."""

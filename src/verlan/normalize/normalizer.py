@@ -8,13 +8,14 @@ from pathlib import Path
 
 from verlan.document import Document
 from verlan.languages import Language, load_language
+from verlan.normalize.arbiter import ARBITER, Arbiter, Arbitrate
 from verlan.normalize.confidence import Calibration
+from verlan.normalize.disputes import Disputes, Proofreader
 from verlan.normalize.judge import Judge
 from verlan.normalize.orthography import Orthography
 from verlan.normalize.part import PART, StoredShortlists, unpack_seen_pairs, untrained_arrays, upgraded
 from verlan.normalize.propose import Proposer
 from verlan.normalize.ranker import Ranker
-from verlan.normalize.revise import Proofreader
 from verlan.normalize.rules import Rules, built_in_rules
 from verlan.normalize.score import Scorer
 from verlan.normalize.settings import ChangeOptions, NormalizerSettings
@@ -59,7 +60,9 @@ class Normalizer:
         self.propose = Proposer(self.shortlists)
         self.score = Scorer(arrays, settings)
         self.judge = Judge(self.speller, Calibration.from_arrays(arrays), settings)
-        self.write = Writer(self.judge, self.speller, user_rules, tokenizer, settings.proofreading)
+        self.disputes = Disputes(self.judge, self.speller, user_rules)
+        self.arbiter: Arbitrate | None = None
+        self.write = Writer(self.judge, self.speller, tokenizer)
 
     @classmethod
     def load(
@@ -67,7 +70,10 @@ class Normalizer:
     ) -> Normalizer:
         """A model's normaliser. `rules` are users' rule files and `keep` their words never to touch."""
         build = partial(cls, load_language(model.language), tokenizer, rules=rules, keep=keep)
-        return model.build(PART, build) if PART in model else build()
+        normalizer: Normalizer = model.build(PART, build) if PART in model else build()
+        if ARBITER in model:
+            normalizer.arbiter = model.build(ARBITER, partial(Arbiter, speller=normalizer.speller))
+        return normalizer
 
     def __call__(
         self,
@@ -79,7 +85,8 @@ class Normalizer:
     ) -> None:
         """Set each token's `norm`, `change` and `language`, `Sentence.words` and `Document.normalized`.
 
-        `proofread` always reads the words that the default options give, as it did when it was trained.
+        `proofread` needs an `arbiter`. It always reads the words that the default options give, as it did
+        when it was trained.
         """
         options = options or ChangeOptions()
 
@@ -90,11 +97,12 @@ class Normalizer:
             return self.write.draft(group, decision, first_options, pretokenized=pretokenized)
 
         drafts: Iterable[Draft] = map(draft, in_batches(documents, _positions, self.settings.batch_tokens))
-        if proofread:
+        if proofread and (arbiter := self.arbiter):
             written = list(drafts)
             sentences = [sentence for document in documents for sentence in document.sentences]
             corrections = dict(zip(map(id, sentences), proofread(sentences), strict=True))
-            drafts = (self.write.revise(one, corrections, options) for one in written)
+            disputed = ((one, list(self.disputes(one.decision, corrections))) for one in written)
+            drafts = (self.write.revise(one, arbiter(disputes), options) for one, disputes in disputed)
         for one in drafts:
             self.write.finish(one)
 

@@ -158,6 +158,10 @@ class Orthography:
         joined = self.ends_word.fullmatch(lookup_key(before).rpartition("_")[2])
         return "" if joined or self.starts_word.fullmatch(lookup_key(after)) else " "
 
+    def written(self, text: str) -> str:
+        """The text of a candidate in ordinary spelling."""
+        return self.join(text.replace("_", " ").split())
+
     def join(self, words: list[str]) -> str:
         """The inverse of `split`."""
         return words[0] + "".join(self.gap(*words[n : n + 2]) + word for n, word in enumerate(words[1:]))

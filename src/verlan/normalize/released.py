@@ -5,7 +5,7 @@ DIGESTS_OF_0_2_0 = {
         "b3913f2963aac5369d4267c6457072caf045266427cf6bc56c4cbf28a15dc248"
     ),
     "92aebb7d207fb6979ebd88f051d1c92ba53e0b6295a907724c1d7c2713e5c3bf": (
-        "9199bb50206f9a0b3a3e8d6167440c876c5e9d20f5f836c8dad5878f003c6824"
+        "100c2da752457716707f828274fdfc9ff520eb4e197b44461f62cada778a9e9e"
     ),
 }
 """The digests that 0.2.0 stored for French and English, each with the `tables_digest` of today's tables, with

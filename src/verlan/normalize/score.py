@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -30,9 +30,9 @@ class Decision(NamedTuple):
     weigh: Callable[[NDArray[np.int64]], NDArray[np.float64]]
     """Gives those probabilities for the positions with some numbers, and zeros for the others."""
 
-    def weighed_at(self, numbers: Sequence[int]) -> Decision:
+    def weighed_at(self, numbers: NDArray[np.int64]) -> Decision:
         """The same, with these positions weighed too. None of them may be inside a longer candidate."""
-        more = self.weigh(np.array(numbers, dtype=np.int64))
+        more = self.weigh(numbers)
         return self._replace(probabilities=np.maximum(self.probabilities, more))
 
 

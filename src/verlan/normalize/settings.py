@@ -58,26 +58,6 @@ def _kinds(changes: Iterable[str]) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True)
-class ProofreadingSettings:
-    """How an engine's corrections and the lattice weigh on each other, in log odds. Chosen on dev sets."""
-
-    edit_bias: float = -1.0
-    """Added to an edit of letters that the lattice did not find plausible."""
-    agreement: float = 0.5
-    """The weight of the lattice's confidence in the same reading."""
-    case_bias: float = 0.0
-    """Added to an edit of case alone, of which the lattice knows nothing."""
-    misspelt: float = 1.0
-    """Added to an edit of a word that the lattice has respelt, since it was wrong as typed in any case."""
-    edited_caution: float = 1.5
-    """Taken off any other edit in a post that looks edited."""
-    undo: float = 0.6
-    """The weight, against a change of the lattice, of the engine's wish to undo it."""
-    rival: float = 0.3
-    """That of the engine's other readings of the same tokens."""
-
-
-@dataclass(frozen=True)
 class NormalizerSettings:
     caution: float = 0.0
     """Log odds held against every change in the search, on top of the model's own."""
@@ -87,4 +67,3 @@ class NormalizerSettings:
     """Shorter words that differ by an accent are different words (``ou``, ``où``), not variants."""
     batch_tokens: int = 8000
     """Posts are decoded in groups of about this size, whose arrays stay in the processor's cache."""
-    proofreading: ProofreadingSettings = ProofreadingSettings()

@@ -166,9 +166,10 @@ class Shortlists:
         typed, veto = phrase[0], -self.settings.certain * STEPS
         if kind == "stretching" or len(typed) == 1 or len(phrase) > 1:
             return
-        if kind != "apostrophe" and (kind != "accent" or len(typed) < 5):
+        lacks_accents = kind == "accent" and len(typed) > 3 and self._is_plain_form(typed, text, kind)
+        if kind != "apostrophe" and not lacks_accents and (kind != "accent" or len(typed) < 5):
             weights[ACRONYM] = veto
-        if not sure:
+        if not sure and not lacks_accents:
             weights[INNER_CAPITAL] = veto
             if kind in ("typo", "phonetic"):
                 weights[FIRST_CAPITAL] -= round(self.settings.name_caution * STEPS)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import islice
 
+from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from verlan.normalize.orthography import STRETCHED, Orthography, bare, squeezed
@@ -49,6 +50,9 @@ class SpellerSettings:
     most_by_sound: int = 8
     """A French verb has about this many forms that sound alike."""
     most_by_edit: int = 4
+    unheard_of: float = 2.0
+    """A rarer spelling that is near no common word is compared with the rare ones, which takes time."""
+    most_by_comparison: int = 3
     most_after_prefix: int = 5
     split_rank: int = 6000
     """Words run together are frequent ones; rarer halves mostly cut names in two."""
@@ -123,7 +127,11 @@ class Speller:
             return
         if not _has_source(found, Source.ACCENT):
             _add(found, self._with_accents(typed), Source.ACCENT)
-        _add(found, self._by_edit(loose), Source.EDIT)
+        # To drop one part of a compound (``t-shirt``) is no correction.
+        _add(found, [word for word in self._by_edit(loose) if word not in typed.split("-")], Source.EDIT)
+        is_far = all(OSA.distance(letters, bare(text)) > 1 for text in found)
+        if is_far and facts.frequency < self.settings.unheard_of and typed.isalpha():
+            _add(found, self._by_comparison(typed), Source.EDIT)
         if typed.isalpha():
             _add(found, self._splits(typed), Source.SPLIT)
         consonants = self.orthography.consonants(loose)
@@ -171,6 +179,21 @@ class Speller:
         distances = {word: OSA.distance(loose, squeezed(bare(word))) for word in words[:16]}
         close = sorted((word for word in distances if distances[word] <= reach), key=distances.__getitem__)
         return close[: self.settings.most_by_edit]
+
+    def _by_comparison(self, typed: str) -> list[str]:
+        """The near words that the index misses: rare ones, and those with two letters replaced or lacking."""
+        if len(typed) < 6:
+            return []
+        reach, shapes = 1 if len(typed) < 7 else 2, self.vocabulary.by_shape
+        lengths = range(len(typed) - reach, len(typed) + reach + 1)
+        near = [
+            (distance, self.vocabulary.numbers[word], word)
+            for length in lengths
+            for word, distance, _ in process.extract(
+                typed, shapes.get((typed[0], length), ()), scorer=OSA.distance, score_cutoff=reach, limit=None
+            )
+        ]
+        return [word for *_, word in sorted(near)[: self.settings.most_by_comparison]]
 
     def _with_accents(self, typed: str) -> list[str]:
         """Dictionary words too rare for the index, found by adding one accent or the commonest one twice."""

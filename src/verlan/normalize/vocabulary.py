@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -107,6 +107,14 @@ class Vocabulary:
         self._table = HashedTable(arrays, "facts")
         self.facts = lru_cache(_RECENT_FACTS)(self._facts)
         self._orthography = orthography
+
+    @cached_property
+    def by_shape(self) -> dict[tuple[str, int], list[str]]:
+        """The words that have each first letter and length."""
+        shapes: dict[tuple[str, int], list[str]] = {}
+        for word in self.words:
+            shapes.setdefault((word[0], len(word)), []).append(word)
+        return shapes
 
     def _facts(self, key: str) -> Facts:
         if not (values := self._table[key]):

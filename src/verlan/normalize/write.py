@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from verlan.document import Document
-from verlan.engine import Correction
+from verlan.document import Document, Sentence
 from verlan.normalize.alternatives import write_alternatives
-from verlan.normalize.edited import Editor
+from verlan.normalize.arbiter import Verdict
 from verlan.normalize.foreign import language_of, runs_of
-from verlan.normalize.judge import Judge
+from verlan.normalize.judge import Judge, Judged, in_typed_case
 from verlan.normalize.lattice import Lattice, Site
-from verlan.normalize.revise import Reviser, Revision, revised
 from verlan.normalize.rewrite import Rewrite, align, as_typed, normalized_text, write_words
-from verlan.normalize.rules import Rules
 from verlan.normalize.score import Decision
-from verlan.normalize.settings import ChangeOptions, ProofreadingSettings
+from verlan.normalize.settings import ChangeOptions
 from verlan.normalize.situation import (
     CLITIC,
     FOREIGN_RUN,
@@ -33,6 +30,7 @@ from verlan.tokenize import Tokenizer
 from verlan.tokenize.characters import may_be_encoded
 
 _CACHED_SPELLINGS = 1 << 14
+_NO_CHANGE = ChangeOptions(changes=())
 
 
 class Draft(NamedTuple):
@@ -46,23 +44,15 @@ class Draft(NamedTuple):
     pretokenized: bool
     rewrites: dict[int, list[Rewrite]]
     """The rewrites of each sentence that has any, by the sentence's `id`."""
-    revisions: list[Revision]
+    verdicts: Sequence[Verdict] = ()
 
 
 class Writer:
     """Sets the fields of tokens, sentences and documents that `Normalizer` promises."""
 
-    def __init__(
-        self,
-        judge: Judge,
-        speller: Speller,
-        user_rules: Rules,
-        tokenizer: Tokenizer,
-        settings: ProofreadingSettings,
-    ) -> None:
+    def __init__(self, judge: Judge, speller: Speller, tokenizer: Tokenizer) -> None:
         self._judge, self._orthography, self._language = judge, speller.orthography, tokenizer.language.code
         self._cut: Callable[[str], list[str]] = lru_cache(_CACHED_SPELLINGS)(tokenizer.cut)
-        self._revise = Reviser(judge, Editor(speller, self._cut), speller, user_rules, settings)
 
     def draft(
         self, documents: Sequence[Document], decision: Decision, options: ChangeOptions, *, pretokenized: bool
@@ -74,24 +64,45 @@ class Writer:
             for sentence in document.sentences:
                 found = rewrites.get(id(sentence), ())
                 write_words(sentence, found, encoded=is_encoded, language=self._language)
-        return Draft(documents, encoded, decision, options, pretokenized, rewrites, [])
+        return Draft(documents, encoded, decision, options, pretokenized, rewrites)
 
-    def revise(
-        self, draft: Draft, corrections: Mapping[int, Sequence[Correction]], options: ChangeOptions
-    ) -> Draft:
-        """Apply the corrections to each sentence, by its `id`, and the options that the user chose."""
+    def revise(self, draft: Draft, verdicts: Sequence[Verdict], options: ChangeOptions) -> Draft:
+        """Apply the arbiter's verdicts, and the options that the user chose."""
         decision, rewrites = draft.decision, draft.rewrites.copy()
         if (options.min_confidence, options.changes) != (draft.options.min_confidence, draft.options.changes):
             rewrites = self._rewrites(decision, options, pretokenized=draft.pretokenized)
-        unchanged = partial(self._kept, options=ChangeOptions(changes=()), pretokenized=draft.pretokenized)
-        revisions = list(self._revise(decision, corrections, recase="case" in options.changes))
-        for key, own in groupby(revisions, key=lambda revision: id(revision.site.placed.sentence)):
-            rewrites[key] = revised(rewrites.get(key, ()), own, options, unchanged)
+        for key, own in groupby(verdicts, key=lambda verdict: id(verdict.site.placed.sentence)):
+            by_token = {rewrite.tokens.start: rewrite for rewrite in rewrites.get(key, ())}
+            for verdict in own:
+                for place in verdict.site.tokens(verdict.span):
+                    by_token.pop(place, None)
+                by_token |= {
+                    one.tokens.start: one for one in self._decided(verdict, options, draft.pretokenized)
+                }
+            rewrites[key] = [by_token[place] for place in sorted(by_token)]
         for placed in decision.lattice.placed:
             key = id(placed.sentence)
-            if (final := rewrites.get(key, [])) != draft.rewrites.get(key, []):
-                write_words(placed.sentence, final, encoded=True, language=self._language)
-        return draft._replace(options=options, rewrites=rewrites, revisions=revisions)
+            self._rewrite(placed.sentence, draft.rewrites.get(key, ()), rewrites.get(key, ()))
+        return draft._replace(options=options, rewrites=rewrites, verdicts=verdicts)
+
+    def _decided(self, verdict: Verdict, options: ChangeOptions, pretokenized: bool) -> list[Rewrite]:
+        site, span, (best, *_) = verdict
+        if options.wants(best.change):
+            return self._aligned(site, span, best if "case" in options.changes else in_typed_case(best, site))
+        sites = (site.lattice.site(site.number + step, site.placed) for step in range(span))
+        # The arbiter has weighed every capital that could be added, but does not lower shouting.
+        return [
+            rewrite
+            for one in sites
+            for rewrite in self._kept(one, options if one.flags & UPPER else _NO_CHANGE, pretokenized)
+        ]
+
+    def _rewrite(self, sentence: Sentence, old: Sequence[Rewrite], new: Sequence[Rewrite]) -> None:
+        """A sentence whose words are the same keeps its list of them, and so the analysis that it has."""
+        if [one[:3] for one in old] != [one[:3] for one in new]:
+            write_words(sentence, new, encoded=True, language=self._language)
+        for rewrite in new:
+            sentence.tokens[rewrite.tokens.start].change = rewrite.change
 
     def finish(self, draft: Draft) -> None:
         """Set the normalised text of each post, and the languages and alternatives of its tokens."""
@@ -100,7 +111,7 @@ class Writer:
             document.normalized = normalized_text(document, self._orthography) if differs else document.text
         self._write_foreign(draft.decision.lattice)
         if draft.options.alternatives:
-            write_alternatives(draft.decision, self._judge, draft.revisions, draft.options)
+            write_alternatives(draft.decision, self._judge, draft.verdicts, draft.options)
 
     def _rewrites(
         self, decision: Decision, options: ChangeOptions, *, pretokenized: bool
@@ -133,8 +144,11 @@ class Writer:
         found = self._judge.spelling(site, candidate, decision, recase="case" in options.changes)
         if found is None or not options.wants(found.change):
             return None
+        return self._aligned(site, candidate.span, found)
+
+    def _aligned(self, site: Site, span: int, found: Judged) -> list[Rewrite]:
         run, text = found.tokens, found.text
-        if candidate.span == 1 and len(run) > 1:
+        if span == 1 and len(run) > 1:
             # The tokenizer cut one typed word in several (``gon`` ``na``): give each token its own word.
             words = self._cut(text.replace("_", " "))
             if len(words) == len(run):

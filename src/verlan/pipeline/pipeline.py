@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from verlan.languages.lexicon import Lexicon
     from verlan.noisiness import Reference
     from verlan.normalize import Normalizer
-    from verlan.normalize.revise import Proofreader
+    from verlan.normalize.disputes import Proofreader
 
 LONGEST_POST = 1_000_000
 """In characters: a long novel. Memory grows with a post, which is analysed as a whole."""
@@ -265,6 +265,7 @@ class Pipeline:
         """Run the stages after tokenisation, in place, on documents whose tokens may come from elsewhere."""
         chosen = self.layers_for(until, layers)
         proofreads = until != "tokenize" and self.options.normalize and self._corrects_spelling
+        proofreads = proofreads and self.normalizer.arbiter is not None
         first_pass = self._annotator.first_pass(chosen) if chosen or proofreads else None
         if until != "tokenize":
             proofread = first_pass.proofread if first_pass and proofreads else None
