@@ -3,7 +3,7 @@
 import pytest
 
 from recipes.labels import LabelledPost, located_edits
-from recipes.normalizer_posts import as_labelled_post, as_post, seen_pairs
+from recipes.normalizer_posts import as_labelled_post, as_post, reconciled, seen_pairs
 from verlan.languages import load_language
 from verlan.tokenize import Tokenizer
 
