@@ -23,7 +23,7 @@ class Graph:
             raise ValueError(error) from None
         outputs = {_FORMAT_1_NAMES.get(one.name, one.name): one for one in self._session.get_outputs()}
         self._stored_names = {name: output.name for name, output in outputs.items()}
-        self.sizes = {name: output.shape[-1] for name, output in outputs.items() if output.shape}
+        self.sizes = {name: output.shape[-1] for name, output in outputs.items()}
 
     def __call__(self, inputs: Arrays, outputs: Sequence[str]) -> Arrays:
         found = self._session.run([self._stored_names[name] for name in outputs], inputs)

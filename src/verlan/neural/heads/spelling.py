@@ -66,7 +66,8 @@ class SpellingHead(Head):
 
     def decoder(self, decoding: Decoding) -> Decode:
         def decode(run: Run) -> Findings:
-            logits, found = run.outputs["edits"], [list[Correction]() for _ in run.requests]
+            logits = run.outputs["edits"]
+            found: list[list[Correction]] = [[] for _ in run.requests]
             best_edit = logits[..., 1:].max(axis=-1, initial=-np.inf)
             rows, words = (best_edit > logits[..., 0] + math.log(_PLAUSIBLE)).nonzero()
             if len(rows):
