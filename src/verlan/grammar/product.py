@@ -64,10 +64,13 @@ class Member(NamedTuple):
         return RuleTable(backbone.parsing_rules, self.sizes, rows, self.offsets, _PROBABILITIES[self.values])
 
     def weights(self, backbone: Backbone, smoothing: float, least: float) -> Weights:
-        """Parsing waits on memory, so they take 16 bits, and chunks that are all under `least` go."""
+        """In 16 bits, and without chunks under `least` times their rule's best: parsing waits on memory."""
         binary = np.arange(len(backbone.parsing_rules)) < backbone.binary_count
         rules = self.rules(backbone)
-        kept = (rules.values >= least) @ np.ones(LANES, np.float32) > 0
+        rule = np.searchsorted(first_rows(rules.rules, rules.sizes), rules.rows, side="right") - 1
+        peaks, best = rules.values.max(axis=1), np.zeros(len(binary), np.float32)
+        np.maximum.at(best, rule, peaks)
+        kept = peaks >= least * best[rule]
         weights = rules.with_values(rules.values * kept[:, None]).weights(binary * np.float32(smoothing))
         return weights._replace(values=halved(weights.values)).shuffled()
 

@@ -73,7 +73,8 @@ class ParserSettings:
     least_tag: float = 3e-3
     """Tags less likely than this, relative to a word's best, are not tried."""
     least_rule: float = 1e-5
-    """The grammars of the product leave out the vectors of rule probabilities that are all under this."""
+    """The grammars of the product leave out the vectors of rule probabilities that are all under this
+    share of their rule's largest. No rule is lost, so a sentence that needs a rare one still has a tree."""
     beam: float = 5e-4
     """In a cell, symbols whose prior times inside score is under this share of the whole are dropped."""
     coarse_threshold: float = 5e-5
