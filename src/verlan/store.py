@@ -6,10 +6,9 @@ import hashlib
 import io
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, BinaryIO, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -17,7 +16,6 @@ from numpy.typing import NDArray
 
 from verlan.errors import ModelError, VerlanError
 from verlan.runtime.atomic import atomic_file
-from verlan.runtime.unpacked import read_unpacked, save_unpacked
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
@@ -115,30 +113,18 @@ class Model:
     def check(self) -> None:
         """Refuse the model now if any of its parts is missing or damaged."""
         for part in self.manifest["parts"]:
-            self._verified(part).close()
+            self._content(part)
 
     def read(self, part: str) -> Arrays:
         """The arrays of one part."""
-        is_shipped = self.folder.resolve().parent == SHIPPED.resolve()
-        arrays = _Part(self._read_copy(part) if is_shipped else self._inflate(part))
+        content, arrays = io.BytesIO(self._content(part)), _Part()
         arrays.path = self.folder / f"{part}.npz"
-        return arrays
-
-    def _read_copy(self, part: str) -> Arrays:
-        """Only shipped models have uncompressed copies, so the room that these take has a bound."""
-        name, digest = f"{self.folder.name}-{part}", self._card(part)["sha256"]
-        arrays: Arrays | None = read_unpacked(name, digest)
-        if arrays is None:
-            save_unpacked(name, digest, arrays := self._inflate(part))
-        return arrays
-
-    def _inflate(self, part: str) -> Arrays:
-        file, path = self._verified(part), self.folder / f"{part}.npz"
         try:
-            with file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-                return {name: np.asarray(array) for name, array in archive.items()}
+            with np.lib.npyio.NpzFile(content, allow_pickle=False) as archive:
+                arrays.update({name: np.asarray(array) for name, array in archive.items()})
         except Exception as error:  # zipfile, zlib and NumPy raise a dozen kinds between them
-            raise ModelError(f"{path}: this part is not an archive of arrays ({error})") from None
+            raise ModelError(f"{arrays.path}: this part is not an archive of arrays ({error})") from None
+        return arrays
 
     def build(self, part: str, constructor: Callable[[Arrays], _Built]) -> _Built:
         """What `constructor` makes of a part. If it trips over the arrays, the part is to blame."""
@@ -150,20 +136,16 @@ class Model:
             path = self.folder / f"{part}.npz"
             raise ModelError(f"{path}: the arrays of this part do not fit together ({error})") from error
 
-    def _verified(self, part: str) -> BinaryIO:
-        """A part's open file. Kernels index arrays unchecked, so a file that has changed is refused."""
+    def _content(self, part: str) -> bytes:
+        """Kernels index arrays unchecked, so a file that has changed is refused."""
         card, path = self._card(part), self.folder / f"{part}.npz"
-        with ExitStack() as on_error:
-            try:
-                file = on_error.enter_context(path.open("rb"))
-                digest = hashlib.file_digest(file, "sha256").hexdigest()
-            except OSError as error:
-                cause = f"this part of the model cannot be read ({error.strerror})"
-                raise ModelError(f"{path}: {cause}") from None
-            if digest != card["sha256"]:
-                raise ModelError(f"{path}: this part of the model is damaged or truncated; copy it again")
-            on_error.pop_all()
-        return file
+        try:
+            content = path.read_bytes()
+        except OSError as error:
+            raise ModelError(f"{path}: this part of the model cannot be read ({error.strerror})") from None
+        if hashlib.sha256(content).hexdigest() != card["sha256"]:
+            raise ModelError(f"{path}: this part of the model is damaged or truncated; copy it again")
+        return content
 
     def write(
         self,

@@ -7,16 +7,6 @@ from pathlib import Path
 from typing import Any
 
 
-def cache_folder() -> Path:
-    """In Numba's order: the folder that the user names, the package's own, or one in the user's home."""
-    if named := os.environ.get("NUMBA_CACHE_DIR"):
-        return Path(named)
-    if _writable(in_package := Path(__file__).parents[1] / "__pycache__"):
-        return in_package
-    home = "~/Library/Caches" if sys.platform == "darwin" else os.environ.get("XDG_CACHE_HOME", "~/.cache")
-    return Path(os.path.expanduser(os.environ.get("LOCALAPPDATA", home)), "numba")  # noqa: PTH111
-
-
 def ensure_kernel_cache() -> None:
     """Numba refuses to load a kernel that it can cache neither beside its source nor in the user's home.
 
@@ -24,7 +14,9 @@ def ensure_kernel_cache() -> None:
     """
     if "NUMBA_CACHE_DIR" in os.environ or not hasattr(os, "getuid"):
         return
-    if _writable(cache_folder()):
+    home = "~/Library/Caches" if sys.platform == "darwin" else os.environ.get("XDG_CACHE_HOME", "~/.cache")
+    in_home = Path(os.path.expanduser(home), "numba")  # noqa: PTH111
+    if _writable(Path(__file__).parents[1] / "__pycache__") or _writable(in_home):
         return
     import tempfile
 
