@@ -89,8 +89,11 @@ class StoredShortlists:
     def __init__(self, arrays: Arrays) -> None:
         self._rows = {key: row for row, key in enumerate(unpack_strings(arrays["entry_keys"]))}
         self._flags = arrays["entry_flags"].tolist()
-        self._starts = [0, *np.cumsum(arrays["entry_sizes"]).tolist()]
-        self._labels = unpack_strings(arrays["entry_labels"])
+        starts = np.append(0, np.cumsum(arrays["entry_sizes"], dtype=np.int64))
+        # The labels stay packed: to unpack them all would take a tenth of a short run.
+        line_starts = np.append(0, np.flatnonzero(arrays["entry_labels"] == ord("\n")) + 1)
+        self._starts, self._label_starts = starts.data, line_starts[starts].data
+        self._labels = arrays["entry_labels"].tobytes()
         edges = arrays["entry_edges"].T.astype(np.int32, order="C")
         edges[:, :WEIGHTS] &= 0xFFFF  # Word numbers have no sign; weights have one.
         self._edges = edges.tobytes()
@@ -121,9 +124,9 @@ class StoredShortlists:
         row = self._rows.get(key)
         if row is None:
             return None
-        first, last = self._starts[row], self._starts[row + 1]
-        edges = self._edges[first * EDGE_BYTES : last * EDGE_BYTES]
-        return Shortlist(self._flags[row], _StoredCandidates(key, self._labels[first:last], edges), edges)
+        edges = self._edges[self._starts[row] * EDGE_BYTES : self._starts[row + 1] * EDGE_BYTES]
+        labels = self._labels[self._label_starts[row] : self._label_starts[row + 1]]
+        return Shortlist(self._flags[row], _StoredCandidates(key, labels, edges), edges)
 
 
 class _StoredCandidates(Sequence[Candidate]):
@@ -131,15 +134,16 @@ class _StoredCandidates(Sequence[Candidate]):
 
     __slots__ = ("_edges", "_key", "_labels")
 
-    def __init__(self, key: str, labels: list[str], edges: bytes) -> None:
+    def __init__(self, key: str, labels: bytes, edges: bytes) -> None:
         self._key, self._labels, self._edges = key, labels, edges
 
     def __len__(self) -> int:
-        return len(self._labels)
+        return len(self._edges) // EDGE_BYTES
 
     def __getitem__(self, index: int) -> Candidate:  # type: ignore[override]
-        kind, _, text = self._labels[index].partition("\t")
-        return from_edge(text or self._key, kind, self._edges, index % len(self._labels))
+        labels = self._labels.splitlines()
+        kind, _, text = labels[index].decode().partition("\t")
+        return from_edge(text or self._key, kind, self._edges, index % len(labels))
 
 
 def tables_digest(speller: Speller) -> bytes:
