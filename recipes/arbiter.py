@@ -23,6 +23,7 @@ from verlan.normalize.disputes import Dispute
 from verlan.pipeline import Pipeline
 from verlan.store import Model, pack_strings
 
+NEEDS = ("tokenizer", "lexicon")
 TAUGHT_BY = ("normalizer", "neural", "merging")
 
 _POSTS_AT_ONCE = 500
