@@ -84,6 +84,13 @@ def test_a_damaged_table_is_named(tmp_path, table, cause):
         Normalizer(language, Tokenizer(language))
 
 
+def test_a_rule_can_keep_a_word_between_certain_neighbours(load, read, rule_file):
+    normalizer = load("fr", rules=[rule_file("[le] bcp -> =")])
+    assert read(normalizer, "le bcp et bcp de pain").normalized == "le bcp et beaucoup de pain"
+    assert read(load("en"), "its cold on its own").normalized == "it's cold on its own"
+    assert read(load("en"), "THE CAT IS ON ITS WAY").normalized == "the cat is on its way"
+
+
 def test_users_rules_and_kept_words_always_win(load, read, rule_file):
     rules = rule_file(
         "bcp -> BCP Bank\nmeuf -> femme\nj'ia -> j'avais\n& -> et\nni a pa -> n'_y a point\n:) -> sourire"

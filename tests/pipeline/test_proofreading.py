@@ -99,18 +99,18 @@ def test_a_correction_has_a_kind_a_confidence_and_alternatives(load):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ({}, "beaucoup de chats chez Zorglub"),
-        ({"min_confidence": 0.75}, "beaucoup de chat chez Zorglub"),
-        ({"changes": ["no-case"]}, "beaucoup de chats chez zorglub"),
-        ({"changes": ["homophone"]}, "bcp de chats chez zorglub"),
-        ({"keep": ["chat", "chez zorglub"]}, "beaucoup de chat chez zorglub"),
-        ({"normalize": False}, "bcp de chat chez zorglub"),
-        ({"noisiness_threshold": 1000}, "bcp de chat chez zorglub"),
+        ({}, "beaucoup pour le chats chez Zorglub"),
+        ({"min_confidence": 0.75}, "beaucoup pour le chat chez Zorglub"),
+        ({"changes": ["no-case"]}, "beaucoup pour le chats chez zorglub"),
+        ({"changes": ["homophone"]}, "bcp pour le chats chez zorglub"),
+        ({"keep": ["chat", "chez zorglub"]}, "beaucoup pour le chat chez zorglub"),
+        ({"normalize": False}, "bcp pour le chat chez zorglub"),
+        ({"noisiness_threshold": 1000}, "bcp pour le chat chez zorglub"),
     ],
 )
 def test_options_hold_for_corrections(load, options, expected):
     nlp = load({"chat": {">s": 0.7}, "zorglub": {"Aa": 0.8}}, **options)
-    assert nlp("bcp de chat chez zorglub").normalized == expected
+    assert nlp("bcp pour le chat chez zorglub").normalized == expected
 
 
 def test_the_shipped_arbiter_weighs_the_lattice_against_the_encoder(load, fr):

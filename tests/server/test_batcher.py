@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 from verlan.server.batcher import Batcher
 
@@ -19,6 +20,12 @@ class Recorder:
         return [f"{text}:{until}" for text in texts]
 
 
+def in_own_loop(coroutine):
+    """In another thread, since the browser tests leave a loop running in this one."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, coroutine).result()
+
+
 def submit(batcher, pipeline, texts, until="parse"):
     return batcher.submit(pipeline, texts, until=until, tokenized=False)
 
@@ -36,7 +43,7 @@ def behind_a_busy_thread(*requests, cancelled=()):
         pipeline.released.set()
         return pipeline.batches, await asyncio.wait_for(asyncio.gather(*futures, return_exceptions=True), 30)
 
-    return asyncio.run(run())
+    return in_own_loop(run())
 
 
 def test_waiting_requests_of_one_kind_go_together_and_each_gets_its_own():
@@ -63,5 +70,5 @@ def test_requests_that_the_loop_is_already_reading_join_the_batch():
     async def clients():
         await asyncio.wait_for(asyncio.gather(*map(client, (0, 2, 4, 6))), 30)
 
-    asyncio.run(clients())
+    in_own_loop(clients())
     assert pipeline.batches == [["0", "2", "4", "6"]]

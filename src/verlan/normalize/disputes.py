@@ -21,7 +21,7 @@ from verlan.normalize.lattice import Site
 from verlan.normalize.rewrite import as_typed
 from verlan.normalize.rules import Rules
 from verlan.normalize.score import Decision
-from verlan.normalize.situation import FOREIGN_RUN, LACKS_CAPITAL, LOCKED, PROTECTED, UNKNOWN, UPPER
+from verlan.normalize.situation import FOREIGN_RUN, LACKS_CAPITAL, LOCKED, PROTECTED, SETTLED, UNKNOWN, UPPER
 from verlan.normalize.speller import Speller
 
 Proofreader = Callable[[Sequence[Sentence]], Sequence[Sequence[Correction]]]
@@ -105,7 +105,7 @@ class Disputes:
 
     def _is_settled(self, site: Site) -> bool:
         phrase = (site.position.key,)
-        is_protected = bool(site.flags & (LOCKED | PROTECTED | FOREIGN_RUN))
+        is_protected = bool(site.flags & (LOCKED | PROTECTED | FOREIGN_RUN | SETTLED))
         return is_protected or phrase in self._user_rules.readings or phrase in self._rules.keep
 
     def _of_lattice(self, site: Site, tokens: range, decision: Decision) -> Readings:

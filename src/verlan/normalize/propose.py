@@ -24,6 +24,7 @@ from verlan.normalize.situation import (
     LOCKED,
     OPENS,
     PROTECTED,
+    SETTLED,
     SOCIAL,
     SUSPECT,
     UNKNOWN,
@@ -181,8 +182,12 @@ class Proposer:
         named = following.flags & CAPITALISED and not found[place].flags & UPPER
         before = found[place - 1].key if place else ""
         after = "-" if named or beyond.key == "-" else following.key
-        if candidates := self.shortlists.in_context(before, found[place].key, after):
-            found[place] = found[place].extended(candidates)
+        position = found[place]
+        candidates = self.shortlists.in_context(before, position.key, after)
+        if candidates is None:
+            found[place] = Position.of(position.key, position.flags | SETTLED, [position.candidates[0]])
+        elif candidates:
+            found[place] = position.extended(candidates)
 
     def _add_phrases(self, found: list[Position], start: int) -> None:
         keys = tuple(position.key for position in found[start : start + LONGEST_SIDE])

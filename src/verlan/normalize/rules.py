@@ -19,6 +19,8 @@ LONGEST_SPELLING, MOST_SPELLINGS, MOST_CONTEXTS = 1000, 100, 1000
 """Characters in a standard spelling, spellings of one run, and rules that name one word's neighbours. Every
 use of the word pays for them all. Real rules need a few dozen characters, and a handful of the others."""
 
+AS_TYPED = "="
+
 _ARROW = re.compile("[-=]>|→")
 _COMMENT = re.compile(r"(?:^|\s)#+(?:\s|$).*")
 _QUOTED = re.compile(r'^"([^"]+)"$')
@@ -80,7 +82,7 @@ class Rules:
         sides = [_QUOTED.sub(r"\1", " ".join(side.split())) for side in sides]
         spellings = _spellings(sides[1])
         if (match := _IN_CONTEXT.fullmatch(sides[0])) and (match[1] or match[3]):
-            if len(spellings) > 1 or spellings == ["="]:
+            if len(spellings) > 1:
                 raise ValueError("a rule with neighbours in brackets takes one standard spelling")
             contexts = self.contexts.setdefault(lookup_key(match[2]), [])
             contexts.append(Context(_neighbours(match[1]), _neighbours(match[3]), spellings[0]))
@@ -89,7 +91,7 @@ class Rules:
             return
         for typed in _items(sides[0], ","):
             phrase = _phrase(typed)
-            changes = [spelling for spelling in spellings if spelling not in (typed, "=")]
+            changes = [spelling for spelling in spellings if spelling not in (typed, AS_TYPED)]
             if len(changes) < len(spellings):
                 self.optional.add(phrase)
             if changes:

@@ -14,7 +14,7 @@ from verlan.normalize.lattice import Candidate
 from verlan.normalize.orthography import STRETCHED, bare, lookup_key, squeezed
 from verlan.normalize.part import Shortlist, StoredShortlists
 from verlan.normalize.ranker import Ranker, describe
-from verlan.normalize.rules import LONGEST_SIDE, Phrase, Rules
+from verlan.normalize.rules import AS_TYPED, LONGEST_SIDE, Phrase, Rules
 from verlan.normalize.search import MOST_WORDS, STEPS
 from verlan.normalize.situation import (
     ACCENTED,
@@ -98,14 +98,16 @@ class Shortlists:
         flags, changes, _ = self._of_run(phrase)
         return Shortlist(flags, [kept, *changes])
 
-    def in_context(self, before: str, key: str, after: str) -> list[Candidate]:
-        """The candidate of a rule that names the token's neighbours, if one fits."""
+    def in_context(self, before: str, key: str, after: str) -> list[Candidate] | None:
+        """The candidate of a rule that names the token's neighbours, if one fits; ``None`` if it keeps it."""
         certain = self.settings.certain
         if text := self.user_rules.in_context(before, key, after):
-            return self._by_rule((key,), [text], constant_weights(2 * certain))
+            return None if text == AS_TYPED else self._by_rule((key,), [text], constant_weights(2 * certain))
         text = self.speller.rules.in_context(before, key, after)
         if text is None or (key,) in self.user_rules.readings:
             return []
+        if text == AS_TYPED:
+            return None
         weights = constant_weights(self.settings.context_trust, acronym=-certain, inner_capital=-certain)
         return self._by_rule((key,), [text], weights, "apostrophe" if bare(text) == key else "homophone")
 

@@ -26,6 +26,7 @@ CLITIC = 1 << 11  # It holds a clitic, and so several words.
 ACCENTED = 1 << 12  # A dictionary word with an accent.
 PROTECTED = 1 << 13  # This use of it is a unit, a command or the like, which only a user's rule may change.
 FOREIGN_RUN = 1 << 14  # This use of it is in a run of another language, and is protected in the same way.
+SETTLED = 1 << 15  # A rule about its neighbours keeps its spelling, though its capitals may change.
 
 # The columns of a position's situation, each from 0 to 1. A candidate has one weight for each.
 ALWAYS = 0  # Always 1.
