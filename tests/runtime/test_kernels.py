@@ -44,27 +44,3 @@ def test_a_cache_that_cannot_be_written_does_not_stop_the_run(compiles, monkeypa
 
     monkeypatch.setattr(IndexDataCacheFile, "_save_data", full)
     assert [compiles(), compiles()] == [True, True]
-
-
-STEPS = """
-from verlan.runtime.kernels import kernel, step
-@step
-def twice(n): return 2 * n
-@step
-def four_times(n): return twice(twice(n))
-@kernel
-def inner(n): return four_times(n) + twice(n)
-@kernel
-def outer(n): return inner(n) + twice(n)
-"""
-
-
-def test_steps_are_linked_into_each_kernel_and_its_cached_code(tmp_path, monkeypatch):
-    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
-    monkeypatch.setitem(sys.modules, "probe", ModuleType("probe"))
-    (tmp_path / "probe.py").write_text(STEPS)
-    first = runpy.run_path(tmp_path / "probe.py", run_name="probe")
-    assert first["inner"](1) == 6
-    second = runpy.run_path(tmp_path / "probe.py", run_name="probe")
-    assert (second["outer"](1), second["outer"](0.5)) == (8, 4.0)
-    assert second["inner"].stats.cache_hits

@@ -11,8 +11,6 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.serialize import dumps
 from numba.extending import register_jitable
 
-from verlan.runtime.compiler import LeanCompiler
-
 
 class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
     """The cache files of one kernel. Whatever is damaged counts as missing, so it is compiled again.
@@ -66,7 +64,7 @@ def njit(*, cache: bool = False, **options: Any) -> Callable[[Callable[..., Any]
 
 # Every new installation pays for compiling the kernels that analyse text. Without Numba's runtime they cannot
 # allocate, so their callers bring the arrays, but they compile in half the time and count no references.
-_LEAN: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "pipeline_class": LeanCompiler}
+_LEAN: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 kernel = njit(cache=True, **_LEAN)
 """For a function that Python calls."""
