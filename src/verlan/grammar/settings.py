@@ -77,9 +77,9 @@ class ParserSettings:
     share of their rule's largest. No rule is lost, so a sentence that needs a rare one still has a tree."""
     beam: float = 5e-4
     """In a cell, symbols whose prior times inside score is under this share of the whole are dropped."""
-    coarse_threshold: float = 5e-5
-    projected_threshold: float = 5e-4
-    fine_threshold: float = 1e-3
+    coarse_threshold: float = 4e-5
+    projected_threshold: float = 1e-4
+    fine_threshold: float = 1e-4
     """The least posterior of an edge after the unsplit grammar, the projected one, and each later one."""
     longest: int = 150
     """Longer sentences are parsed in pieces: time is cubic and memory quadratic in this length."""
