@@ -139,6 +139,7 @@ def test_readings_that_differ_only_in_capitals_add_up(load):
 def test_a_model_with_no_arbiter_is_not_proofread(load):
     nlp = load({"chat": {">s": 0.9}}, None)
     assert nlp("le chat dort", until="normalize").normalized == "le chat dort" and nlp.engine.read == []
+    assert load({}, None, changes=["accent"])("bcp de fievre").normalized == "bcp de fièvre"
 
 
 def test_shouting_that_is_to_be_kept_is_corrected_in_capitals(load):

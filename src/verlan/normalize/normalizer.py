@@ -85,19 +85,19 @@ class Normalizer:
     ) -> None:
         """Set each token's `norm`, `change` and `language`, `Sentence.words` and `Document.normalized`.
 
-        `proofread` needs an `arbiter`. It always reads the words that the default options give, as it did
-        when it was trained.
+        `proofread` is called only if there is an `arbiter`. It always reads the words that the default
+        options give, as it did when it was trained.
         """
-        options = options or ChangeOptions()
+        options, arbiter = options or ChangeOptions(), self.arbiter
 
         def draft(group: Sequence[Document]) -> Draft:
             lattice = self.propose(group, pretokenized=pretokenized)
             decision = self.score(lattice, weigh_all=options.alternatives > 0)
-            first_options = ChangeOptions() if proofread else options
+            first_options = ChangeOptions() if proofread and arbiter else options
             return self.write.draft(group, decision, first_options, pretokenized=pretokenized)
 
         drafts: Iterable[Draft] = map(draft, in_batches(documents, _positions, self.settings.batch_tokens))
-        if proofread and (arbiter := self.arbiter):
+        if proofread and arbiter:
             written = list(drafts)
             sentences = [sentence for document in documents for sentence in document.sentences]
             corrections = dict(zip(map(id, sentences), proofread(sentences), strict=True))

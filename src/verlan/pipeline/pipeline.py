@@ -265,7 +265,6 @@ class Pipeline:
         """Run the stages after tokenisation, in place, on documents whose tokens may come from elsewhere."""
         chosen = self.layers_for(until, layers)
         proofreads = until != "tokenize" and self.options.normalize and self._corrects_spelling
-        proofreads = proofreads and self.normalizer.arbiter is not None
         first_pass = self._annotator.first_pass(chosen) if chosen or proofreads else None
         if until != "tokenize":
             proofread = first_pass.proofread if first_pass and proofreads else None
